@@ -1,0 +1,67 @@
+use std::time::{Duration, Instant};
+
+use vibria_players::{Limits, Player, Turn};
+use vibria_rules::{BySide, Ending, Game, History, Side, Value, mix};
+
+use crate::think;
+
+/// A game still going after this many plies is a draw.
+const MOST_PLIES: usize = 1000;
+
+/// A finished game, as the player being measured saw it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct GameResult {
+    /// That player's result.
+    pub value: Value,
+    /// The rule that ended the game.
+    pub cause: &'static str,
+    /// Equal for games with the same moves.
+    pub fingerprint: u64,
+    /// The time that the player, and then its opponent, spent thinking.
+    pub thinking: [Duration; 2],
+    /// The moves that each of them chose.
+    pub moves: [u32; 2],
+}
+
+pub(crate) struct Seat<G: Game> {
+    pub player: Box<dyn Player<G>>,
+    pub limits: Limits,
+}
+
+/// Plays on from `opening`, the first seat taking `side`. Gives nothing if it is stopped.
+pub(crate) fn play<G: Game>(
+    mut seats: [&mut Seat<G>; 2],
+    side: Side,
+    opening: &History<G>,
+    seed: u64,
+    should_stop: &dyn Fn() -> bool,
+) -> Option<GameResult> {
+    for (seat, salt) in seats.iter_mut().zip(0..) {
+        seat.player.new_game(mix(seed ^ BySide([0, 2])[side] ^ salt));
+    }
+    let (mut history, mut thinking, mut moves) = (opening.clone(), [Duration::ZERO; 2], [0; 2]);
+    let ending = loop {
+        let too_long = (history.moves().len() >= MOST_PLIES).then_some(Ending::draw("move limit"));
+        if let Some(ending) = history.ending().or(too_long) {
+            break ending;
+        }
+        let (seat, started) = (usize::from(history.position().side_to_move() != side), Instant::now());
+        let mut turn = Turn::new(seats[seat].limits);
+        turn.should_stop = should_stop;
+        let chosen = think(seats[seat].player.as_mut(), &history, turn, started).best();
+        thinking[seat] += started.elapsed();
+        moves[seat] += 1;
+        history.play(chosen.filter(|_| !should_stop())?);
+    };
+    Some(GameResult {
+        value: ending.value.for_white(history.position().side_to_move()).for_side(side),
+        cause: ending.cause,
+        fingerprint: history
+            .moves()
+            .iter()
+            .fold(0, |hash, &played| mix(hash ^ u64::from(G::move_code(played)))),
+        thinking,
+        moves,
+    })
+}

@@ -1,0 +1,120 @@
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+
+use vibria_alphabeta::Heuristics;
+use vibria_players::Contender;
+use vibria_rules::{History, Side, mix};
+
+use crate::game::{self, Seat};
+use crate::openings::Openings;
+use crate::{GameResult, Tally};
+
+/// One opening, played once with each colour.
+#[derive(Clone, Copy, Debug)]
+pub struct Pair(pub [GameResult; 2]);
+
+impl Pair {
+    /// The measured player's share of the points, from 0 to 1.
+    pub fn score(&self) -> f64 {
+        0.5 + f64::from(self.0[0].value.0 + self.0[1].value.0) / 4.0
+    }
+}
+
+/// Matches in which each contender meets one opponent on the same openings.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Gauntlet {
+    /// The most openings to play.
+    pub openings: usize,
+    /// Decides the openings, and any chance in the players.
+    pub seed: u64,
+    /// How many games run at once.
+    pub threads: usize,
+}
+
+impl Gauntlet {
+    /// A gauntlet of up to `openings` openings.
+    pub fn new(openings: usize, seed: u64, threads: usize) -> Self {
+        Self { openings, seed, threads }
+    }
+
+    /// Plays one contender's match, until it is over or `should_stop`.
+    pub fn tally<G: Heuristics>(
+        self,
+        contender: &Contender<G>,
+        opponent: &Contender<G>,
+        should_stop: &(dyn Fn() -> bool + Sync),
+    ) -> Tally {
+        let mut tally = Tally::default();
+        self.play([contender], opponent, should_stop, |[pair]| {
+            tally.add(&pair);
+            ControlFlow::Continue(())
+        });
+        tally
+    }
+
+    /// Gives `on_opening` each contender's pair for one opening after another, until it breaks.
+    ///
+    /// Openings are reported in the order they began. Quick games finish first, and would bias an early stop.
+    pub fn play<G: Heuristics, const N: usize>(
+        self,
+        contenders: [&Contender<G>; N],
+        opponent: &Contender<G>,
+        should_stop: &(dyn Fn() -> bool + Sync),
+        mut on_opening: impl FnMut([Pair; N]) -> ControlFlow<()>,
+    ) {
+        let supply = Mutex::new((0..self.openings, Openings::new(self.seed)));
+        let next_opening = || {
+            let (indices, openings) = &mut *supply.lock().ok()?;
+            Some((indices.next()?, openings.draw()))
+        };
+        let decided = AtomicBool::new(false);
+        let should_stop = || decided.load(Relaxed) || should_stop();
+        let (sender, receiver) = crossbeam_channel::bounded(self.threads);
+        thread::scope(|scope| {
+            for sender in vec![sender; self.threads.clamp(1, self.openings.max(1))] {
+                let (next_opening, should_stop) = (&next_opening, &should_stop);
+                scope.spawn(move || {
+                    let (mut seats, mut opponent) = (contenders.map(seat), seat(opponent));
+                    while let Some((index, opening)) = next_opening() {
+                        let seed = mix(mix(self.seed) ^ index as u64);
+                        let pairs = play_opening(&mut seats, &mut opponent, &opening, seed, should_stop)?;
+                        sender.send((index, pairs)).ok()?;
+                    }
+                    Some(())
+                });
+            }
+            let (mut early, mut next) = (BTreeMap::new(), 0);
+            for (index, pairs) in receiver {
+                early.insert(index, pairs);
+                while let Some(pairs) = early.remove(&next) {
+                    next += 1;
+                    if on_opening(pairs).is_break() {
+                        return decided.store(true, Relaxed);
+                    }
+                }
+            }
+        });
+    }
+}
+
+fn seat<G: Heuristics>(contender: &Contender<G>) -> Seat<G> {
+    Seat { player: contender.player(0), limits: contender.limits }
+}
+
+fn play_opening<G: Heuristics, const N: usize>(
+    seats: &mut [Seat<G>; N],
+    opponent: &mut Seat<G>,
+    opening: &History<G>,
+    seed: u64,
+    should_stop: &dyn Fn() -> bool,
+) -> Option<[Pair; N]> {
+    let pairs = seats.iter_mut().map(|seat| {
+        let mut play_as = |side| game::play([seat, opponent], side, opening, seed, should_stop);
+        Some(Pair([play_as(Side::White)?, play_as(Side::Black)?]))
+    });
+    pairs.collect::<Option<Vec<_>>>()?.try_into().ok()
+}

@@ -1,0 +1,20 @@
+//! Measuring strength: matches on paired openings, their statistics, the alpha-beta ladder, and UCI.
+
+mod clock;
+mod game;
+mod gauntlet;
+mod ladder;
+mod openings;
+mod rating;
+mod score;
+mod sprt;
+mod uci;
+
+pub use clock::think;
+pub use game::GameResult;
+pub use gauntlet::{Gauntlet, Pair};
+pub use ladder::Rung;
+pub use rating::{Entrant, Matchup, Rating, Ratings};
+pub use score::{Elo, Scores, Tally};
+pub use sprt::{Hypothesis, Sprt};
+pub use uci::serve_uci;

@@ -1,0 +1,53 @@
+use std::collections::HashSet;
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
+use vibria_alphabeta::{Heuristics, Limits, Score, Searcher};
+use vibria_rules::History;
+
+/// An opening is kept if a shallow search sees no greater lead than this.
+const LARGEST_LEAD: i32 = 150;
+/// After this many rejected tries an opening may be a ply longer.
+const TRIES_PER_PLY: usize = 20;
+const MOST_EXTRA_PLIES: usize = 6;
+
+/// An endless supply of short, random, roughly level openings. None repeats until a small game runs out.
+pub(crate) struct Openings<G: Heuristics> {
+    random: Xoshiro256PlusPlus,
+    seen: HashSet<u64>,
+    judge: Searcher<G>,
+}
+
+impl<G: Heuristics> Openings<G> {
+    pub fn new(seed: u64) -> Self {
+        Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), seen: HashSet::new(), judge: Searcher::new() }
+    }
+
+    pub fn draw(&mut self) -> History<G> {
+        let plies = 2 + self.seen.len() % 3;
+        for attempt in 0..TRIES_PER_PLY * MOST_EXTRA_PLIES {
+            let opening = self.random_moves(plies + attempt / TRIES_PER_PLY);
+            if !self.seen.contains(&opening.position().key()) && self.is_level(&opening) {
+                self.seen.insert(opening.position().key());
+                return opening;
+            }
+        }
+        self.seen.clear();
+        self.random_moves(2)
+    }
+
+    fn random_moves(&mut self, plies: usize) -> History<G> {
+        let mut history = History::<G>::default();
+        for _ in 0..plies {
+            let Some(&next) = history.position().legal_moves().choose(&mut self.random) else { break };
+            history.play(next);
+        }
+        history
+    }
+
+    fn is_level(&mut self, opening: &History<G>) -> bool {
+        let score = self.judge.search(opening, Limits::depth(2), &|| false, &mut |_| {}).score;
+        opening.ending().is_none() && matches!(score, Score::Estimate(lead) if lead.abs() <= LARGEST_LEAD)
+    }
+}

@@ -1,0 +1,151 @@
+//! Scores, and Elo differences with their errors.
+
+use std::collections::{BTreeMap, HashSet};
+use std::time::Duration;
+
+use vibria_rules::Value;
+
+use crate::Pair;
+
+/// A normal variable lies within this many standard deviations 95% of the time.
+pub(crate) const Z_95: f64 = 1.959964;
+
+/// An Elo difference.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Elo {
+    /// The estimate.
+    pub difference: f64,
+    /// Half the width of its 95% interval.
+    pub error: f64,
+}
+
+impl Elo {
+    /// The score that a lead of `difference` is expected to bring.
+    pub fn expected_score(difference: f64) -> f64 {
+        1.0 / (1.0 + 10f64.powf(-difference / 400.0))
+    }
+
+    fn of_score(score: f64) -> f64 {
+        let score = score.clamp(0.001, 0.999);
+        400.0 * (score / (1.0 - score)).log10()
+    }
+}
+
+/// How often each score from 0 to 1 was seen, one sample for each opening.
+///
+/// Pairs of games mostly score a whole number of quarters, but a stalemate falls in between.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scores {
+    counts: Vec<(f64, u64)>,
+}
+
+impl Scores {
+    /// The pairs that scored 0, ½, 1, 1½ and 2 points.
+    pub fn pentanomial(counts: [u64; 5]) -> Self {
+        Self { counts: (0..5).map(|quarters| (quarters as f64 / 4.0, counts[quarters])).collect() }
+    }
+
+    /// Adds a sample.
+    pub fn add(&mut self, score: f64) {
+        match self.counts.iter_mut().find(|seen| (seen.0 - score).abs() < 1e-6) {
+            Some(seen) => seen.1 += 1,
+            None => self.counts.push((score, 1)),
+        }
+    }
+
+    /// The number of samples.
+    pub fn count(&self) -> u64 {
+        self.counts.iter().map(|seen| seen.1).sum()
+    }
+
+    /// The mean score; ½ with no samples.
+    pub fn mean(&self) -> f64 {
+        let total: f64 = self.counts.iter().map(|&(score, count)| score * count as f64).sum();
+        if self.count() == 0 { 0.5 } else { total / self.count() as f64 }
+    }
+
+    /// The Elo difference, for a match whose length was fixed beforehand.
+    ///
+    /// If every sample is the same, their spread says nothing. The interval then allows for the most other
+    /// results that could have been missed, by the rule of three.
+    pub fn elo(&self) -> Elo {
+        let (weights, mean) = (self.weights(), self.mean());
+        let total: f64 = weights.iter().map(|weight| weight.1).sum();
+        let variance =
+            weights.iter().map(|(score, weight)| weight * (score - mean).powi(2)).sum::<f64>() / total;
+        let (below, above) = if self.counts.iter().filter(|seen| seen.1 > 0).count() > 1 {
+            (Z_95 * (variance / total).sqrt(), Z_95 * (variance / total).sqrt())
+        } else {
+            let missed = 1.0 - 0.05f64.powf(total.recip());
+            (missed * mean, missed * (1.0 - mean))
+        };
+        Elo {
+            difference: Elo::of_score(mean),
+            error: (Elo::of_score(mean + above) - Elo::of_score(mean - below)) / 2.0,
+        }
+    }
+
+    /// The counts, with a sliver for each quarter never seen, so that no score is impossible.
+    pub(crate) fn weights(&self) -> Vec<(f64, f64)> {
+        let seen = self.counts.iter().filter(|seen| seen.1 > 0).map(|&(score, count)| (score, count as f64));
+        let quarters = (0..5).map(|quarters| f64::from(quarters) / 4.0);
+        let unseen =
+            quarters.filter(|quarter| seen.clone().all(|(score, _)| (score - quarter).abs() >= 1e-6));
+        seen.clone().chain(unseen.map(|quarter| (quarter, 0.001))).collect()
+    }
+}
+
+/// A match so far, for the player being measured.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Tally {
+    /// Games won outright.
+    pub wins: u64,
+    /// Games that nobody won outright. A stalemate is one, though it scores what the rules say.
+    pub draws: u64,
+    /// Games lost outright.
+    pub losses: u64,
+    /// The score of each opening.
+    pub scores: Scores,
+    /// How many games each rule ended.
+    pub endings: BTreeMap<&'static str, u64>,
+    fingerprints: HashSet<u64>,
+    thinking: [Duration; 2],
+    moves: [u64; 2],
+}
+
+impl Tally {
+    /// Counts an opening's two games.
+    pub fn add(&mut self, pair: &Pair) {
+        self.scores.add(pair.score());
+        for game in &pair.0 {
+            match game.value {
+                Value::WIN => self.wins += 1,
+                Value::LOSS => self.losses += 1,
+                _ => self.draws += 1,
+            }
+            *self.endings.entry(game.cause).or_default() += 1;
+            self.fingerprints.insert(game.fingerprint);
+            for seat in 0..2 {
+                self.thinking[seat] += game.thinking[seat];
+                self.moves[seat] += u64::from(game.moves[seat]);
+            }
+        }
+    }
+
+    /// The games played.
+    pub fn games(&self) -> u64 {
+        self.wins + self.draws + self.losses
+    }
+
+    /// The games that differ in their moves.
+    pub fn distinct_games(&self) -> usize {
+        self.fingerprints.len()
+    }
+
+    /// The mean time that the player, and then its opponent, took for a move.
+    pub fn time_per_move(&self) -> [Duration; 2] {
+        [0, 1].map(|seat| self.thinking[seat].div_f64(self.moves[seat].max(1) as f64))
+    }
+}

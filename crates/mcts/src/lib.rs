@@ -1,0 +1,34 @@
+//! Monte Carlo tree search, PUCT and Gumbel, over any evaluator.
+//!
+//! A [`Search`] never calls an evaluator. [`Search::gather`] says what it needs to know next, and
+//! [`Search::apply_value`] or [`Search::apply_policy`] tells it. [`Search::run`] is that loop.
+//!
+//! ```
+//! use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
+//! use vibria_mcts::{Plan, Rollouts, Search, SearchSettings};
+//! use vibria_rules::{Connect4, Game, History};
+//!
+//! let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+//! let mut search = Search::new(SearchSettings::default());
+//! search.begin(&History::<Connect4>::parse("121212")?, Plan::best_play(200), &mut random);
+//! search.run(&mut Rollouts::new(1), |_| false);
+//! assert_eq!(search.decision().map(|decision| Connect4::move_text(decision.chosen)), Some("1".into()));
+//! # Ok::<(), vibria_rules::RulesError>(())
+//! ```
+
+mod decision;
+mod evaluator;
+mod gumbel;
+mod halving;
+mod puct;
+mod search;
+mod settings;
+mod softmax;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use decision::Decision;
+pub use evaluator::{Evaluator, Rollouts};
+pub use search::{Request, Search};
+pub use settings::{Algorithm, Plan, SearchSettings};

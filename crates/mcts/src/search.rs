@@ -1,0 +1,238 @@
+use std::mem;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+use vibria_rules::{Game, History, Value, Wdl};
+
+use crate::softmax::softmax;
+use crate::tree::{NodeId, Proof, ROOT, Tree};
+use crate::{Algorithm, Evaluator, Plan, SearchSettings, gumbel, puct};
+
+/// What a search needs to know before it can go on.
+///
+/// Most leaves are never visited again, so a position's policy is asked for only on its second visit.
+#[derive(Debug)]
+pub enum Request<'a, G: Game> {
+    /// The chances of the side to move. Answer with [`Search::apply_value`].
+    Value(&'a G),
+    /// A logit for each of these legal moves. Answer with [`Search::apply_policy`].
+    Policy(&'a G, &'a [G::Move]),
+}
+
+/// A search tree, and the search that is growing it.
+pub struct Search<G: Game> {
+    pub(crate) settings: SearchSettings,
+    pub(crate) plan: Plan,
+    pub(crate) tree: Tree<G::Move>,
+    pub(crate) gumbel_root: gumbel::Root,
+    pub(crate) random: Xoshiro256PlusPlus,
+    spare_tree: Tree<G::Move>,
+    simulations: u32,
+    /// The game up to the root.
+    history: History<G>,
+    /// The simulation under way: its nodes from the root, its position, and the keys of all before that.
+    path: Vec<NodeId>,
+    position: G,
+    keys: Vec<u64>,
+    moves: Vec<G::Move>,
+    priors: Vec<f32>,
+}
+
+impl<G: Game> Search<G> {
+    /// A search with an empty tree and nothing to do yet.
+    pub fn new(settings: SearchSettings) -> Self {
+        let history = History::default();
+        Self {
+            settings,
+            plan: Plan::best_play(0),
+            tree: Tree::new(),
+            gumbel_root: gumbel::Root::default(),
+            random: Xoshiro256PlusPlus::seed_from_u64(0),
+            spare_tree: Tree::new(),
+            simulations: 0,
+            path: vec![ROOT],
+            position: *history.position(),
+            history,
+            keys: Vec::new(),
+            moves: Vec::new(),
+            priors: Vec::new(),
+        }
+    }
+
+    /// Drops the tree, so that the next search starts afresh.
+    pub fn forget(&mut self) {
+        self.tree.clear();
+    }
+
+    /// Starts a search of the position reached. PUCT keeps what it knows if the game has only moved on.
+    pub fn begin(&mut self, history: &History<G>, plan: Plan, random: &mut impl Rng) {
+        match self.reusable_node(history) {
+            Some(node) => {
+                self.tree.copy_subtree(node, &mut self.spare_tree);
+                mem::swap(&mut self.tree, &mut self.spare_tree);
+            }
+            None => self.tree.clear(),
+        }
+        self.history.clone_from(history);
+        self.keys.clear();
+        self.keys.extend_from_slice(history.earlier_keys());
+        self.plan = plan;
+        self.simulations = 0;
+        self.random = Xoshiro256PlusPlus::seed_from_u64(random.next_u64());
+        self.return_to_root();
+        if self.tree.nodes[ROOT].is_expanded() {
+            self.prepare_root();
+        }
+    }
+
+    /// The simulations finished since [`Search::begin`].
+    pub fn simulations(&self) -> u32 {
+        self.simulations
+    }
+
+    /// Searches until the plan is done or `should_stop`, which is asked between simulations.
+    pub fn run(&mut self, evaluator: &mut impl Evaluator<G>, mut should_stop: impl FnMut(&Self) -> bool) {
+        while let Some(request) = self.gather() {
+            match request {
+                Request::Policy(position, moves) => {
+                    let logits = evaluator.policy(position, moves);
+                    self.apply_policy(logits);
+                }
+                Request::Value(position) => {
+                    let value = evaluator.value(position);
+                    self.apply_value(value);
+                    if self.simulations > 0 && should_stop(self) {
+                        return;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Walks down the tree until it needs the evaluator. `None` means that the search is done.
+    pub fn gather(&mut self) -> Option<Request<'_, G>> {
+        loop {
+            let id = self.current();
+            let node = self.tree.nodes[id];
+            if id == ROOT && node.is_expanded() && self.is_done() {
+                return None;
+            }
+            if let Some(proof) = node.proof {
+                self.back_up(Wdl::exact(proof.value));
+            } else if node.visits == 0 {
+                // Whoever asks for a search wants a move, even where the game could be called a draw.
+                match self.result_by_rule().filter(|_| id != ROOT) {
+                    Some(value) => self.tree.nodes[id].proof = Some(Proof { value, plies: 0 }),
+                    None => return Some(Request::Value(&self.position)),
+                }
+            } else if node.is_expanded() {
+                self.descend(id);
+            } else {
+                self.moves.clear();
+                self.position.add_legal_moves(&mut self.moves);
+                return (!self.moves.is_empty()).then_some(Request::Policy(&self.position, &self.moves));
+            }
+        }
+    }
+
+    /// Answers a [`Request::Value`], which finishes a simulation.
+    pub fn apply_value(&mut self, chances: Wdl) {
+        // An estimate must never look as good as a proof.
+        const MOST_CERTAIN: f32 = 0.999;
+        let value = Value(chances.value.0.clamp(-MOST_CERTAIN, MOST_CERTAIN));
+        let leaf = self.current();
+        self.tree.nodes[leaf].own_value = value;
+        self.back_up(Wdl { value, ..chances });
+    }
+
+    /// Answers a [`Request::Policy`].
+    ///
+    /// # Panics
+    /// If there is not one logit for each move.
+    pub fn apply_policy(&mut self, logits: &[f32]) {
+        assert_eq!(logits.len(), self.moves.len(), "a policy has one logit for each legal move");
+        self.priors.clear();
+        self.priors.extend_from_slice(logits);
+        softmax(&mut self.priors, self.settings.prior_temperature);
+        self.tree.expand(self.current(), &self.moves, &self.priors);
+        if self.current() == ROOT {
+            self.prepare_root();
+        }
+    }
+
+    fn reusable_node(&self, history: &History<G>) -> Option<NodeId> {
+        let same_game = history.first_position() == self.history.first_position();
+        let since = history.moves().strip_prefix(self.history.moves())?;
+        // Halving counts on unvisited root moves, and the old root's priors may hold noise.
+        if self.settings.algorithm == Algorithm::Gumbel || since.is_empty() || !same_game {
+            return None;
+        }
+        let node = since.iter().try_fold(ROOT, |node, &played| self.tree.find_child(node, played))?;
+        self.tree.nodes[node].is_expanded().then_some(node)
+    }
+
+    fn prepare_root(&mut self) {
+        let (tree, settings, plan) = (&mut self.tree, &self.settings, self.plan);
+        match settings.algorithm {
+            Algorithm::Gumbel => self.gumbel_root.draw(tree, settings, plan, &mut self.random),
+            Algorithm::Puct if plan.root_noise => puct::add_root_noise(tree, settings, &mut self.random),
+            Algorithm::Puct => {}
+        }
+    }
+
+    fn is_done(&self) -> bool {
+        self.simulations >= self.plan.simulations
+            || self.tree.nodes[ROOT].proof.is_some()
+            || self.tree.is_full()
+    }
+
+    fn current(&self) -> NodeId {
+        self.path[self.path.len() - 1]
+    }
+
+    /// The first repetition already counts as a draw: if repeating once is best, so is repeating again.
+    fn result_by_rule(&self) -> Option<Value> {
+        let repeated = || (History::repeats(&self.position, &self.keys) > 0).then_some(Value::DRAW);
+        self.position.ending().map(|ending| ending.value).or_else(repeated)
+    }
+
+    fn descend(&mut self, node: NodeId) {
+        let (tree, settings) = (&self.tree, &self.settings);
+        let edge = match settings.algorithm {
+            Algorithm::Gumbel if node == ROOT => self.gumbel_root.select(tree, settings, self.simulations),
+            Algorithm::Gumbel => gumbel::select(tree, node, settings),
+            // Noise is there to get moves tried, which a reduction would undo.
+            Algorithm::Puct if node == ROOT && self.plan.root_noise => {
+                puct::select(tree, node, settings.exploration, 0.0)
+            }
+            Algorithm::Puct => puct::select(tree, node, settings.exploration, settings.first_play_reduction),
+        };
+        if edge == tree.open_count(node) {
+            self.tree.open_next(node);
+        }
+        self.keys.push(self.position.key());
+        self.position.play(self.tree.edges(node)[edge].game_move);
+        self.path.push(self.tree.child(node, edge));
+    }
+
+    fn back_up(&mut self, mut result: Wdl) {
+        let mut child_is_proven = false;
+        for &id in self.path.iter().rev() {
+            if child_is_proven {
+                self.tree.try_to_prove(id);
+            }
+            let node = &mut self.tree.nodes[id];
+            node.add_visit(result);
+            child_is_proven = node.proof.is_some();
+            result = result.for_opponent();
+        }
+        self.simulations += u32::from(self.path.len() > 1);
+        self.return_to_root();
+    }
+
+    fn return_to_root(&mut self) {
+        self.path.truncate(1);
+        self.keys.truncate(self.history.earlier_keys().len());
+        self.position = *self.history.position();
+    }
+}

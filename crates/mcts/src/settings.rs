@@ -1,0 +1,78 @@
+use serde::{Deserialize, Serialize};
+
+/// The rule that spends a search's simulations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// AlphaZero's upper confidence bound. It can stop at any time, and keeps its tree between moves.
+    Puct,
+    /// Sequential halving of a sample of moves. It improves on the prior even with few simulations.
+    Gumbel,
+}
+
+/// The constants of a search. Values are on the scale of −1 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SearchSettings {
+    /// Which rule to search by.
+    pub algorithm: Algorithm,
+    /// Logits are divided by this before they become priors.
+    pub prior_temperature: f32,
+    /// PUCT: the weight of the prior against the values found.
+    pub exploration: f32,
+    /// PUCT: how far below its parent an untried move is valued, once the whole prior has been tried.
+    pub first_play_reduction: f32,
+    /// PUCT: the share of a noised root's prior that is Dirichlet noise.
+    pub noise_share: f32,
+    /// PUCT: the sum of the Dirichlet parameters over the legal moves.
+    pub noise_concentration: f32,
+    /// Gumbel: the root moves that enter sequential halving.
+    pub considered_moves: usize,
+    /// Gumbel: the weight of the values found against the logits.
+    pub value_scale: f32,
+    /// Gumbel: values closer together than this are not stretched to fill the whole scale.
+    pub least_value_range: f32,
+}
+
+impl Default for SearchSettings {
+    fn default() -> Self {
+        Self {
+            algorithm: Algorithm::Puct,
+            prior_temperature: 1.0,
+            exploration: 1.1,
+            first_play_reduction: 0.2,
+            noise_share: 0.25,
+            noise_concentration: 10.83,
+            considered_moves: 16,
+            value_scale: 0.1,
+            least_value_range: 0.02,
+        }
+    }
+}
+
+/// What one search is to do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Plan {
+    /// How many simulations to add to the tree. A proven root or a full tree ends the search sooner.
+    pub simulations: u32,
+    /// PUCT: whether to mix fresh Dirichlet noise into the root's prior.
+    pub root_noise: bool,
+    /// 0 plays the best move. Above that, PUCT samples by visits to the power of its inverse, and Gumbel
+    /// scales its noise by it.
+    pub move_temperature: f32,
+}
+
+impl Plan {
+    /// A search for the strongest move, with nothing left to chance.
+    pub fn best_play(simulations: u32) -> Self {
+        Self { simulations, root_noise: false, move_temperature: 0.0 }
+    }
+
+    /// A search that explores, for self-play.
+    pub fn exploring(simulations: u32, move_temperature: f32) -> Self {
+        Self { simulations, root_noise: true, move_temperature }
+    }
+}

@@ -1,0 +1,189 @@
+//! The checkpoint file: safetensors, with our own metadata. `docs/runs.md` describes it.
+
+use std::collections::BTreeMap;
+
+use safetensors::tensor::{Dtype, SafeTensors, TensorView};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Encode, SparseShape, SparseWeights, Tensor, Tensors, Widths};
+
+const FORMAT_VERSION: u32 = 1;
+const OPTIMISER_PREFIX: &str = "optimiser.";
+
+/// Why some bytes are not a usable net.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CheckpointError {
+    /// The bytes are cut short, altered, or something else altogether.
+    #[error("it is damaged, or not a vibria checkpoint ({0})")]
+    Damaged(String),
+    /// The file uses a format, architecture or encoding that this version does not know.
+    #[error("it needs a newer vibria, as its {0}")]
+    TooNew(String),
+    /// The net plays another game.
+    #[error("it is a net for {found}, not {wanted}")]
+    #[non_exhaustive]
+    WrongGame {
+        /// The checkpoint's game.
+        found: String,
+        /// The game asked for.
+        wanted: &'static str,
+    },
+    /// The tensors are not those of the architecture.
+    #[error("it does not fit its architecture: {0}")]
+    Mismatched(String),
+    /// The tensor named holds NaN or huge numbers.
+    #[error("tensor '{0}' holds NaN or huge numbers")]
+    Diverged(String),
+}
+
+/// How a net came to be.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Provenance {
+    /// The run's settings, as TOML.
+    pub settings: String,
+    /// The self-play games it learned from.
+    pub games: u64,
+    /// The optimiser's steps.
+    pub steps: u64,
+    /// The run's time so far, multiplied by its threads.
+    pub core_seconds: f64,
+    /// The player it was first taught by, if any.
+    pub teacher: Option<String>,
+}
+
+/// A net as it is stored.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Checkpoint {
+    /// The net.
+    pub weights: SparseWeights,
+    /// How it came to be.
+    pub provenance: Provenance,
+    /// The optimiser's tensors, in a checkpoint to resume from.
+    pub optimiser: Tensors,
+    /// The trainer's own notes, in a checkpoint to resume from.
+    pub run_state: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Architecture {
+    kind: String,
+    position_width: usize,
+    move_width: usize,
+}
+
+type Metadata = BTreeMap<String, String>;
+
+impl Checkpoint {
+    /// A checkpoint to play with.
+    pub fn new(weights: SparseWeights, provenance: Provenance) -> Self {
+        Self { weights, provenance, optimiser: Tensors::new(), run_state: None }
+    }
+
+    /// The file's contents, for a net that plays `G`.
+    pub fn to_bytes<G: Encode>(&self) -> Vec<u8> {
+        let Widths { position_width, move_width } = self.weights.shape().widths;
+        let fields = [
+            ("format_version", FORMAT_VERSION.to_string()),
+            ("game", G::NAME.into()),
+            ("encoding_version", G::ENCODING_VERSION.to_string()),
+            ("architecture", to_json(&Architecture { kind: "sparse".into(), position_width, move_width })),
+            ("provenance", to_json(&self.provenance)),
+        ];
+        let fields = fields.into_iter().chain(self.run_state.clone().map(|state| ("run_state", state)));
+        let mut metadata: Metadata = fields.map(|(key, value)| (key.into(), value)).collect();
+
+        let optimiser =
+            self.optimiser.iter().map(|(name, tensor)| (format!("{OPTIMISER_PREFIX}{name}"), tensor));
+        let named =
+            self.weights.tensors().iter().map(|(name, tensor)| (name.clone(), tensor)).chain(optimiser);
+        let bytes_of =
+            |tensor: &Tensor| tensor.values().iter().flat_map(|value| value.to_le_bytes()).collect();
+        let encoded: Vec<(String, &Tensor, Vec<u8>)> =
+            named.map(|(name, tensor)| (name, tensor, bytes_of(tensor))).collect();
+        let view = |tensor: &Tensor, bytes| {
+            TensorView::new(Dtype::F32, tensor.shape().into(), bytes).expect("a full tensor")
+        };
+        let views = encoded.iter().map(|(name, tensor, bytes)| (name.clone(), view(tensor, bytes))).collect();
+
+        metadata.insert("checksum".into(), checksum(&metadata, &views));
+        safetensors::serialize(views, Some(metadata.into_iter().collect()))
+            .expect("tensors in memory serialise")
+    }
+
+    /// Reads a file's contents, and checks that they are whole and for the game `G`.
+    pub fn from_bytes<G: Encode>(bytes: &[u8]) -> Result<Self, CheckpointError> {
+        let damaged = |error: safetensors::SafeTensorError| CheckpointError::Damaged(error.to_string());
+        let header = SafeTensors::read_metadata(bytes).map_err(damaged)?.1;
+        let mut metadata: Metadata = header.metadata().clone().unwrap_or_default().into_iter().collect();
+        let views: BTreeMap<_, _> =
+            SafeTensors::deserialize(bytes).map_err(damaged)?.tensors().into_iter().collect();
+
+        require("format version", json_field(&metadata, "format_version")?, FORMAT_VERSION)?;
+        if metadata.remove("checksum") != Some(checksum(&metadata, &views)) {
+            return Err(CheckpointError::Damaged("its checksum does not match".into()));
+        }
+        let game = field(&metadata, "game")?;
+        if game != G::NAME {
+            return Err(CheckpointError::WrongGame { found: game.into(), wanted: G::NAME });
+        }
+        require("encoding version", json_field(&metadata, "encoding_version")?, G::ENCODING_VERSION)?;
+        let Architecture { kind, position_width, move_width } = json_field(&metadata, "architecture")?;
+        require("architecture", kind.as_str(), "sparse")?;
+
+        let (mut weights, mut optimiser) = (Tensors::new(), Tensors::new());
+        for (name, view) in views {
+            require("number type", view.dtype(), Dtype::F32)?;
+            let values = view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+            let tensor = Tensor::new(view.shape().into(), values);
+            match name.strip_prefix(OPTIMISER_PREFIX) {
+                Some(name) => optimiser.insert(name.into(), tensor),
+                None => weights.insert(name, tensor),
+            };
+        }
+        Ok(Self {
+            weights: SparseWeights::new(
+                SparseShape::new::<G>(Widths { position_width, move_width }),
+                weights,
+            )?,
+            provenance: json_field(&metadata, "provenance")?,
+            optimiser,
+            run_state: metadata.remove("run_state"),
+        })
+    }
+}
+
+/// CRC-32 of each key and value, then each tensor's name and data, all in order of name.
+fn checksum(metadata: &Metadata, tensors: &BTreeMap<String, TensorView<'_>>) -> String {
+    let mut hasher = crc32fast::Hasher::new();
+    let fields = metadata.iter().map(|(key, value)| (key, value.as_bytes()));
+    for (name, bytes) in fields.chain(tensors.iter().map(|(name, view)| (name, view.data()))) {
+        hasher.update(name.as_bytes());
+        hasher.update(bytes);
+    }
+    format!("{:08x}", hasher.finalize())
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("plain records serialise")
+}
+
+fn field<'a>(metadata: &'a Metadata, key: &str) -> Result<&'a str, CheckpointError> {
+    metadata.get(key).map(String::as_str).ok_or_else(|| CheckpointError::Damaged(format!("it has no {key}")))
+}
+
+fn json_field<T: DeserializeOwned>(metadata: &Metadata, key: &str) -> Result<T, CheckpointError> {
+    serde_json::from_str(field(metadata, key)?)
+        .map_err(|error| CheckpointError::Damaged(format!("{key}: {error}")))
+}
+
+fn require<T: PartialEq + std::fmt::Display>(what: &str, found: T, known: T) -> Result<(), CheckpointError> {
+    if found == known {
+        Ok(())
+    } else {
+        Err(CheckpointError::TooNew(format!("{what} is {found}, not {known}")))
+    }
+}

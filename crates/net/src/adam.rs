@@ -1,0 +1,64 @@
+//! AdamW. tch's own optimisers cannot save their moments, and a resumed run needs them.
+
+use tch::Tensor;
+use vibria_model::Tensors;
+
+use crate::convert::{to_plain, to_torch};
+use crate::{NetError, OptimiserSettings};
+
+const MEAN_DECAY: f64 = 0.9;
+const SQUARE_DECAY: f64 = 0.999;
+/// Added to every gradient, so that the moments of unused rows never decay into slow subnormal numbers.
+const LEAST_GRADIENT: f64 = 1e-15;
+
+/// The running means of one parameter's gradient and of its square.
+pub(crate) struct Moments {
+    name: &'static str,
+    mean: Tensor,
+    square: Tensor,
+}
+
+impl Moments {
+    /// The moments of `parameter` in `saved`, or zeros if nothing at all was saved.
+    pub fn restore(name: &'static str, parameter: &Tensor, saved: &Tensors) -> Result<Self, NetError> {
+        let restore = |key: String| {
+            if saved.is_empty() {
+                return Ok(parameter.detach().zeros_like());
+            }
+            let tensor = saved.get(&key).map(|tensor| to_torch(tensor, parameter.device()));
+            tensor
+                .filter(|tensor| tensor.size() == parameter.size())
+                .ok_or(NetError::MismatchedOptimiser(key))
+        };
+        Ok(Self { name, mean: restore(format!("{name}.mean"))?, square: restore(format!("{name}.square"))? })
+    }
+
+    pub fn save(&self, saved: &mut Tensors) {
+        saved.insert(format!("{}.mean", self.name), to_plain(&self.mean));
+        saved.insert(format!("{}.square", self.name), to_plain(&self.square));
+    }
+
+    /// Takes the `step`-th step, counted from 1.
+    pub fn update(
+        &mut self,
+        parameter: &Tensor,
+        mut gradient: Tensor,
+        step: u64,
+        rate: f64,
+        settings: &OptimiserSettings,
+    ) {
+        gradient += LEAST_GRADIENT;
+        let _ = self.mean.lerp_(&gradient, 1.0 - MEAN_DECAY);
+        let _ = self.square.lerp_(&gradient.square_(), 1.0 - SQUARE_DECAY);
+
+        let [mean_weight, square_weight] =
+            [MEAN_DECAY, SQUARE_DECAY].map(|decay| 1.0 - decay.powf(step as f64));
+        let step_size = rate * square_weight.sqrt() / mean_weight;
+        let mut divisor = self.square.sqrt_out(&gradient);
+        divisor += settings.epsilon;
+        divisor *= -step_size.recip();
+        let mut weights = parameter.detach();
+        weights *= 1.0 - rate * settings.weight_decay;
+        let _ = weights.addcdiv_(&self.mean, &divisor);
+    }
+}

@@ -1,0 +1,23 @@
+/// Why a net cannot be trained.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NetError {
+    /// The text names no device.
+    #[error("unknown device '{0}': use auto, cpu, cuda or cuda:N")]
+    UnknownDevice(String),
+    /// The device is not there.
+    #[error("device '{name}' is not available: {cause}")]
+    #[non_exhaustive]
+    MissingDevice {
+        /// What was asked for.
+        name: String,
+        /// Why it cannot be had.
+        cause: String,
+    },
+    /// The loss or the weights are no longer sane numbers.
+    #[error("training diverged: {0}")]
+    Diverged(String),
+    /// The stored optimiser does not belong to the net.
+    #[error("the optimiser's tensor '{0}' is missing or has the wrong shape")]
+    MismatchedOptimiser(String),
+}

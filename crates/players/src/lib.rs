@@ -1,0 +1,31 @@
+//! Everything that can choose a move, and the text that names it.
+//!
+//! This crate reads no files and no clock: callers hand it bytes and a signal to stop.
+//!
+//! ```
+//! use vibria_players::{Contender, PlayerSpec, Turn};
+//! use vibria_rules::{Connect4, Game, History};
+//!
+//! let spec: PlayerSpec = "alphabeta,depth=4".parse()?;
+//! let mut player = Contender::<Connect4>::load(&spec, |_| Err("no files".into()))?.player(1);
+//! let thought = player.think(&History::parse("121212")?, Turn::new(spec.limits));
+//! assert_eq!(thought.best().map(Connect4::move_text), Some("1".into()));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod classical;
+mod contender;
+mod error;
+mod games;
+mod net;
+mod player;
+mod random;
+mod spec;
+mod tree;
+
+pub use contender::Contender;
+pub use error::PlayerError;
+pub use games::{GameName, GameTask, Playable};
+pub use net::NetEvaluator;
+pub use player::{Assessment, Limits, Player, Thought, Turn};
+pub use spec::{PlayerKind, PlayerSpec};

@@ -1,0 +1,59 @@
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use vibria_mcts::{Evaluator, Plan, Search, SearchSettings};
+use vibria_rules::{Game, History, Value};
+
+use crate::{Assessment, Player, Thought, Turn};
+
+const SIMULATIONS_BETWEEN_POLLS: u32 = 8;
+const FIRST_REPORT: u32 = 4096;
+/// A tree's best line can stay short for ever, so a limit on depth also limits simulations to this a ply.
+const SIMULATIONS_PER_PLY: u64 = 10_000;
+
+/// Plays by PUCT, with no noise, on whatever evaluator it makes for each game.
+pub(crate) struct TreePlayer<G: Game, E, F> {
+    search: Search<G>,
+    evaluator: E,
+    make_evaluator: F,
+}
+
+impl<G: Game, E, F: Fn(u64) -> E> TreePlayer<G, E, F> {
+    pub fn new(settings: SearchSettings, seed: u64, make_evaluator: F) -> Self {
+        Self { search: Search::new(settings), evaluator: make_evaluator(seed), make_evaluator }
+    }
+}
+
+impl<G: Game, E: Evaluator<G> + Send, F: Fn(u64) -> E + Send> Player<G> for TreePlayer<G, E, F> {
+    fn new_game(&mut self, seed: u64) {
+        self.search.forget();
+        self.evaluator = (self.make_evaluator)(seed);
+    }
+
+    fn think(&mut self, history: &History<G>, turn: Turn<'_, G>) -> Thought<G> {
+        let depth = turn.limits.depth;
+        let simulations = turn.limits.nodes.or(depth.map(|depth| u64::from(depth) * SIMULATIONS_PER_PLY));
+        let plan = Plan::best_play(simulations.and_then(|count| count.try_into().ok()).unwrap_or(u32::MAX));
+        // The plan leaves nothing to chance, so the seed does not matter.
+        self.search.begin(history, plan, &mut Xoshiro256PlusPlus::seed_from_u64(0));
+        self.search.run(&mut self.evaluator, |search| {
+            let done = search.simulations();
+            if done >= FIRST_REPORT && done.is_power_of_two() {
+                (turn.on_progress)(&thought(search));
+            }
+            let is_deep_enough =
+                || depth.is_some_and(|depth| search.principal_variation().len() >= depth as usize);
+            done % SIMULATIONS_BETWEEN_POLLS == 0 && ((turn.should_stop)() || is_deep_enough())
+        });
+        thought(&self.search)
+    }
+}
+
+fn thought<G: Game>(search: &Search<G>) -> Thought<G> {
+    let assessment = search.decision().map(|decision| match decision.proven_in {
+        Some(plies) if decision.estimate.value == Value::WIN => Assessment::WinIn(plies),
+        Some(plies) if decision.estimate.value == Value::LOSS => Assessment::LossIn(plies),
+        _ => Assessment::Chances(decision.estimate),
+    });
+    let line = search.principal_variation();
+    Thought { depth: line.len() as u32, line, assessment, nodes: search.simulations().into() }
+}

@@ -1,0 +1,55 @@
+use crate::Side;
+
+/// A position described for drawing, so that front ends need not know the game.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Diagram {
+    /// How the cells fit together.
+    pub tiling: Tiling,
+    /// Every cell, in an order that does not change during a game.
+    pub cells: Vec<DiagramCell>,
+    /// The name of each column, from the left.
+    pub columns: Vec<char>,
+    /// Each piece's letter and name, where the letters need explaining.
+    pub legend: Vec<(char, &'static str)>,
+}
+
+impl Diagram {
+    /// A diagram with no legend.
+    pub fn new(tiling: Tiling, cells: Vec<DiagramCell>, columns: &str) -> Self {
+        Self { tiling, cells, columns: columns.chars().collect(), legend: Vec::new() }
+    }
+}
+
+/// The shape of a board's cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tiling {
+    /// A grid of squares.
+    Squares,
+    /// Columns of hexes. A row is half a hex high, so each column uses every other row.
+    Hexes,
+}
+
+/// One cell of a [`Diagram`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DiagramCell {
+    /// From 0 on White's left.
+    pub column: usize,
+    /// From 0 on White's side.
+    pub row: usize,
+    /// What moves call the cell; empty if they never name it.
+    pub name: String,
+    /// The colour of the cell, from 0 (darkest) to 2.
+    pub shade: usize,
+    /// The owner and upper-case letter of the piece on it.
+    pub piece: Option<(Side, char)>,
+}
+
+impl DiagramCell {
+    /// A cell in two alternating shades.
+    pub fn square(column: usize, row: usize, name: String, piece: Option<(Side, char)>) -> Self {
+        Self { column, row, name, shade: (column + row) % 2, piece }
+    }
+}

@@ -1,0 +1,151 @@
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
+
+use super::Cell;
+
+/// A set of hexes, one bit each. It iterates in the order of their numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CellSet([u64; 3]);
+
+static SINGLES: [CellSet; 256] = {
+    let mut sets = [CellSet::EMPTY; 256];
+    let mut index = 0;
+    while index < Cell::COUNT {
+        sets[index].0[index / 64] = 1 << (index % 64);
+        index += 1;
+    }
+    sets
+};
+
+impl CellSet {
+    /// No hex.
+    pub const EMPTY: Self = Self([0; 3]);
+
+    /// The set of one hex.
+    #[inline(always)]
+    pub const fn single(cell: Cell) -> Self {
+        SINGLES[cell.index()]
+    }
+
+    /// This set and one more hex.
+    #[inline(always)]
+    pub const fn with(self, cell: Cell) -> Self {
+        let added = Self::single(cell).0;
+        Self([self.0[0] | added[0], self.0[1] | added[1], self.0[2] | added[2]])
+    }
+
+    /// Whether `cell` is in the set.
+    #[inline(always)]
+    pub fn contains(self, cell: Cell) -> bool {
+        !(self & Self::single(cell)).is_empty()
+    }
+
+    /// Whether the set has no hex.
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.0[0] | self.0[1] | self.0[2] == 0
+    }
+
+    /// The number of hexes.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        (self.0[0].count_ones() + self.0[1].count_ones() + self.0[2].count_ones()) as usize
+    }
+
+    /// The bits: hex `n` is bit `n % 64` of word `n / 64`.
+    #[inline(always)]
+    pub fn words(self) -> [u64; 3] {
+        self.0
+    }
+
+    /// The lowest-numbered hex.
+    #[inline(always)]
+    pub fn first(self) -> Option<Cell> {
+        self.into_iter().next()
+    }
+
+    /// Every hex numbered no higher than the first of this set; all hexes if it is empty.
+    #[inline(always)]
+    pub(super) fn through_first(self) -> Self {
+        let (low, borrow) = (u128::from(self.0[1]) << 64 | u128::from(self.0[0])).overflowing_sub(1);
+        self ^ Self([low as u64, (low >> 64) as u64, self.0[2].wrapping_sub(borrow.into())])
+    }
+
+    /// The highest-numbered hex, or hex 0 if the set is empty.
+    #[inline(always)]
+    pub(super) fn last_or_zero(self) -> Cell {
+        // Which word holds it is unpredictable, so this selects and never branches.
+        use std::hint::select_unpredictable as select;
+        let (word, base) = select(self.0[1] != 0, (self.0[1], 64), (self.0[0], 0));
+        let (word, base) = select(self.0[2] != 0, (self.0[2], 128), (word, base));
+        Cell::from_index(base + (word | 1).ilog2() as usize)
+    }
+}
+
+/// The hexes of a [`CellSet`].
+pub struct Cells {
+    words: [u64; 3],
+    base: usize,
+}
+
+impl Iterator for Cells {
+    type Item = Cell;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Cell> {
+        while self.words[0] == 0 {
+            if self.words[1] | self.words[2] == 0 {
+                return None;
+            }
+            self.words = [self.words[1], self.words[2], 0];
+            self.base += 64;
+        }
+        let bit = self.words[0].trailing_zeros() as usize;
+        self.words[0] &= self.words[0] - 1;
+        Some(Cell::from_index(self.base + bit))
+    }
+}
+
+impl IntoIterator for CellSet {
+    type Item = Cell;
+    type IntoIter = Cells;
+
+    #[inline(always)]
+    fn into_iter(self) -> Cells {
+        Cells { words: self.0, base: 0 }
+    }
+}
+
+impl Not for CellSet {
+    type Output = Self;
+
+    /// The complement includes bits that are no hex, so use it only as a mask.
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self([!self.0[0], !self.0[1], !self.0[2]])
+    }
+}
+
+macro_rules! bitwise {
+    ($operator:ident, $method:ident, $assigning:ident, $assign:ident) => {
+        impl $operator for CellSet {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                let (a, b) = (self.0, other.0);
+                Self([a[0].$method(b[0]), a[1].$method(b[1]), a[2].$method(b[2])])
+            }
+        }
+
+        impl $assigning for CellSet {
+            #[inline(always)]
+            fn $assign(&mut self, other: Self) {
+                *self = self.$method(other);
+            }
+        }
+    };
+}
+
+bitwise!(BitAnd, bitand, BitAndAssign, bitand_assign);
+bitwise!(BitOr, bitor, BitOrAssign, bitor_assign);
+bitwise!(BitXor, bitxor, BitXorAssign, bitxor_assign);

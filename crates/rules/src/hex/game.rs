@@ -1,0 +1,108 @@
+use super::variant::letter;
+use super::{Kind, Move, Position, Variant};
+use crate::{BySide, Diagram, DiagramCell, Ending, Game, History, Side, Tiling};
+
+impl<V: Variant> Game for Position<V> {
+    type Move = Move;
+
+    const NAME: &'static str = V::RULES.name;
+    const SIDE_NAMES: BySide<&'static str> = BySide(["White", "Black"]);
+
+    fn start() -> Self {
+        V::read_position(V::RULES.start).expect("a variant's initial position is legal")
+    }
+
+    #[inline(always)]
+    fn side_to_move(&self) -> Side {
+        self.mover
+    }
+
+    #[inline]
+    fn add_legal_moves(&self, moves: &mut Vec<Move>) {
+        self.add_all_moves(moves);
+    }
+
+    #[inline]
+    fn count_legal_moves(&self, _scratch: &mut Vec<Move>) -> usize {
+        self.count_moves()
+    }
+
+    #[inline]
+    fn play(&mut self, legal_move: Move) {
+        self.make(legal_move);
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        if !self.has_legal_move() {
+            let stalemate = Ending { cause: "stalemate", value: V::RULES.stalemate };
+            Some(if self.in_check() { Ending::loss("checkmate") } else { stalemate })
+        } else if self.cannot_win(Side::White) && self.cannot_win(Side::Black) {
+            Some(Ending::draw("dead material"))
+        } else {
+            (self.halfmove_clock >= 100).then_some(Ending::draw("fifty moves"))
+        }
+    }
+
+    #[inline]
+    fn key(&self) -> u64 {
+        self.hash()
+    }
+
+    #[inline]
+    fn move_code(game_move: Move) -> u32 {
+        game_move.code::<V>()
+    }
+
+    fn move_text(game_move: Move) -> String {
+        game_move.text::<V>()
+    }
+
+    fn diagram(&self) -> Diagram {
+        let board = V::RULES.board.into_iter();
+        let margin = V::RULES.board.first().map_or(0, |cell| cell.column());
+        let cells = board.map(|cell| DiagramCell {
+            column: (cell.column() - margin) as usize,
+            row: (cell.line() - 2 * margin) as usize,
+            name: V::cell_name(cell),
+            shade: [0, 2, 1][cell.colour()],
+            piece: self.piece_at(cell).map(|piece| (piece.side, letter::<V>(piece.kind))),
+        });
+        let legend = V::KINDS.iter().rev().map(|&kind| (letter::<V>(kind), kind.name())).collect();
+        Diagram { legend, ..Diagram::new(Tiling::Hexes, cells.collect(), &V::RULES.columns.to_lowercase()) }
+    }
+
+    #[inline]
+    fn reversible_plies(&self) -> usize {
+        self.halfmove_clock()
+    }
+
+    fn symmetry_count(&self) -> usize {
+        if self.may_leap(Side::White) || self.may_leap(Side::Black) { 1 } else { 2 }
+    }
+
+    fn transformed(&self, symmetry: usize) -> Self {
+        if symmetry == 0 { *self } else { self.mirrored() }
+    }
+
+    #[inline]
+    fn transformed_move(game_move: Move, symmetry: usize) -> Move {
+        if symmetry == 0 { game_move } else { game_move.mirrored() }
+    }
+
+    fn read_position(text: &str) -> Result<History<Self>, String> {
+        V::read_position(text).map(History::new)
+    }
+
+    fn write_position(history: &History<Self>) -> String {
+        V::write_position(history.position())
+    }
+}
+
+impl<V: Variant> Position<V> {
+    #[inline]
+    fn cannot_win(&self, side: Side) -> bool {
+        let escort = self.army(side) & !self.of_kind(Kind::King);
+        escort.len() <= 1
+            && (escort.is_empty() || V::RULES.harmless.iter().any(|&kind| self.pieces(side, kind) == escort))
+    }
+}

@@ -1,0 +1,28 @@
+//! Hexagonal chess: one implementation, told by a table which variant it is playing.
+//!
+//! Every variant lives on the 169 hexes of the largest board. A smaller board is the middle of it, so all
+//! share one geometry.
+
+mod attacks;
+mod castling;
+mod cell;
+mod cell_set;
+mod cescacs;
+mod game;
+mod geometry;
+mod legal;
+mod moves;
+mod pawns;
+mod pdtl;
+mod piece;
+mod position;
+mod validate;
+mod variant;
+
+pub use cell::Cell;
+pub use cell_set::CellSet;
+pub use cescacs::{Cescacs, CescacsRules};
+pub use moves::Move;
+pub use piece::{Kind, Piece};
+pub use position::Position;
+pub use variant::Variant;

@@ -1,0 +1,80 @@
+use std::fmt::Debug;
+
+use super::{Cell, CellSet, Kind, Position};
+use crate::{BySide, Side, Value};
+
+/// One hexagonal chess game. Only this crate defines them.
+pub trait Variant: Definition {
+    /// The game's kinds of piece, in the rough order of their reach, ending with the king.
+    const KINDS: &'static [Kind];
+}
+
+/// The part of a [`Variant`] that is private to the crate.
+pub trait Definition: Copy + Debug + PartialEq + Send + Sync + 'static {
+    const RULES: &'static Rules;
+
+    fn cell_name(cell: Cell) -> String;
+    fn read_position(text: &str) -> Result<Position<Self>, String>
+    where
+        Self: Variant;
+    fn write_position(position: &Position<Self>) -> String
+    where
+        Self: Variant;
+}
+
+/// Everything in which the variants' rules differ. It is a constant, so unused rules compile away.
+pub struct Rules {
+    pub name: &'static str,
+    pub start: &'static str,
+    pub radius: i8,
+    pub board: CellSet,
+    pub columns: &'static str,
+    /// The letter of each of [`Variant::KINDS`].
+    pub letters: &'static str,
+    pub stalemate: Value,
+    /// A king with at most one piece of these kinds cannot win.
+    pub harmless: &'static [Kind],
+    pub knights_ride: bool,
+    pub pawns: PawnRules,
+    /// Where the king starts, for White.
+    pub king_home: Cell,
+    /// Where the king's rook and the queen's rook start, for White.
+    pub rook_homes: [Cell; 2],
+    /// Where an unmoved king may jump.
+    pub leaps: BySide<CellSet>,
+    /// Stored games refer to these by their place in the list.
+    pub castlings: &'static [Castling],
+}
+
+pub struct PawnRules {
+    pub attacks: fn(Cell, Side) -> CellSet,
+    /// Whether pawns step obliquely, and so can be captured scornfully.
+    pub step_obliquely: bool,
+    pub double_step_from: BySide<CellSet>,
+    pub triple_step_from: BySide<CellSet>,
+    pub promote_on: BySide<CellSet>,
+    /// Stored games refer to these by their place in the list.
+    pub promotions: &'static [(Kind, Quota)],
+}
+
+/// A pawn may become a piece only while its side has fewer of them than this.
+#[derive(Clone, Copy)]
+pub enum Quota {
+    Total(usize),
+    OnePerColour,
+}
+
+/// Where a castling takes White's king, king's rook and queen's rook.
+pub struct Castling {
+    pub name: &'static str,
+    pub king: Cell,
+    pub rooks: [Option<Cell>; 2],
+}
+
+pub(super) fn letter<V: Variant>(kind: Kind) -> char {
+    V::KINDS
+        .iter()
+        .zip(V::RULES.letters.chars())
+        .find(|&(&listed, _)| listed == kind)
+        .map_or('?', |found| found.1)
+}

@@ -1,0 +1,117 @@
+use std::fmt;
+
+use crate::error::excerpt;
+use crate::{Ending, Game, RulesError};
+
+/// A game so far: where it began, the moves played and the position reached.
+///
+/// It displays as the position text of the position reached.
+#[derive(Clone, Debug)]
+pub struct History<G: Game> {
+    first: G,
+    position: G,
+    moves: Vec<G::Move>,
+    earlier_keys: Vec<u64>,
+}
+
+impl<G: Game> History<G> {
+    /// A game that begins at `position`.
+    pub fn new(position: G) -> Self {
+        Self { first: position, position, moves: Vec::new(), earlier_keys: Vec::new() }
+    }
+
+    /// Reads `startpos` or the game's position text.
+    pub fn parse(text: &str) -> Result<Self, RulesError> {
+        let text = text.trim();
+        if text.eq_ignore_ascii_case("startpos") {
+            return Ok(Self::default());
+        }
+        G::read_position(text).map_err(|cause| RulesError::IllegalPosition {
+            game: G::NAME,
+            text: excerpt(text),
+            cause,
+        })
+    }
+
+    pub(crate) fn from_joined_moves(text: &str) -> Result<Self, String> {
+        let mut history = Self::default();
+        let text = text.to_lowercase();
+        let mut rest = text.as_str();
+        while !rest.is_empty() {
+            let legal = history.position.legal_moves();
+            let spelt = legal.iter().find_map(|&next| Some((next, rest.strip_prefix(&G::move_text(next))?)));
+            let Some((next, after)) = spelt else {
+                let fault = if legal.is_empty() { "comes after the end of the game" } else { "is not legal" };
+                return Err(format!("move {}, at '{}', {fault}", history.moves.len() + 1, excerpt(rest)));
+            };
+            history.play(next);
+            rest = after.trim_start();
+        }
+        Ok(history)
+    }
+
+    /// Where the game began.
+    pub fn first_position(&self) -> &G {
+        &self.first
+    }
+
+    /// The position reached.
+    pub fn position(&self) -> &G {
+        &self.position
+    }
+
+    /// The moves played.
+    pub fn moves(&self) -> &[G::Move] {
+        &self.moves
+    }
+
+    /// The key of each position before the one reached, oldest first.
+    pub fn earlier_keys(&self) -> &[u64] {
+        &self.earlier_keys
+    }
+
+    /// Makes a move, which the caller knows to be legal.
+    pub fn play(&mut self, legal_move: G::Move) {
+        self.earlier_keys.push(self.position.key());
+        self.moves.push(legal_move);
+        self.position.play(legal_move);
+    }
+
+    /// Makes the move that `text` spells, if it is legal.
+    pub fn play_text(&mut self, text: &str) -> Result<(), RulesError> {
+        self.position.parse_move(text).map(|legal| self.play(legal))
+    }
+
+    /// Takes back every move after the first `plies`.
+    pub fn truncate(&mut self, plies: usize) {
+        self.moves.truncate(plies);
+        self.earlier_keys.truncate(plies);
+        self.position = self.moves.iter().fold(self.first, |position, &played| position.after(played));
+    }
+
+    /// How the game has ended, if it has. A position that stands for the third time is a draw.
+    pub fn ending(&self) -> Option<Ending> {
+        let third_time = || Self::repeats(&self.position, &self.earlier_keys) >= 2;
+        self.position.ending().or_else(|| third_time().then_some(Ending::draw("repetition")))
+    }
+
+    /// How often `position` stood before, given the keys of all that led to it, oldest first.
+    #[inline]
+    pub fn repeats(position: &G, earlier_keys: &[u64]) -> usize {
+        let recent = &earlier_keys[earlier_keys.len().saturating_sub(position.reversible_plies())..];
+        let key = position.key();
+        recent.iter().filter(|&&earlier| earlier == key).count()
+    }
+}
+
+impl<G: Game> Default for History<G> {
+    fn default() -> Self {
+        Self::new(G::start())
+    }
+}
+
+impl<G: Game> fmt::Display for History<G> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&G::write_position(self))
+    }
+}

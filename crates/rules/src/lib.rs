@@ -1,0 +1,35 @@
+//! The rules and notations of vibria's games, behind one [`Game`] trait.
+//!
+//! ```
+//! use vibria_rules::{Cescacs, Game, History};
+//!
+//! let mut history = History::<Cescacs>::parse("startpos")?;
+//! assert_eq!(history.position().legal_moves().len(), 68);
+//! history.play_text("g7g13")?;
+//! assert!(history.to_string().ends_with("b RKRrkr P@G9,11[G13] 0 1"));
+//! # Ok::<(), vibria_rules::RulesError>(())
+//! ```
+
+mod connect4;
+mod diagram;
+mod error;
+mod game;
+mod hash;
+pub mod hex;
+mod history;
+mod side;
+mod suggest;
+mod tictactoe;
+mod value;
+
+pub use connect4::Connect4;
+pub use diagram::{Diagram, DiagramCell, Tiling};
+pub use error::RulesError;
+pub use game::{Ending, Game, perft};
+pub use hash::mix;
+pub use hex::Cescacs;
+pub use history::History;
+pub use side::{BySide, Side};
+pub use suggest::nearest;
+pub use tictactoe::TicTacToe;
+pub use value::{Value, Wdl, WhiteValue};

@@ -1,0 +1,133 @@
+//! The run folder: where each file lives, and how it is written.
+
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use vibria_model::{Checkpoint, Encode};
+
+use crate::error::at;
+use crate::shard::{Shard, StoredGame};
+use crate::{Overrides, TrainError};
+
+const CONFIG: &str = "config.toml";
+const LOCK: &str = "lock";
+/// Ends the name of a file that is still being written.
+const UNFINISHED: &str = "partial";
+
+/// The best checkpoint of the run in `folder`.
+pub fn best_checkpoint(folder: &Path) -> PathBuf {
+    folder.join("checkpoints/best.safetensors")
+}
+
+/// The game of the run in `folder`, if there is one.
+pub fn stored_game(folder: &Path) -> Option<String> {
+    let mut stored = Overrides::default();
+    stored.add_file(&folder.join(CONFIG)).ok()?;
+    stored.game().map(String::from)
+}
+
+/// A run folder that no other process is training in.
+pub(crate) struct RunFolder {
+    path: PathBuf,
+    /// The system releases it when the process ends, however that happens.
+    _lock: File,
+}
+
+impl RunFolder {
+    /// Takes the run in `path`. Gives none if there is no run yet and one could be made there.
+    pub fn open(path: &Path) -> Result<Option<Self>, TrainError> {
+        if path.join(CONFIG).exists() {
+            return Self::lock(path).map(Some);
+        }
+        if path.exists() {
+            let is_ours = |name: &Path| name == Path::new(LOCK) || name == unfinished(Path::new(CONFIG));
+            if !at(path, fs::read_dir(path))?.flatten().all(|entry| is_ours(entry.file_name().as_ref())) {
+                let cause = "it holds other files and no run; choose a new or empty folder with --run";
+                return Err(TrainError::file(path, cause));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn create(path: &Path) -> Result<Self, TrainError> {
+        at(path, fs::create_dir_all(path))?;
+        Self::lock(path)
+    }
+
+    fn lock(path: &Path) -> Result<Self, TrainError> {
+        let lock = at(path, File::options().create(true).append(true).open(path.join(LOCK)))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path: path.into(), _lock: lock }),
+            Err(TryLockError::WouldBlock) => {
+                Err(TrainError::file(path, "this run is in use by another 'vibria train'"))
+            }
+            Err(TryLockError::Error(error)) => {
+                Err(TrainError::file(path, format!("it cannot be locked: {error}")))
+            }
+        }
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.path.join(CONFIG)
+    }
+
+    pub fn metrics(&self) -> PathBuf {
+        self.path.join("metrics.jsonl")
+    }
+
+    pub fn tensorboard(&self) -> PathBuf {
+        self.path.join("tensorboard")
+    }
+
+    pub fn best(&self) -> PathBuf {
+        best_checkpoint(&self.path)
+    }
+
+    pub fn latest(&self) -> PathBuf {
+        self.path.join("checkpoints/latest.safetensors")
+    }
+
+    pub fn candidate(&self, iteration: u64) -> PathBuf {
+        self.path.join(format!("checkpoints/{iteration:06}.safetensors"))
+    }
+
+    pub fn shard(&self, iteration: u64) -> PathBuf {
+        self.path.join(format!("games/{iteration:06}.games"))
+    }
+
+    pub fn read_shard<G: Encode>(&self, iteration: u64) -> Result<Vec<StoredGame>, TrainError> {
+        let path = self.shard(iteration);
+        let shard = Shard::from_bytes(&at(&path, fs::read(&path))?)
+            .map_err(|cause| TrainError::file(&path, cause))?;
+        if shard.game != G::NAME {
+            return Err(TrainError::file(
+                &path,
+                format!("it holds games of {}, not {}", shard.game, G::NAME),
+            ));
+        }
+        Ok(shard.games)
+    }
+}
+
+pub(crate) fn read_checkpoint<G: Encode>(path: &Path) -> Result<Checkpoint, TrainError> {
+    Checkpoint::from_bytes::<G>(&at(path, fs::read(path))?).map_err(|error| TrainError::file(path, error))
+}
+
+/// Replaces a file, so that after a crash at any moment it is whole: either the old one or the new.
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {
+    let (folder, draft) = (path.parent().unwrap_or(Path::new(".")), unfinished(path));
+    let write = || {
+        fs::create_dir_all(folder)?;
+        let mut file = File::create(&draft)?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        fs::rename(&draft, path)?;
+        File::open(folder)?.sync_all()
+    };
+    at(path, write())
+}
+
+fn unfinished(path: &Path) -> PathBuf {
+    path.with_extension(UNFINISHED)
+}

@@ -1,0 +1,153 @@
+//! The window of recent games. Positions are rebuilt and encoded when they are sampled.
+
+use std::collections::VecDeque;
+
+use rand::{Rng, RngExt};
+use vibria_model::Encode;
+use vibria_net::{Batch, BatchBuilder};
+use vibria_rules::Wdl;
+
+use crate::shard::{CERTAIN, StoredGame};
+
+/// A position is kept this often, and those between are replayed from it.
+const PLIES_PER_SNAPSHOT: usize = 8;
+
+/// A stored game whose moves have proved legal, with its targets.
+pub(crate) struct ReplayGame<G: Encode> {
+    snapshots: Vec<G>,
+    moves: Vec<G::Move>,
+    samples: Vec<Sample>,
+    /// The policies of all the samples, one after another.
+    policies: Vec<(u32, u16)>,
+}
+
+struct Sample {
+    ply: u32,
+    policy: std::ops::Range<u32>,
+    target: Wdl,
+}
+
+/// One position as the net learns from it.
+#[derive(Default)]
+pub(crate) struct Example {
+    pub position_features: Vec<u16>,
+    pub move_features: Vec<u16>,
+    pub wdl: [f32; 3],
+    pub policy: Vec<f32>,
+}
+
+impl<G: Encode> ReplayGame<G> {
+    pub fn new(stored: &StoredGame, td_lambda: f32) -> Result<Self, String> {
+        let mut game =
+            Self { snapshots: Vec::new(), moves: Vec::new(), samples: Vec::new(), policies: Vec::new() };
+        let (mut position, mut legal) = (G::start(), Vec::new());
+        for (ply, code) in
+            stored.opening.iter().copied().chain(stored.turns.iter().map(|turn| turn.move_code)).enumerate()
+        {
+            if ply % PLIES_PER_SNAPSHOT == 0 {
+                game.snapshots.push(position);
+            }
+            legal.clear();
+            position.add_legal_moves(&mut legal);
+            let played = legal.iter().find(|&&candidate| G::move_code(candidate) == code);
+            let &played =
+                played.ok_or_else(|| format!("move {} of game {} is not legal", ply + 1, stored.id))?;
+            game.moves.push(played);
+            position.play(played);
+        }
+
+        // TD(λ): each target blends the position's own search with the target of the next position.
+        let mut target = Wdl::from(stored.result);
+        for (index, turn) in stored.turns.iter().enumerate().rev() {
+            target = Wdl::from(turn.estimate).towards(target.for_opponent(), td_lambda);
+            if !turn.policy.is_empty() {
+                let start = game.policies.len() as u32;
+                game.policies.extend(&turn.policy);
+                let ply = (stored.opening.len() + index) as u32;
+                game.samples.push(Sample { ply, policy: start..game.policies.len() as u32, target });
+            }
+        }
+        game.snapshots.shrink_to_fit();
+        game.policies.shrink_to_fit();
+        Ok(game)
+    }
+
+    /// Encodes a sample under the symmetry that `choose_symmetry` picks from the number there are.
+    pub fn encode(&self, sample: usize, choose_symmetry: impl FnOnce(usize) -> usize, example: &mut Example) {
+        let Sample { ply, ref policy, target } = self.samples[sample];
+        let (snapshot, ply) = (ply as usize / PLIES_PER_SNAPSHOT, ply as usize);
+        let mut position = self.snapshots[snapshot];
+        self.moves[snapshot * PLIES_PER_SNAPSHOT..ply].iter().for_each(|&played| position.play(played));
+        let mut moves = Vec::with_capacity(256);
+        position.add_legal_moves(&mut moves);
+        spread::<G>(&self.policies[policy.start as usize..policy.end as usize], &moves, &mut example.policy);
+
+        let symmetry = choose_symmetry(position.symmetry_count());
+        moves.iter_mut().for_each(|legal| *legal = G::transformed_move(*legal, symmetry));
+        example.position_features.clear();
+        example.move_features.clear();
+        position.transformed(symmetry).encode(
+            &moves,
+            &mut example.position_features,
+            &mut example.move_features,
+        );
+        example.wdl = target.probabilities();
+    }
+}
+
+/// Gives each legal move its stored probability, or an equal share of what the stored ones leave.
+fn spread<G: Encode>(stored: &[(u32, u16)], moves: &[G::Move], policy: &mut Vec<f32>) {
+    let listed = stored.iter().map(|entry| f32::from(entry.1)).sum::<f32>();
+    let others = moves.len().saturating_sub(stored.len());
+    let total = if others == 0 { listed } else { listed.max(CERTAIN) };
+    policy.clear();
+    policy.resize(moves.len(), (1.0 - listed / total) / others.max(1) as f32);
+    let codes: Vec<u32> = moves.iter().map(|&legal| G::move_code(legal)).collect();
+    for &(code, chance) in stored {
+        if let Some(place) = codes.iter().position(|&legal| legal == code) {
+            policy[place] = f32::from(chance) / total;
+        }
+    }
+}
+
+pub(crate) struct Replay<G: Encode> {
+    /// Each game, after the number of samples that came before it.
+    games: VecDeque<(u64, ReplayGame<G>)>,
+    end: u64,
+}
+
+impl<G: Encode> Replay<G> {
+    pub fn new() -> Self {
+        Self { games: VecDeque::new(), end: 0 }
+    }
+
+    /// The number of samples in the window.
+    pub fn len(&self) -> u64 {
+        self.games.front().map_or(0, |oldest| self.end - oldest.0)
+    }
+
+    pub fn push(&mut self, game: ReplayGame<G>) {
+        let start = self.end;
+        self.end += game.samples.len() as u64;
+        self.games.push_back((start, game));
+    }
+
+    /// Keeps the fewest recent games that hold `capacity` samples.
+    pub fn trim(&mut self, capacity: u64) {
+        while self.games.get(1).is_some_and(|next| self.end - next.0 >= capacity) {
+            self.games.pop_front();
+        }
+    }
+
+    /// A batch drawn from the newest `count` samples, each under a random symmetry.
+    pub fn batch(&self, size: usize, count: u64, random: &mut impl Rng) -> Batch {
+        let (mut builder, mut example) = (BatchBuilder::new(G::INPUT), Example::default());
+        for _ in 0..size {
+            let sample = self.end - 1 - random.random_range(0..count.min(self.len()));
+            let (start, game) = &self.games[self.games.partition_point(|game| game.0 <= sample) - 1];
+            game.encode((sample - start) as usize, |count| random.random_range(0..count), &mut example);
+            builder.push(&example.position_features, &example.move_features, example.wdl, &example.policy);
+        }
+        builder.build()
+    }
+}

@@ -1,0 +1,253 @@
+//! Gives each free core the job that is most behind: learning, then the gate, then self-play.
+//!
+//! With one thread that order makes the stages take turns, so the weights do not depend on timing.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use vibria_players::{Contender, Limits, Playable};
+
+use super::journal::{Journal, Snapshot};
+use super::pool::Pool;
+use super::queue::GameQueue;
+use crate::folder::write_atomically;
+use crate::gate::{Gate, GateOutcome};
+use crate::play::SelfPlayer;
+use crate::seeds::{self, Purpose};
+use crate::settings::Weights;
+use crate::shard::{Shard, StoredGame};
+use crate::trainer::Trainer;
+use crate::{Event, IterationMetrics, Stage, TrainError};
+
+const TICK: Duration = Duration::from_millis(50);
+const SAVE_INTERVAL: Duration = Duration::from_secs(30);
+/// Each core gets about this many self-play jobs an iteration, so that none waits long for the last.
+const JOBS_PER_CORE: u64 = 8;
+/// A gate's comparison may use this share of its time, which leaves some for climbing the ladder.
+const COMPARISON_SHARE: f64 = 0.7;
+
+enum Done<'a, G: Playable> {
+    Played(Vec<StoredGame>),
+    Learned(Box<(Trainer<'a, G>, Snapshot, Option<IterationMetrics>)>),
+    Gated { candidate: Snapshot, outcome: Option<GateOutcome>, core_seconds: f64 },
+}
+
+/// Tells running jobs to give up.
+#[derive(Default)]
+struct Signals {
+    stop_learning: AtomicBool,
+    stop_gating: AtomicBool,
+}
+
+/// Stops every job when dropped, so that no error or panic leaves the workers running.
+struct StopOnDrop<'a>(&'a Signals);
+
+impl Drop for StopOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.stop_learning.store(true, Relaxed);
+        self.0.stop_gating.store(true, Relaxed);
+    }
+}
+
+struct Coordinator<'run, 'a, G: Playable> {
+    journal: &'run mut Journal<'a, G>,
+    pool: Pool<'run, Done<'a, G>>,
+    signals: &'run Signals,
+    queue: GameQueue,
+    /// None while a worker has it.
+    trainer: Option<Trainer<'a, G>>,
+    is_gating: bool,
+    progress_at_last_gate: f64,
+    next_save: Instant,
+}
+
+/// Runs until the budget is spent or `interrupt` is set, and saves.
+pub(super) fn coordinate<'a, G: Playable>(
+    journal: &mut Journal<'a, G>,
+    trainer: Trainer<'a, G>,
+    queue: GameQueue,
+    interrupt: &AtomicBool,
+    on_event: &mut dyn FnMut(&Event),
+) -> Result<(), TrainError> {
+    let signals = Signals::default();
+    thread::scope(|scope| {
+        let _stop_jobs = StopOnDrop(&signals);
+        let coordinator = Coordinator {
+            pool: Pool::new(scope, journal.budget.threads),
+            progress_at_last_gate: journal.budget.progress(trainer.counters.iterations),
+            journal,
+            signals: &signals,
+            queue,
+            trainer: Some(trainer),
+            is_gating: false,
+            next_save: Instant::now() + SAVE_INTERVAL,
+        };
+        coordinator.run(interrupt, on_event)
+    })
+}
+
+impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
+    fn run(mut self, interrupt: &AtomicBool, on_event: &mut dyn FnMut(&Event)) -> Result<(), TrainError> {
+        let (budget, mut is_finishing) = (self.journal.budget, false);
+        loop {
+            let interrupted = interrupt.load(Relaxed);
+            let winding_down = interrupted || budget.is_time_for_last_gate();
+            self.signals.stop_gating.fetch_or(interrupted, Relaxed);
+            self.signals.stop_learning.fetch_or(winding_down, Relaxed);
+            while !winding_down && self.pool.free_cores() > 0 && self.start_next_job() {}
+
+            if self.pool.is_idle() {
+                if interrupted || !self.has_candidate() {
+                    return self.save();
+                }
+                is_finishing = true;
+                // Stopping the stages may have used some of the time kept for this gate.
+                self.start_gate(
+                    budget.threads,
+                    budget.seconds_left().max(budget.longest_gate(budget.threads) / 2.0),
+                );
+            }
+            if let Some(done) = self.pool.wait(TICK)? {
+                self.finish_job(done)?.inspect(|event| on_event(event));
+            }
+            if Instant::now() >= self.next_save {
+                self.save()?;
+            }
+            let stage = if self.is_gating { Stage::Gating } else { Stage::Learning };
+            on_event(&Event::Tick(if is_finishing { Stage::Finishing } else { stage }));
+        }
+    }
+
+    fn start_next_job(&mut self) -> bool {
+        let (budget, state) = (self.journal.budget, &self.journal.state);
+        let has_iterations_left = state.counters.iterations < budget.last_iteration;
+        let has_work = |trainer: &mut Trainer<'a, G>| trainer.steps_owed() > 0 || self.queue.has_complete();
+        if let Some(trainer) = self.trainer.take_if(|trainer| has_iterations_left && has_work(trainer)) {
+            self.start_learning(trainer);
+            return true;
+        }
+        let since_last_gate = budget.progress(state.counters.iterations) - self.progress_at_last_gate;
+        if has_iterations_left
+            && self.has_candidate()
+            && budget.has_room_for_gate(state.gate_core_seconds, since_last_gate)
+        {
+            self.start_gate(budget.gate_threads(), budget.longest_gate(budget.gate_threads()));
+            return true;
+        }
+        self.start_playing()
+    }
+
+    fn has_candidate(&self) -> bool {
+        let counters = self.journal.state.counters;
+        !self.is_gating && counters.iterations > self.journal.state.ladder.last_candidate
+    }
+
+    fn start_playing(&mut self) -> bool {
+        let Journal { settings, budget, .. } = *self.journal;
+        let per_iteration = settings.selfplay.games_per_iteration;
+        let count = (per_iteration / (JOBS_PER_CORE * budget.threads as u64)).max(1);
+        let Some(ids) = self.queue.hand_out(count, per_iteration, budget.last_iteration) else {
+            return false;
+        };
+        let net = Arc::clone(match settings.selfplay.weights {
+            Weights::Newest => &self.journal.newest.net,
+            Weights::Best => &self.journal.best,
+        });
+        let stop = &self.signals.stop_learning;
+        self.pool.start(1, move || {
+            let mut player = SelfPlayer::<G>::new(settings, net);
+            Ok(Done::Played(ids.map_while(|id| player.play(id, &|| stop.load(Relaxed))).collect()))
+        });
+        true
+    }
+
+    fn start_learning(&mut self, mut trainer: Trainer<'a, G>) {
+        let Journal { folder, settings, budget, .. } = *self.journal;
+        // Steps left over from an interrupted iteration come before any new games.
+        let games = (trainer.steps_owed() == 0).then(|| self.queue.take_complete()).flatten();
+        let iteration = trainer.counters.iterations + u64::from(games.is_some());
+        let rate_share = settings.training.rate_share(budget.progress(iteration.saturating_sub(1)));
+        // More games are already waiting, so learning is the stage that is behind.
+        let threads = if self.queue.has_complete() { self.pool.free_cores() } else { 1 };
+        let stop = &self.signals.stop_learning;
+        self.pool.start(threads, move || {
+            let mut metrics = games.as_deref().map(IterationMetrics::of_games);
+            let mut held_out = None;
+            if let Some(games) = games {
+                let (path, shard) = (folder.shard(iteration), Shard { game: G::NAME.into(), games });
+                write_atomically(&path, &shard.to_bytes())?;
+                held_out = trainer.take_in(&shard.games).map_err(|cause| TrainError::file(&path, cause))?;
+            }
+            let losses = trainer.catch_up(rate_share, threads, &|| stop.load(Relaxed))?;
+            if let Some(metrics) = &mut metrics {
+                (metrics.window, metrics.learning_rate) =
+                    (trainer.window(), rate_share * settings.optimiser.learning_rate);
+                (metrics.value_loss, metrics.policy_loss) =
+                    losses.map(|mean| (mean.value, mean.policy)).unzip();
+                (metrics.held_out_value_loss, metrics.held_out_policy_loss) =
+                    held_out.map(|mean| (mean.value, mean.policy)).unzip();
+            }
+            let snapshot = Snapshot::new(trainer.weights()?, trainer.counters, budget.core_seconds());
+            Ok(Done::Learned(Box::new((trainer, snapshot, metrics))))
+        });
+    }
+
+    fn start_gate(&mut self, threads: usize, seconds: f64) {
+        let Journal { settings, budget, .. } = *self.journal;
+        let (candidate, limits) = (self.journal.newest.clone(), Limits::nodes(settings.gate.simulations));
+        let iteration = candidate.counters.iterations;
+        let gate = Gate::<G> {
+            settings: &settings.gate,
+            record: self.journal.state.ladder.clone(),
+            iteration,
+            candidate: Contender::net(Arc::clone(&candidate.net), limits),
+            best: Contender::net(Arc::clone(&self.journal.best), limits),
+            seed: seeds::seed(settings.seed, Purpose::Gate, iteration),
+            threads,
+        };
+        (self.is_gating, self.progress_at_last_gate) = (true, budget.progress(iteration));
+        let stop = &self.signals.stop_gating;
+        self.pool.start(threads, move || {
+            let started = Instant::now();
+            let has_used =
+                |share: f64| stop.load(Relaxed) || started.elapsed().as_secs_f64() >= share * seconds;
+            let outcome = gate.run(&|| has_used(COMPARISON_SHARE), &|| has_used(1.0));
+            let core_seconds = started.elapsed().as_secs_f64() * threads as f64;
+            Ok(Done::Gated { candidate, outcome: (!stop.load(Relaxed)).then_some(outcome), core_seconds })
+        });
+    }
+
+    fn finish_job(&mut self, done: Done<'a, G>) -> Result<Option<Event>, TrainError> {
+        match done {
+            Done::Played(games) => {
+                self.queue.hand_in(games);
+                Ok(None)
+            }
+            Done::Learned(learned) => {
+                let (trainer, snapshot, metrics) = *learned;
+                (self.journal.state.counters, self.journal.newest) = (trainer.counters, snapshot);
+                self.trainer = Some(trainer);
+                let Some(mut metrics) = metrics else { return Ok(None) };
+                self.journal.record_iteration(&mut metrics)?;
+                Ok(Some(Event::Iteration(metrics)))
+            }
+            Done::Gated { candidate, outcome, core_seconds } => {
+                self.is_gating = false;
+                self.journal.state.gate_core_seconds += core_seconds;
+                self.next_save = Instant::now();
+                outcome
+                    .map(|outcome| self.journal.record_gate(candidate, outcome).map(Event::Gate))
+                    .transpose()
+            }
+        }
+    }
+
+    /// Saves, unless a worker has the trainer; then the save stays due.
+    fn save(&mut self) -> Result<(), TrainError> {
+        let Some(trainer) = &self.trainer else { return Ok(()) };
+        self.next_save = Instant::now() + SAVE_INTERVAL;
+        self.journal.save(trainer)
+    }
+}

@@ -1,0 +1,108 @@
+//! One call of [`train`]: opening the run, keeping the workers busy, and saving.
+
+mod budget;
+mod coordinator;
+mod journal;
+mod pool;
+mod queue;
+mod resume;
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use vibria_net::Device;
+use vibria_players::Playable;
+
+use self::budget::Budget;
+use self::coordinator::coordinate;
+use self::journal::Journal;
+use self::resume::Saved;
+pub(crate) use self::resume::untrained;
+use crate::folder::RunFolder;
+use crate::settings::Settings;
+use crate::{Event, Overrides, RatingMetrics, Start, TrainError};
+
+/// What to train, where, and for how long.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TrainOptions {
+    /// The run folder. If it holds a run, that run goes on.
+    pub folder: PathBuf,
+    /// Changes to the preset's settings, or to the stored ones.
+    pub overrides: Overrides,
+    /// How much longer to train. With no limit at all, the setting `default_time` is the budget.
+    pub time: Option<Duration>,
+    /// How many more iterations to do.
+    pub iterations: Option<u64>,
+    /// The cores to keep busy.
+    pub threads: usize,
+    /// Where the net learns.
+    pub device: Device,
+}
+
+impl TrainOptions {
+    /// One thread on the CPU, with the default settings and budget.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        let overrides = Overrides::default();
+        Self {
+            folder: folder.into(),
+            overrides,
+            time: None,
+            iterations: None,
+            threads: 1,
+            device: Device::CPU,
+        }
+    }
+}
+
+/// Where a run stands when [`train`] returns.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The run's total.
+    pub iterations: u64,
+    /// The run's total.
+    pub games: u64,
+    /// The iteration that the best net was taken at.
+    pub best_iteration: u64,
+    /// Its rating, if it has played.
+    pub best: Option<RatingMetrics>,
+}
+
+/// Trains until the budget is spent or `interrupt` is set, then saves.
+///
+/// Nothing on disk changes until the settings, and the run being resumed, have been read and found good.
+pub fn train<G: Playable>(
+    options: &TrainOptions,
+    interrupt: &AtomicBool,
+    on_event: &mut dyn FnMut(&Event),
+) -> Result<Summary, TrainError> {
+    let existing = RunFolder::open(&options.folder)?;
+    let mut settings = match &existing {
+        Some(folder) => Settings::for_resumed_run(G::NAME, &folder.config(), &options.overrides)?,
+        None => Settings::for_new_run(G::NAME, &options.overrides)?,
+    };
+    let saved = Saved::read::<G>(existing.as_ref(), &settings)?;
+    let budget = Budget::new(options, &saved.state, &mut settings);
+    let (trainer, queue) = saved.restore::<G>(existing.as_ref(), &settings, options.device)?;
+
+    let folder = existing.map_or_else(|| RunFolder::create(&options.folder), Ok)?;
+    let mut journal = Journal::begin(&folder, &settings, &budget, saved, &trainer)?;
+    on_event(&Event::Started(Start {
+        time: budget.time,
+        iterations: trainer.counters.iterations,
+        games: trainer.counters.games,
+        parameters: journal.parameter_count(),
+        best: journal.state.ladder.rating(journal.state.ladder.best),
+    }));
+    coordinate(&mut journal, trainer, queue, interrupt, on_event)?;
+
+    let (counters, ladder) = (journal.state.counters, &journal.state.ladder);
+    Ok(Summary {
+        iterations: counters.iterations,
+        games: counters.games,
+        best_iteration: ladder.best,
+        best: ladder.rating(ladder.best),
+    })
+}

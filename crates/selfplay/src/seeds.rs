@@ -1,0 +1,23 @@
+//! Every random choice follows from the run's seed and a count, so there is no random state to save.
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use vibria_rules::mix;
+
+/// What the numbers are for. The values are part of what makes a stored run reproducible.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Weights = 1,
+    Game = 2,
+    Batch = 3,
+    HeldOut = 4,
+    Gate = 5,
+}
+
+pub(crate) fn seed(run_seed: u64, purpose: Purpose, number: u64) -> u64 {
+    mix(mix(mix(run_seed) ^ purpose as u64) ^ number)
+}
+
+pub(crate) fn random(run_seed: u64, purpose: Purpose, number: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed(run_seed, purpose, number))
+}

@@ -1,0 +1,49 @@
+//! The values that each setting may take.
+
+use vibria_model::Widths;
+
+/// These define the net or its ratings, so a run keeps them for life.
+pub(super) const FIXED: [&str; 5] =
+    ["game", "seed", "net.position_width", "net.move_width", "gate.simulations"];
+
+const WIDTHS: (f64, f64) = (Widths::STEP as f64, Widths::MOST as f64);
+const SHARE: (f64, f64) = (0.0, 1.0);
+
+/// Says what a number should have been, if the setting `key` cannot take it.
+pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
+    let (least, most) = match key {
+        "net.position_width" | "net.move_width" if number % WIDTHS.0 != 0.0 => {
+            return Err(format!("it must be a multiple of {}", Widths::STEP));
+        }
+        "net.position_width" | "net.move_width" => WIDTHS,
+        // With these three at their most, a shard still fits its format's limit.
+        "selfplay.games_per_iteration" => (1.0, 4096.0),
+        "selfplay.most_plies" => (1.0, 2000.0),
+        "replay.policy_moves" => (1.0, 64.0),
+        "selfplay.simulations" | "selfplay.fast_simulations" | "gate.simulations" => (1.0, 1e6),
+        "selfplay.full_search_share" => (0.01, 1.0),
+        "selfplay.random_plies" | "selfplay.opening_plies" => (0.0, 2000.0),
+        "selfplay.opening_temperature" | "selfplay.temperature" => (0.0, 100.0),
+        "selfplay.resign_threshold" => (0.1, 1.0),
+        "selfplay.resign_plies" | "search.considered_moves" => (1.0, 1000.0),
+        "search.prior_temperature" | "search.exploration" | "search.value_scale" => (0.01, 100.0),
+        "search.noise_concentration" => (0.01, 1000.0),
+        "search.first_play_reduction" => (0.0, 2.0),
+        "search.least_value_range" => (1e-8, 2.0),
+        "replay.least_positions" | "replay.most_positions" => (1.0, 1e9),
+        "training.batch_size" => (1.0, 65_536.0),
+        "training.reuse" => (0.0, 1000.0),
+        "training.horizon" => (1.0, 1e12),
+        "optimiser.learning_rate" => (0.0, 1e9),
+        "optimiser.move_rate_factor" => (0.0, 1000.0),
+        "optimiser.epsilon" => (1e-12, 1.0),
+        "gate.work_share" => (0.0, 0.9),
+        "gate.most_openings" => (1.0, 100_000.0),
+        "gate.margin" => (0.01, 0.9),
+        "training.td_lambda" | "optimiser.weight_decay" => SHARE,
+        _ if key.ends_with("_share") => SHARE,
+        "seed" => (0.0, i64::MAX as f64),
+        _ => return Ok(()),
+    };
+    if (least..=most).contains(&number) { Ok(()) } else { Err(format!("it must be from {least} to {most}")) }
+}

@@ -1,0 +1,172 @@
+//! Layers settings: the game's preset or the run's stored ones, then a file, then single keys.
+
+use std::fs;
+use std::path::Path;
+
+use toml::{Table, Value};
+use vibria_rules::nearest;
+
+use super::{Settings, limits};
+
+const PRESETS: [(&str, &str); 3] = [
+    ("cescacs", include_str!("../../../../configs/cescacs.toml")),
+    ("connect4", include_str!("../../../../configs/connect4.toml")),
+    ("tictactoe", include_str!("../../../../configs/tictactoe.toml")),
+];
+
+/// A setting that cannot be used, and where it was given.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{origin}: {cause}")]
+#[non_exhaustive]
+pub struct SettingsError {
+    /// The file or flag.
+    pub origin: String,
+    /// What is wrong, naming the key.
+    pub cause: String,
+}
+
+#[derive(Clone, Debug)]
+struct Override {
+    origin: String,
+    key: String,
+    value: Value,
+}
+
+impl Override {
+    fn error(&self, cause: String) -> SettingsError {
+        SettingsError { origin: self.origin.clone(), cause }
+    }
+}
+
+/// Changes to a run's settings. Later ones win.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides(Vec<Override>);
+
+impl Overrides {
+    /// Adds the settings in a TOML file.
+    pub fn add_file(&mut self, path: &Path) -> Result<(), SettingsError> {
+        let origin = path.display().to_string();
+        match fs::read_to_string(path) {
+            Ok(text) => self.add_toml(&origin, &text),
+            Err(error) => Err(SettingsError { origin, cause: error.to_string() }),
+        }
+    }
+
+    /// Adds `KEY=VALUE`. The value is TOML, and a word needs no quotes. `origin` names it in errors.
+    pub fn add_assignment(&mut self, origin: &str, assignment: &str) -> Result<(), SettingsError> {
+        let Some((key, text)) = assignment.split_once('=') else {
+            return Err(SettingsError {
+                origin: origin.into(),
+                cause: format!("'{assignment}' is not KEY=VALUE"),
+            });
+        };
+        self.add_value(origin, key.trim(), text.trim().parse().unwrap_or_else(|_| Value::from(text.trim())));
+        Ok(())
+    }
+
+    /// The game that the settings name, if they do.
+    pub fn game(&self) -> Option<&str> {
+        self.0.iter().rfind(|entry| entry.key == "game")?.value.as_str()
+    }
+
+    fn add_toml(&mut self, origin: &str, text: &str) -> Result<(), SettingsError> {
+        let table = text.parse::<Table>().map_err(|error| {
+            let line = 1 + text
+                .bytes()
+                .take(error.span().map_or(0, |span| span.start))
+                .filter(|&byte| byte == b'\n')
+                .count();
+            SettingsError { origin: origin.into(), cause: format!("line {line}: {}", error.message()) }
+        })?;
+        table.into_iter().for_each(|(key, value)| self.add_value(origin, &key, value));
+        Ok(())
+    }
+
+    fn add_value(&mut self, origin: &str, key: &str, value: Value) {
+        match value {
+            Value::Table(table) => table
+                .into_iter()
+                .for_each(|(inner, value)| self.add_value(origin, &format!("{key}.{inner}"), value)),
+            value => self.0.push(Override { origin: origin.into(), key: key.into(), value }),
+        }
+    }
+}
+
+impl Settings {
+    /// The settings of a new run.
+    pub(crate) fn for_new_run(game: &str, overrides: &Overrides) -> Result<Self, SettingsError> {
+        let mut layers = Overrides::default();
+        if let Some((_, preset)) = PRESETS.iter().find(|preset| preset.0 == game) {
+            layers.add_toml("the built-in preset", preset)?;
+        }
+        layers
+            .0
+            .iter()
+            .chain(&overrides.0)
+            .try_fold(Self::general(game), |settings, entry| settings.with(entry))
+    }
+
+    /// The settings of a run that goes on, from those in its file. Some of them cannot be overridden.
+    pub(crate) fn for_resumed_run(
+        game: &str,
+        file: &Path,
+        overrides: &Overrides,
+    ) -> Result<Self, SettingsError> {
+        let mut layer = Overrides::default();
+        layer.add_file(file)?;
+        let stored = layer.0.iter().try_fold(Self::general(game), |settings, entry| settings.with(entry))?;
+        let settings = overrides.0.iter().try_fold(stored.clone(), |settings, entry| settings.with(entry))?;
+        let (mut before, mut after) = (stored.to_table(), settings.to_table());
+        for entry in overrides.0.iter().rev().filter(|entry| limits::FIXED.contains(&entry.key.as_str())) {
+            if let (Some(old), Some(new)) = (slot(&mut before, &entry.key), slot(&mut after, &entry.key))
+                && old != new
+            {
+                let advice = "leave it as it is, or choose another folder with --run";
+                return Err(entry
+                    .error(format!("{} is {old} in this run and cannot become {new}; {advice}", entry.key)));
+            }
+        }
+        Ok(settings)
+    }
+
+    fn to_table(&self) -> Table {
+        Table::try_from(self).expect("settings within their limits are valid TOML")
+    }
+
+    /// Changes one key at a time, so that any error can name it.
+    fn with(self, entry: &Override) -> Result<Self, SettingsError> {
+        let (Override { key, value, .. }, mut table) = (entry, self.to_table());
+        let refuse = |reason: &str| entry.error(format!("{key} cannot be {value}: {}", reason.trim()));
+        let Some(slot) = slot(&mut table, key) else {
+            return Err(
+                entry.error(format!("unknown setting '{key}'; did you mean '{}'?", self.key_like(key)))
+            );
+        };
+        *slot = value.clone();
+        if let Some(number) = value.as_float().or(value.as_integer().map(|whole| whole as f64)) {
+            limits::check(key, number).map_err(|reason| refuse(&reason))?;
+        }
+        let changed: Self = table.try_into().map_err(|error| refuse(error.message()))?;
+        if !changed.game.eq_ignore_ascii_case(&self.game) {
+            return Err(entry.error(format!("these settings are for {}, not {}", changed.game, self.game)));
+        }
+        Ok(Self { game: self.game, ..changed })
+    }
+
+    /// The real key most like `typed`, which may have the wrong section or none.
+    fn key_like(&self, typed: &str) -> String {
+        let mut all = Overrides::default();
+        self.to_table().into_iter().for_each(|(key, value)| all.add_value("", &key, value));
+        let keys: Vec<&str> = all.0.iter().map(|entry| entry.key.as_str()).collect();
+        let name = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
+        let likely_name = nearest(&name(typed), keys.iter().map(|key| name(key)), 1).concat();
+        nearest(typed, keys.into_iter().filter(|key| name(key) == likely_name), 1).concat()
+    }
+}
+
+fn slot<'a>(table: &'a mut Table, key: &str) -> Option<&'a mut Value> {
+    match key.split_once('.') {
+        Some((section, rest)) => slot(table.get_mut(section)?.as_table_mut()?, rest),
+        None => table.get_mut(key).filter(|value| !value.is_table()),
+    }
+}

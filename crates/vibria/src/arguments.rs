@@ -1,0 +1,94 @@
+//! Arguments that several commands share.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, thread};
+
+use anyhow::Result;
+use clap::Args;
+use vibria_players::{Contender, GameName, Playable, PlayerSpec};
+use vibria_rules::{Game, History};
+use vibria_selfplay::{Overrides, TrainError, best_checkpoint};
+
+use crate::failure::bad_usage;
+
+pub(crate) const GAME_HELP: &str = "cescacs, connect4 or tictactoe";
+pub(crate) const PLAYER_HELP: &str =
+    "random, alphabeta, rollouts or net:PATH, then settings such as ,depth=4 ,nodes=400 or ,ms=100";
+
+#[derive(Args)]
+pub(crate) struct PositionArgument {
+    /// startpos, or the game's position text
+    #[arg(long, value_name = "TEXT", default_value = "startpos")]
+    position: String,
+}
+
+impl PositionArgument {
+    pub fn history<G: Game>(&self) -> Result<History<G>> {
+        History::parse(&self.position).map_err(bad_usage)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct ThreadsArgument {
+    /// The cores to use [default: all]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl ThreadsArgument {
+    pub fn count(&self) -> usize {
+        self.threads.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct SettingsArguments {
+    /// A TOML file of settings, laid over the game's preset; see configs/
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Changes one setting, as in --set selfplay.simulations=32
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    assignments: Vec<String>,
+}
+
+impl SettingsArguments {
+    pub fn overrides(&self) -> Result<Overrides> {
+        let mut overrides = Overrides::default();
+        self.config.iter().try_for_each(|file| overrides.add_file(file))?;
+        self.assignments
+            .iter()
+            .try_for_each(|text| overrides.add_assignment("--set", text))
+            .map_err(bad_usage)?;
+        Ok(overrides)
+    }
+}
+
+/// The game on the command line, or else the one that some settings name, or else the default.
+pub(crate) fn choose_game(given: Option<GameName>, named: Option<&str>) -> Result<GameName> {
+    Ok(given.map(Ok).or(named.map(str::parse)).transpose()?.unwrap_or_default())
+}
+
+/// A bad setting is bad usage if it came from a flag rather than from a file.
+pub(crate) fn blame(error: TrainError) -> anyhow::Error {
+    match error {
+        TrainError::Settings(error) if error.origin.starts_with("--") => bad_usage(error),
+        error => error.into(),
+    }
+}
+
+pub(crate) fn parse_time(text: &str) -> Result<Duration, &'static str> {
+    humantime::parse_duration(text).map_err(|_| "expected a time with its unit, such as 30s, 10m or 2h")
+}
+
+/// The player that `spec` names, with its net read from a checkpoint or from a run folder's best.
+pub(crate) fn load_player<G: Playable>(spec: &PlayerSpec) -> Result<Contender<G>> {
+    let read = |path: &str| match Path::new(path) {
+        folder if folder.is_dir() => {
+            let best = best_checkpoint(folder);
+            fs::read(&best).map_err(|error| format!("it is not a run folder ({}: {error})", best.display()))
+        }
+        file => fs::read(file).map_err(|error| error.to_string()),
+    };
+    Ok(Contender::load(spec, read)?)
+}

@@ -1,0 +1,184 @@
+use std::io::{self, BufRead, Write};
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use vibria_arena::think;
+use vibria_players::{Assessment, GameName, GameTask, Limits, Playable, Player, PlayerSpec, Thought, Turn};
+use vibria_rules::{Ending, Game, History, Side};
+
+use super::moves::sorted_moves;
+use crate::arguments::{GAME_HELP, PLAYER_HELP, PositionArgument, load_player};
+use crate::board;
+
+const DEFAULT_TIME: Duration = Duration::from_secs(1);
+const HELP: &str = "Type a move, or: moves [FROM], hint, undo, flip, position, resign, help, quit.";
+
+#[derive(Args)]
+pub(crate) struct Play {
+    #[arg(help = GAME_HELP)]
+    pub game: GameName,
+    #[arg(help = format!("Your opponent: {PLAYER_HELP}"), default_value = "alphabeta")]
+    player: PlayerSpec,
+    /// The side you play [default: the side to move]
+    #[arg(long, ignore_case = true)]
+    side: Option<SideChoice>,
+    #[command(flatten)]
+    position: PositionArgument,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SideChoice {
+    /// The first player; also called x
+    #[value(aliases = ["x", "first"])]
+    White,
+    /// The second player; also called o
+    #[value(aliases = ["o", "second"])]
+    Black,
+}
+
+impl GameTask for Play {
+    type Output = Result<()>;
+
+    fn run<G: Playable>(self) -> Result<()> {
+        let (history, contender) = (self.position.history::<G>()?, load_player::<G>(&self.player)?);
+        let human = self.side.map_or(history.position().side_to_move(), |choice| Side::BOTH[choice as usize]);
+        let seed = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_nanos() as u64);
+        let limits = contender.limits.or(Limits::time(DEFAULT_TIME));
+        let mut sitting = Sitting {
+            history,
+            engine: contender.player(seed),
+            limits,
+            human,
+            viewpoint: human,
+            output: io::stdout(),
+        };
+        writeln!(sitting.output, "You play {} against {}.\n{HELP}", G::SIDE_NAMES[human], self.player)?;
+        Ok(sitting.play(io::stdin().lock())?)
+    }
+}
+
+struct Sitting<G: Game> {
+    history: History<G>,
+    engine: Box<dyn Player<G>>,
+    limits: Limits,
+    human: Side,
+    viewpoint: Side,
+    output: io::Stdout,
+}
+
+impl<G: Game> Sitting<G> {
+    fn play(&mut self, input: impl BufRead) -> io::Result<()> {
+        self.answer_and_draw()?;
+        let mut lines = input.split(b'\n');
+        loop {
+            let is_over = self.history.ending().is_some();
+            write!(self.output, "{}> ", if is_over { "undo or quit" } else { G::SIDE_NAMES[self.human] })?;
+            self.output.flush()?;
+            let Some(line) = lines.next().transpose()? else { return writeln!(self.output) };
+            if self.obey(&String::from_utf8_lossy(&line).to_lowercase())?.is_break() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn obey(&mut self, line: &str) -> io::Result<ControlFlow<()>> {
+        match line.split_whitespace().collect::<Vec<_>>().as_slice() {
+            [] => {}
+            ["quit" | "exit"] => return Ok(Break(())),
+            ["help" | "?"] => writeln!(self.output, "{HELP}")?,
+            ["position"] => writeln!(self.output, "{}", self.history)?,
+            ["undo"] => self.undo()?,
+            ["flip"] => {
+                self.viewpoint = !self.viewpoint;
+                self.answer_and_draw()?;
+            }
+            _ if self.history.ending().is_some() => writeln!(self.output, "The game is over.")?,
+            ["resign"] => {
+                return writeln!(self.output, "You resign. {} wins.", G::SIDE_NAMES[!self.human]).map(Break);
+            }
+            ["hint"] => {
+                let thought = self.think();
+                writeln!(self.output, "Hint: {}", describe(&thought))?;
+            }
+            ["moves", from @ ..] => {
+                let mut moves = sorted_moves(self.history.position());
+                moves.retain(|text| text.starts_with(&from.concat()));
+                writeln!(self.output, "{}", if moves.is_empty() { "None.".into() } else { moves.join(" ") })?;
+            }
+            // "g7 g13" and "g7-g13" mean the same as "g7g13".
+            words => {
+                match self.history.play_text(&words.concat()).or_else(|error| {
+                    self.history.play_text(&words.concat().replace('-', "")).map_err(|_| error)
+                }) {
+                    Ok(()) => self.answer_and_draw()?,
+                    Err(error) => writeln!(self.output, "{error}")?,
+                }
+            }
+        }
+        Ok(Continue(()))
+    }
+
+    /// Takes back the person's last move, and any answer to it.
+    fn undo(&mut self) -> io::Result<()> {
+        let plies = if self.history.position().side_to_move() == self.human { 2 } else { 1 };
+        let Some(kept) = self.history.moves().len().checked_sub(plies) else {
+            return writeln!(self.output, "You have no move to take back.");
+        };
+        self.history.truncate(kept);
+        self.answer_and_draw()
+    }
+
+    fn answer_and_draw(&mut self) -> io::Result<()> {
+        let is_engines_turn =
+            self.history.ending().is_none() && self.history.position().side_to_move() != self.human;
+        let answer = is_engines_turn.then(|| self.think());
+        answer.iter().flat_map(Thought::best).for_each(|best| self.history.play(best));
+
+        let mut before = self.history.clone();
+        before.truncate(self.history.moves().len().saturating_sub(1));
+        let drawing = board::draw(
+            &self.history.position().diagram(),
+            &before.position().diagram(),
+            self.viewpoint,
+            console::colors_enabled(),
+        );
+        write!(self.output, "\n{drawing}")?;
+        if let Some(answer) = answer {
+            writeln!(self.output, "{} plays {}", G::SIDE_NAMES[!self.human], describe(&answer))?;
+        }
+        let mover = self.history.position().side_to_move();
+        self.history
+            .ending()
+            .map_or(Ok(()), |ending| writeln!(self.output, "{}", announce::<G>(ending, mover)))
+    }
+
+    fn think(&mut self) -> Thought<G> {
+        think(self.engine.as_mut(), &self.history, Turn::new(self.limits), Instant::now())
+    }
+}
+
+/// A move, and how the side that makes it is thought to stand.
+fn describe<G: Game>(thought: &Thought<G>) -> String {
+    let outlook = match thought.assessment {
+        Some(Assessment::Centipawns(points)) => format!(" ({:+.2})", f64::from(points) / 100.0),
+        Some(Assessment::WinIn(plies)) => format!(" (wins in {})", plies.div_ceil(2)),
+        Some(Assessment::LossIn(plies)) => format!(" (loses in {})", plies / 2),
+        Some(Assessment::Chances(chances)) => {
+            let [win, draw, loss] = chances.probabilities().map(|chance| 100.0 * chance);
+            format!(" (win {win:.0}%, draw {draw:.0}%, loss {loss:.0}%)")
+        }
+        _ => String::new(),
+    };
+    thought.best().map_or("no move".into(), G::move_text) + &outlook
+}
+
+fn announce<G: Game>(Ending { cause, value }: Ending, mover: Side) -> String {
+    let winner = G::SIDE_NAMES[if value.0 > 0.0 { mover } else { !mover }];
+    match value.0.abs() {
+        0.0 => format!("Game over ({cause}): a draw."),
+        1.0 => format!("Game over ({cause}): {winner} wins."),
+        _ => format!("Game over ({cause}): a partial win for {winner}."),
+    }
+}

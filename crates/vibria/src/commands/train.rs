@@ -1,0 +1,101 @@
+use std::env;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Args;
+use vibria_players::{GameName, GameTask, Playable};
+use vibria_selfplay::{Summary, TrainOptions, stored_game, train};
+
+use crate::arguments::{GAME_HELP, SettingsArguments, ThreadsArgument, blame, choose_game, parse_time};
+use crate::failure::bad_usage;
+use crate::interrupt;
+use crate::progress::{Progress, describe_rating};
+
+#[derive(Args)]
+pub(crate) struct Train {
+    #[arg(help = format!("{GAME_HELP} [default: that of --config or --run, else cescacs]"))]
+    game: Option<GameName>,
+    /// The run folder; a run already in it goes on [default: runs/GAME]
+    #[arg(long, value_name = "DIR")]
+    run: Option<PathBuf>,
+    /// How much longer to train [default: 30m for cescacs, 1m for connect4, 10s for tictactoe]
+    #[arg(long, value_parser = parse_time)]
+    time: Option<Duration>,
+    /// How many more iterations to do; 0 writes an untrained net
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=1_000_000_000))]
+    iterations: Option<u64>,
+    #[command(flatten)]
+    threads: ThreadsArgument,
+    /// Where the net learns: auto, cpu, cuda or cuda:N. Self-play runs on the cores
+    #[arg(long, default_value = "auto")]
+    device: String,
+    /// Decides every random choice of a new run
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(0..))]
+    seed: Option<i64>,
+    #[command(flatten)]
+    settings: SettingsArguments,
+}
+
+impl Train {
+    pub fn game(&self) -> Result<GameName> {
+        let stored = self.run.as_deref().and_then(stored_game);
+        choose_game(self.game, self.settings.overrides()?.game().or(stored.as_deref()))
+    }
+
+    fn options(&self, game: &str) -> Result<TrainOptions> {
+        let mut options = TrainOptions::new(self.run.clone().unwrap_or_else(|| Path::new("runs").join(game)));
+        options.overrides = self.settings.overrides()?;
+        if let Some(seed) = self.seed {
+            options.overrides.add_assignment("--seed", &format!("seed={seed}"))?;
+        }
+        (options.time, options.iterations, options.threads) =
+            (self.time, self.iterations, self.threads.count());
+        options.device = self.device.parse().map_err(|error| match error {
+            vibria_selfplay::NetError::UnknownDevice(_) => bad_usage(error),
+            error => error.into(),
+        })?;
+        Ok(options)
+    }
+}
+
+impl GameTask for Train {
+    type Output = Result<()>;
+
+    fn run<G: Playable>(self) -> Result<()> {
+        let (options, interrupt) = (self.options(G::NAME)?, interrupt::flag()?);
+        let mut progress = Progress::new(G::NAME, &options);
+        let outcome = train::<G>(&options, &interrupt, &mut |event| progress.show(event));
+        progress.finish();
+        Ok(print_next_steps(G::NAME, &options.folder, &outcome.map_err(blame)?)?)
+    }
+}
+
+fn print_next_steps(game: &str, folder: &Path, summary: &Summary) -> io::Result<()> {
+    let (mut output, folder) = (io::stdout(), folder.display().to_string());
+    writeln!(output, "Saved {folder}: {} iterations, {} games.", summary.iterations, summary.games)?;
+    match (summary.best, summary.best_iteration) {
+        (_, 0) => {
+            writeln!(output, "Its best net is still the untrained one: no candidate has passed the gate.")?
+        }
+        (Some(rating), iteration) => {
+            writeln!(output, "Its best net is from iteration {iteration}: {}.", describe_rating(&rating))?
+        }
+        (None, iteration) => {
+            writeln!(output, "Its best net is from iteration {iteration}, and there was no time to rate it.")?
+        }
+    }
+    let program = env::var("VIBRIA_COMMAND").ok().or_else(|| env::args_os().next()?.into_string().ok());
+    let (program, player) =
+        (quoted(program.as_deref().unwrap_or("vibria")), quoted(&format!("net:{folder}")));
+    writeln!(output, "\n  Play it:     {program} play {game} {player}")?;
+    writeln!(output, "  Measure it:  {program} eval {game} {player}")?;
+    writeln!(output, "  Train on:    {program} train --run {}", quoted(&folder))
+}
+
+/// A word as a shell needs it.
+fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|symbol| symbol.is_alphanumeric() || "/._-:=,+".contains(symbol));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

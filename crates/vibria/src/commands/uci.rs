@@ -1,0 +1,25 @@
+use std::io;
+
+use anyhow::Result;
+use clap::Args;
+use vibria_arena::serve_uci;
+use vibria_players::{GameName, GameTask, Playable, PlayerSpec};
+
+use crate::arguments::{GAME_HELP, PLAYER_HELP, load_player};
+
+#[derive(Args)]
+pub(crate) struct Uci {
+    #[arg(help = GAME_HELP)]
+    pub game: GameName,
+    #[arg(help = PLAYER_HELP, default_value = "alphabeta")]
+    player: PlayerSpec,
+}
+
+impl GameTask for Uci {
+    type Output = Result<()>;
+
+    fn run<G: Playable>(self) -> Result<()> {
+        let name = format!("vibria {} {} {}", env!("CARGO_PKG_VERSION"), G::NAME, self.player);
+        Ok(serve_uci(&load_player::<G>(&self.player)?, &name, io::stdin().lock(), io::stdout())?)
+    }
+}

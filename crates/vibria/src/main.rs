@@ -1,0 +1,5 @@
+//! The `vibria` program.
+
+fn main() -> std::process::ExitCode {
+    vibria::main()
+}

@@ -1,0 +1,196 @@
+//! Shows a training run: a live panel on a terminal, and plain lines anywhere else.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use console::{Term, style, truncate_str};
+use indicatif::{ProgressBar, ProgressStyle};
+use vibria_arena::Rung;
+use vibria_selfplay::{
+    Event, GateMetrics, IterationMetrics, RatingMetrics, Stage, Start, TrainOptions, Verdict,
+};
+
+use crate::units::{clock, compact, shares};
+
+const REDRAW_INTERVAL: Duration = Duration::from_millis(200);
+const LINE_INTERVAL: Duration = Duration::from_secs(10);
+/// Rates, losses and endings are means over the iterations of this many seconds.
+const RECENT_SECONDS: f64 = 20.0;
+const BAR_STEPS: u64 = 1000;
+
+pub(crate) struct Progress<'a> {
+    game: &'static str,
+    options: &'a TrainOptions,
+    /// Hidden unless standard error is a terminal.
+    panel: ProgressBar,
+    start: Option<Start>,
+    started: Instant,
+    next_update: Instant,
+    /// Each with the seconds since the one before.
+    recent: VecDeque<(f64, IterationMetrics)>,
+    last_iteration_at: Instant,
+    best: Option<RatingMetrics>,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(game: &'static str, options: &'a TrainOptions) -> Self {
+        let style = ProgressStyle::with_template("\n{bar:30.cyan/blue} {msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let (panel, now) = (ProgressBar::new(BAR_STEPS).with_style(style), Instant::now());
+        Self {
+            game,
+            options,
+            panel,
+            start: None,
+            started: now,
+            next_update: now,
+            recent: VecDeque::new(),
+            last_iteration_at: now,
+            best: None,
+        }
+    }
+
+    pub fn show(&mut self, event: &Event) {
+        match event {
+            Event::Started(start) => self.begin(start),
+            Event::Iteration(metrics) => self.remember(metrics),
+            Event::Gate(gate) => {
+                self.best = gate.best;
+                self.print(&describe_gate(gate));
+            }
+            Event::Tick(stage) if Instant::now() >= self.next_update => self.update(*stage),
+            _ => {}
+        }
+    }
+
+    /// Takes the panel down, and leaves its last figures in the log.
+    pub fn finish(&self) {
+        self.panel.finish_and_clear();
+        if !self.recent.is_empty() {
+            self.print(&self.figures().join(" | "));
+        }
+    }
+
+    fn begin(&mut self, start: &Start) {
+        let TrainOptions { folder, threads, device, iterations, time, .. } = self.options;
+        let (game, folder, size) = (self.game, folder.display(), compact(start.parameters as f64));
+        self.print(&match start.games {
+            0 => format!("Training {game} from nothing in {folder}, with a sparse net of {size} weights."),
+            games => format!(
+                "Resuming {game} in {folder} after {} iterations and {games} games.",
+                start.iterations
+            ),
+        });
+        let limits = [
+            start.time.map(|time| humantime::format_duration(time).to_string()),
+            iterations.map(|count| format!("{count} iterations")),
+        ];
+        let budget = limits.into_iter().flatten().collect::<Vec<_>>().join(" or ");
+        let origin = if time.is_none() && iterations.is_none() { " (the default; see --time)" } else { "" };
+        self.print(&format!(
+            "Budget: {budget}{origin}. Threads: {threads}. Device: {device}. Ctrl-C saves and exits."
+        ));
+        (self.start, self.best) = (Some(start.clone()), start.best);
+        (self.started, self.last_iteration_at) = (Instant::now(), Instant::now());
+        self.next_update = self.started + if self.panel.is_hidden() { LINE_INTERVAL } else { Duration::ZERO };
+    }
+
+    fn remember(&mut self, metrics: &IterationMetrics) {
+        self.recent.push_back((self.last_iteration_at.elapsed().as_secs_f64(), metrics.clone()));
+        self.last_iteration_at = Instant::now();
+        self.recent.retain(|(_, earlier)| metrics.seconds - earlier.seconds <= RECENT_SECONDS);
+    }
+
+    fn update(&mut self, stage: Stage) {
+        let (elapsed, done) = (self.started.elapsed().as_secs_f64(), self.share_done());
+        let left = if done > 0.0 { clock(elapsed / done - elapsed) } else { "?".into() };
+        if self.panel.is_hidden() {
+            self.next_update = Instant::now() + LINE_INTERVAL;
+            return self.print(&format!("{left} left | {}", self.figures().join(" | ")));
+        }
+        self.next_update = Instant::now() + REDRAW_INTERVAL;
+        let activity = match stage {
+            Stage::Gating => ", gating",
+            Stage::Finishing => ", last gate",
+            _ => "",
+        };
+        let width = usize::from(Term::stderr().size().1);
+        let lines: Vec<_> =
+            self.figures().iter().map(|line| truncate_str(line, width, "…").into_owned()).collect();
+        self.panel.set_position((done * BAR_STEPS as f64) as u64);
+        self.panel.set_message(format!("{}, {left} left{activity}\n{}", clock(elapsed), lines.join("\n")));
+    }
+
+    fn share_done(&self) -> f64 {
+        let Some(start) = &self.start else { return 0.0 };
+        let by_time = start.time.map_or(0.0, |time| self.started.elapsed().div_duration_f64(time));
+        let iterations = self.recent.back().map_or(0, |(_, last)| last.iteration - start.iterations);
+        by_time
+            .max(self.options.iterations.map_or(0.0, |wanted| iterations as f64 / wanted.max(1) as f64))
+            .min(1.0)
+    }
+
+    fn figures(&self) -> Vec<String> {
+        let Some((_, last)) = self.recent.back() else { return vec!["playing the first games".into()] };
+        let recent = || self.recent.iter().map(|(_, metrics)| metrics);
+        let sum = |count: fn(&IterationMetrics) -> u64| recent().map(count).sum::<u64>() as f64;
+        let mean = |loss: fn(&IterationMetrics) -> Option<f64>| match recent().filter_map(loss).count() {
+            0 => "-".into(),
+            count => format!("{:.3}", recent().filter_map(loss).sum::<f64>() / count as f64),
+        };
+        let mut endings = BTreeMap::new();
+        recent()
+            .flat_map(|metrics| &metrics.endings)
+            .for_each(|(cause, count)| *endings.entry(cause).or_default() += count);
+        let (seconds, games) = (self.recent.iter().map(|entry| entry.0).sum::<f64>(), sum(|m| m.new_games));
+        let checked = sum(|m| m.resignations_checked);
+
+        let speed = format!(
+            "{} games/s, {} simulations/s",
+            compact(games / seconds),
+            compact(sum(|m| m.simulations) / seconds)
+        );
+        let losses = [mean(|m| m.value_loss), mean(|m| m.held_out_value_loss), mean(|m| m.policy_loss)];
+        let lines = [
+            Some(format!("games: {}, {speed}, {:.0} plies each", last.games, sum(|m| m.plies) / games)),
+            Some(format!("losses: value {} (held out {}), policy {}", losses[0], losses[1], losses[2])),
+            Some(format!("endings: {}", shares(&endings))),
+            (checked > 0.0).then(|| {
+                format!(
+                    "false resignations: {:.1}% of {checked}",
+                    100.0 * sum(|m| m.false_resignations) / checked
+                )
+            }),
+            self.best.map(|rating| format!("best: {}", describe_rating(&rating))),
+        ];
+        lines.into_iter().flatten().collect()
+    }
+
+    fn print(&self, line: &str) {
+        // A closed log is no reason to stop training.
+        let _ = self.panel.suspend(|| writeln!(io::stderr(), "{line}"));
+    }
+}
+
+pub(crate) fn describe_rating(rating: &RatingMetrics) -> String {
+    let rung = Rung::new(rating.nearest_rung).unwrap_or_default();
+    format!("{:.0} ± {:.0} Elo, nearest to rung {} ({rung})", rating.elo, rating.elo_error, rung.number())
+}
+
+fn describe_gate(gate: &GateMetrics) -> String {
+    let shown = match gate.verdict {
+        Verdict::Better => style("better").green(),
+        Verdict::Worse => style("worse").red(),
+        _ => style("undecided").yellow(),
+    };
+    let fate = if gate.promoted { "promoted" } else { "rejected" };
+    let rating = gate
+        .candidate
+        .map_or("unrated".into(), |rating| format!("{:.0} ± {:.0} Elo", rating.elo, rating.elo_error));
+    let evidence = format!(
+        "rung {}, {:.2} to {:.2} in {} games",
+        gate.rung, gate.candidate_score, gate.best_score, gate.gate_games
+    );
+    format!("{:>5} gate {evidence}: {}, {fate}, {rating}", clock(gate.seconds), shown.for_stderr())
+}
