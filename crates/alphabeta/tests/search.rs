@@ -5,7 +5,7 @@ use std::cell::Cell;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use vibria_alphabeta::{Heuristics, Limits, Report, Score, Searcher};
-use vibria_rules::{Cescacs, Game, History, TicTacToe};
+use vibria_rules::{Cescacs, Connect4, Game, History, TicTacToe};
 
 fn search<G: Heuristics>(history: &History<G>, limits: Limits) -> Report<G> {
     Searcher::new().search(history, limits, &|| false, &mut |_| {})
@@ -98,4 +98,11 @@ fn a_cleared_searcher_plays_like_a_new_one() {
     searcher.clear();
     let second = searcher.search(&start, Limits::depth(4), &|| false, &mut |_| {});
     assert_eq!((first.line, first.nodes), (second.line, second.nodes));
+}
+
+#[test]
+fn threats_by_both_sides_do_not_carry_the_search_past_its_depth() {
+    let mut limits = Limits::depth(2);
+    limits.nodes = Some(1000);
+    assert_eq!(search(&History::<Connect4>::parse("1717").unwrap(), limits).depth, 2);
 }

@@ -21,7 +21,8 @@ impl Heuristics for Connect4 {
     }
 
     fn is_threatened(&self) -> bool {
-        can_complete_four(self, !self.side_to_move())
+        // A side that can win at once has nothing to answer.
+        can_complete_four(self, !self.side_to_move()) && !can_complete_four(self, self.side_to_move())
     }
 }
 
