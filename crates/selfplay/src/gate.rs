@@ -1,6 +1,7 @@
 //! The gate: a candidate and the best net meet the same rung on the same openings.
 
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 use serde::Serialize;
 use vibria_arena::{Entrant, Gauntlet, Hypothesis, Matchup, Ratings, Rung, Scores, Sprt};
@@ -15,6 +16,9 @@ use crate::state::{LadderRecord, MatchRecord};
 const OUTGROWN: f64 = 0.62;
 /// The length of a match that tries a rung, or measures the step between two.
 const SCOUTING_OPENINGS: usize = 10;
+/// The comparison may use this share of a gate's time, which leaves some for climbing the ladder.
+const COMPARISON_SHARE: f64 = 0.7;
+const FEWEST_USEFUL_OPENINGS: f64 = 6.0;
 
 /// What a gate's games showed about the candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -29,21 +33,27 @@ pub enum Verdict {
     Undecided,
 }
 
+impl Verdict {
+    fn promotes(self, strict: bool) -> bool {
+        self == Self::Better || self == Self::Undecided && !strict
+    }
+}
+
 /// Two sequential tests, one each way, on how much more the candidate scores than the best, opening by opening.
-pub(crate) struct Comparison {
+struct Comparison {
     tests: [(Sprt, Option<Hypothesis>); 2],
     /// Halved and centred on ½, to lie between 0 and 1 like scores.
     differences: Scores,
 }
 
 impl Comparison {
-    pub fn new(margin: f64) -> Self {
+    fn new(margin: f64) -> Self {
         let tests = [margin, -margin].map(|lead| (Sprt::between_scores(0.5, 0.5 + lead / 2.0), None));
         Self { tests, differences: Scores::default() }
     }
 
     /// Counts an opening, and breaks once more of them would not help.
-    pub fn add(&mut self, candidate_score: f64, best_score: f64) -> ControlFlow<()> {
+    fn add(&mut self, candidate_score: f64, best_score: f64) -> ControlFlow<()> {
         self.differences.add(0.5 + (candidate_score - best_score) / 2.0);
         for (test, accepted) in &mut self.tests {
             *accepted = accepted.or_else(|| test.accepted(&self.differences));
@@ -52,7 +62,7 @@ impl Comparison {
         if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    pub fn verdict(&self) -> Verdict {
+    fn verdict(&self) -> Verdict {
         match self.tests.map(|test| test.1) {
             [Some(Hypothesis::Alternative), _] => Verdict::Better,
             [_, Some(Hypothesis::Alternative)] => Verdict::Worse,
@@ -69,6 +79,8 @@ pub(crate) struct Gate<'a, G: Playable> {
     pub best: Contender<G>,
     pub seed: u64,
     pub threads: usize,
+    /// The time allowed, which may be infinite. When it is up, the games so far decide.
+    pub seconds: f64,
 }
 
 pub(crate) struct GateOutcome {
@@ -83,50 +95,57 @@ pub(crate) struct GateOutcome {
 type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 
 impl<G: Playable> Gate<'_, G> {
-    /// Decides on what has been played when `stop_comparing` says so, then climbs until `stop_climbing`.
-    pub fn run(mut self, stop_comparing: Stop<'_>, stop_climbing: Stop<'_>) -> GateOutcome {
+    pub fn run(mut self, should_stop: Stop<'_>) -> GateOutcome {
+        let (started, seconds) = (Instant::now(), self.seconds);
+        let has_used = |share: f64| should_stop() || started.elapsed().as_secs_f64() >= share * seconds;
         let rung = Rung::new(self.record.rung).unwrap_or_default();
-        let (mut comparison, mut scores) =
-            (Comparison::new(self.settings.margin), [Scores::default(), Scores::default()]);
+        let (verdict, scores) = self.compare(rung, &|| has_used(COMPARISON_SHARE));
+        let openings_a_second = (scores[0].count() as f64).max(0.5) / started.elapsed().as_secs_f64();
+        let highest = highest_affordable(rung, openings_a_second * COMPARISON_SHARE * seconds);
+
+        let promoted = verdict.promotes(self.settings.strict);
+        if promoted {
+            (self.record.best, self.best) = (self.iteration, self.candidate.clone());
+        }
+        self.record.last_candidate = self.iteration;
+        self.climb(rung, scores[usize::from(!promoted)].mean(), highest, &|| has_used(1.0));
+        let nearest = self.record.ratings().nearest_rung(Entrant::Net(self.record.best));
+        self.record.rung = nearest.unwrap_or(rung).number().min(highest);
+        GateOutcome { record: self.record, rung, verdict, scores }
+    }
+
+    fn compare(&mut self, rung: Rung, should_stop: Stop<'_>) -> (Verdict, [Scores; 2]) {
+        let (mut comparison, mut scores) = (Comparison::new(self.settings.margin), <[Scores; 2]>::default());
         let gauntlet = Gauntlet::new(self.settings.most_openings, self.seed, self.threads);
-        gauntlet.play([&self.candidate, &self.best], &rung.contender(), stop_comparing, |pairs| {
+        gauntlet.play([&self.candidate, &self.best], &rung.contender(), should_stop, |pairs| {
             scores.iter_mut().zip(&pairs).for_each(|(scores, pair)| scores.add(pair.score()));
             comparison.add(pairs[0].score(), pairs[1].score())
         });
         self.record.add(Some(self.iteration), rung, &scores[0]);
         self.record.add(Some(self.record.best), rung, &scores[1]);
-
-        let verdict = comparison.verdict();
-        let promoted = verdict == Verdict::Better || verdict == Verdict::Undecided && !self.settings.strict;
-        if promoted {
-            (self.record.best, self.best) = (self.iteration, self.candidate.clone());
-        }
-        self.record.last_candidate = self.iteration;
-        self.climb(rung, scores[usize::from(!promoted)].mean(), stop_climbing);
-        if let Some(nearest) = self.record.ratings().nearest_rung(Entrant::Net(self.record.best)) {
-            self.record.rung = nearest.number();
-        }
-        GateOutcome { record: self.record, rung, verdict, scores }
+        (comparison.verdict(), scores)
     }
 
     /// Takes the best net up the ladder while it wins clearly, and measures each step the first time.
-    fn climb(&mut self, mut rung: Rung, mut score: f64, should_stop: Stop<'_>) {
-        while let Some(above) = rung.above().filter(|_| score >= OUTGROWN) {
+    fn climb(&mut self, mut rung: Rung, mut score: f64, highest: u32, should_stop: Stop<'_>) {
+        while let Some(above) = rung.above().filter(|above| score >= OUTGROWN && above.number() <= highest) {
             let gauntlet =
                 Gauntlet::new(SCOUTING_OPENINGS, mix(self.seed ^ u64::from(above.number())), self.threads);
             let scores = gauntlet.tally(&self.best, &above.contender(), should_stop).scores;
             self.record.add(Some(self.record.best), above, &scores);
             if !self.record.matches.iter().any(|played| played.net.is_none() && played.rung == rung.number())
             {
-                self.record.add(
-                    None,
-                    rung,
-                    &gauntlet.tally::<G>(&above.contender(), &rung.contender(), should_stop).scores,
-                );
+                let step = gauntlet.tally::<G>(&above.contender(), &rung.contender(), should_stop);
+                self.record.add(None, rung, &step.scores);
             }
             (rung, score) = (above, scores.mean());
         }
     }
+}
+
+/// The highest rung worth a gate, if one has time for `openings` at `rung`. Each costs about twice the last.
+fn highest_affordable(rung: Rung, openings: f64) -> u32 {
+    (f64::from(rung.number()) + (openings / FEWEST_USEFUL_OPENINGS).log2()) as u32
 }
 
 impl LadderRecord {
@@ -161,5 +180,49 @@ impl LadderRecord {
             elo_error_from_random: rating.error_from_random,
             nearest_rung: rung.number(),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::Xoshiro256PlusPlus;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    /// The share of simulated gates that give `verdict`, when each net wins its games with the chance given.
+    fn frequency(verdict: Verdict, win_chances: [f64; 2]) -> f64 {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let gates = (0..400).map(|_| {
+            let mut comparison = Comparison::new(0.2);
+            let mut pair = |chance| (0..2).filter(|_| random.random_bool(chance)).count() as f64 / 2.0;
+            let _ = (0..64).try_for_each(|_| comparison.add(pair(win_chances[0]), pair(win_chances[1])));
+            comparison.verdict()
+        });
+        gates.filter(|&found| found == verdict).count() as f64 / 400.0
+    }
+
+    #[test]
+    fn equal_nets_are_seldom_told_apart_and_unequal_ones_usually_are() {
+        assert!(frequency(Verdict::Better, [0.5, 0.5]) < 0.07);
+        assert!(frequency(Verdict::Worse, [0.5, 0.5]) < 0.07);
+        assert!(frequency(Verdict::Better, [0.65, 0.35]) > 0.9);
+        assert!(frequency(Verdict::Worse, [0.35, 0.65]) > 0.9);
+    }
+
+    #[test]
+    fn all_draws_or_all_wins_end_early_and_promote_unless_strict() {
+        for score in [0.5, 1.0] {
+            let mut comparison = Comparison::new(0.2);
+            assert!((0..20).try_for_each(|_| comparison.add(score, score)).is_break());
+            assert!(comparison.verdict().promotes(false) && !comparison.verdict().promotes(true));
+        }
+        assert!(Verdict::Better.promotes(true) && !Verdict::Worse.promotes(false));
+    }
+
+    #[test]
+    fn the_gate_keeps_to_rungs_it_has_time_for() {
+        let highest = |openings| highest_affordable(Rung::new(10).unwrap(), openings);
+        assert_eq!([0.0, 0.5, 5.0, 6.0, 25.0, f64::INFINITY].map(highest), [0, 6, 9, 10, 12, u32::MAX]);
     }
 }

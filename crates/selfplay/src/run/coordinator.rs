@@ -25,8 +25,6 @@ const TICK: Duration = Duration::from_millis(50);
 const SAVE_INTERVAL: Duration = Duration::from_secs(30);
 /// Each core gets about this many self-play jobs an iteration, so that none waits long for the last.
 const JOBS_PER_CORE: u64 = 8;
-/// A gate's comparison may use this share of its time, which leaves some for climbing the ladder.
-const COMPARISON_SHARE: f64 = 0.7;
 
 enum Done<'a, G: Playable> {
     Played(Vec<StoredGame>),
@@ -206,14 +204,13 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
             best: Contender::net(Arc::clone(&self.journal.best), limits),
             seed: seeds::seed(settings.seed, Purpose::Gate, iteration),
             threads,
+            seconds,
         };
         (self.is_gating, self.progress_at_last_gate) = (true, budget.progress(iteration));
         let stop = &self.signals.stop_gating;
         self.pool.start(threads, move || {
             let started = Instant::now();
-            let has_used =
-                |share: f64| stop.load(Relaxed) || started.elapsed().as_secs_f64() >= share * seconds;
-            let outcome = gate.run(&|| has_used(COMPARISON_SHARE), &|| has_used(1.0));
+            let outcome = gate.run(&|| stop.load(Relaxed));
             let core_seconds = started.elapsed().as_secs_f64() * threads as f64;
             Ok(Done::Gated { candidate, outcome: (!stop.load(Relaxed)).then_some(outcome), core_seconds })
         });
