@@ -9,6 +9,8 @@ mod error;
 mod learner;
 mod settings;
 mod sparse;
+#[cfg(test)]
+mod tests;
 
 pub use batch::{Batch, BatchBuilder};
 pub use device::{Device, set_threads};

@@ -57,7 +57,9 @@ impl PlayerSpec {
             "temperature" => self.prior_temperature = Some(number(key, value, 0.01..=100.0)?),
             _ if value == "1" => {}
             _ => {
-                return Err(PlayerError::Invalid(format!("threads is '{value}', but a search uses 1 thread")));
+                return Err(PlayerError::Invalid(format!(
+                    "threads is '{value}', but a search uses 1 thread"
+                )));
             }
         }
         Ok(())

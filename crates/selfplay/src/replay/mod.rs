@@ -151,3 +151,6 @@ impl<G: Encode> Replay<G> {
         builder.build()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -142,3 +142,6 @@ impl Training {
         ((1.0 - progress) / self.decay_share.max(f64::MIN_POSITIVE)).clamp(self.final_rate_share, 1.0)
     }
 }
+
+#[cfg(test)]
+mod tests;

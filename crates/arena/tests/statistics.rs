@@ -1,0 +1,98 @@
+//! The sequential test, Elo errors and the rating fit.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use vibria_arena::{Elo, Entrant, Hypothesis, Matchup, Ratings, Rung, Scores, Sprt};
+
+fn assert_close(found: f64, expected: f64) {
+    assert!((found - expected).abs() < 0.001, "{found} is not {expected}");
+}
+
+fn simulated_score(games: u64, lead: f64, random: &mut Xoshiro256PlusPlus) -> f64 {
+    (0..games).filter(|_| random.random_bool(Elo::expected_score(lead))).count() as f64 / games as f64
+}
+
+/// The counts are from the tests of fastchess, and the results from fishtest.
+#[test]
+fn the_values_of_fishtest_are_reproduced() {
+    for (counts, bounds, ratio, elo, error) in [
+        ([223, 9863, 21279, 10037, 246], (0.5, 2.5), -3.0741, 0.918, 1.206),
+        ([34, 54, 63, 64, 75], (0.0, 20.0), 4.6041, 55.580, 27.653),
+        ([332, 433, 498, 333, 334], (0.0, 10.0), -4.8881, -8.643, 10.334),
+    ] {
+        let scores = Scores::pentanomial(counts);
+        assert_close(Sprt::between_elos(bounds.0, bounds.1).log_likelihood_ratio(&scores), ratio);
+        assert_close(scores.elo().difference, elo);
+        assert_close(scores.elo().error, error);
+    }
+    assert_close(Sprt::threshold(), 2.9444);
+}
+
+#[test]
+fn one_won_pair_decides_nothing_and_all_draws_reject() {
+    let test = Sprt::between_elos(0.0, 20.0);
+    for (counts, ratio, accepted) in
+        [([0, 0, 0, 0, 1], 0.0560, None), ([0, 0, 50, 0, 0], -2.9526, Some(Hypothesis::Null))]
+    {
+        assert_close(test.log_likelihood_ratio(&Scores::pentanomial(counts)), ratio);
+        assert_eq!(test.accepted(&Scores::pentanomial(counts)), accepted);
+    }
+}
+
+#[test]
+fn identical_results_still_have_an_error() {
+    for counts in [[0; 5], [0, 0, 10, 0, 0], [0, 0, 0, 0, 10]] {
+        let error = Scores::pentanomial(counts).elo().error;
+        assert!(error > 50.0 && error.is_finite(), "{counts:?} gives {error}");
+    }
+}
+
+#[test]
+fn simulated_players_at_either_bound_are_misjudged_about_one_time_in_twenty() {
+    let (test, mut random) = (Sprt::between_elos(0.0, 60.0), Xoshiro256PlusPlus::seed_from_u64(1));
+    for (lead, wrong) in [(0.0, Hypothesis::Alternative), (60.0, Hypothesis::Null)] {
+        let verdicts = (0..1000).map(|_| {
+            let mut scores = Scores::default();
+            (0..).find_map(|_| {
+                scores.add(simulated_score(2, lead, &mut random));
+                test.accepted(&scores)
+            })
+        });
+        let mistakes = verdicts.filter(|&verdict| verdict == Some(wrong)).count();
+        assert!((25..=70).contains(&mistakes), "{mistakes} in 1000");
+    }
+}
+
+#[test]
+fn fitted_ratings_cover_the_truth_as_often_as_their_errors_claim() {
+    let (mut random, rung) = (Xoshiro256PlusPlus::seed_from_u64(1), |number| Rung::new(number).unwrap());
+    let (rung_elos, net_elo, mut covered) = ([0.0, 250.0, 380.0, 450.0], 400.0, [0; 2]);
+    for _ in 0..200 {
+        let mut play = |entrant, elo: f64, against: u32| Matchup {
+            entrant,
+            rung: rung(against),
+            games: 60,
+            score: simulated_score(60, elo - rung_elos[against as usize], &mut random),
+        };
+        let mut matchups: Vec<_> = (1..4)
+            .map(|above| play(Entrant::Rung(rung(above)), rung_elos[above as usize], above - 1))
+            .collect();
+        matchups.push(play(Entrant::Net(7), net_elo, 2));
+        let ratings = Ratings::fit(&matchups);
+        let [net, opponent] =
+            [Entrant::Net(7), Entrant::Rung(rung(2))].map(|entrant| ratings.of(entrant).unwrap());
+        covered[0] += usize::from((net.elo - net_elo).abs() <= net.error_from_random);
+        covered[1] += usize::from((net.elo - opponent.elo - (net_elo - rung_elos[2])).abs() <= net.error);
+        assert!(
+            ratings.nearest_rung(Entrant::Net(7)) >= Some(rung(1)) && ratings.of(Entrant::Net(8)).is_none()
+        );
+    }
+    assert!(covered.iter().all(|count| (180..=198).contains(count)), "{covered:?} of 200");
+}
+
+#[test]
+fn a_perfect_score_has_a_finite_rating() {
+    let sweep = Matchup { entrant: Entrant::Net(1), rung: Rung::BOTTOM, games: 64, score: 1.0 };
+    let rating = Ratings::fit(&[sweep]).of(Entrant::Net(1)).unwrap();
+    assert!((400.0..1000.0).contains(&rating.elo) && rating.error > 200.0, "{rating:?}");
+}

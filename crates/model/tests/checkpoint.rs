@@ -1,0 +1,72 @@
+//! Checkpoints come back whole, or are refused with the reason.
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use vibria_model::{
+    Checkpoint, CheckpointError, Provenance, SparseShape, SparseWeights, Tensor, Tensors, Widths,
+};
+use vibria_rules::{Connect4, TicTacToe};
+
+fn checkpoint() -> Checkpoint {
+    let shape = SparseShape::new::<TicTacToe>(Widths::default());
+    let mut provenance = Provenance::default();
+    (provenance.games, provenance.settings) = (12, "seed = 1".into());
+    let mut checkpoint =
+        Checkpoint::new(SparseWeights::random(shape, &mut Xoshiro256PlusPlus::seed_from_u64(1)), provenance);
+    checkpoint.optimiser.insert("context.mean".into(), Tensor::new(vec![2], vec![0.5, -1.0]));
+    checkpoint.run_state = Some("{}".into());
+    checkpoint
+}
+
+fn refusal(bytes: &[u8]) -> String {
+    Checkpoint::from_bytes::<TicTacToe>(bytes).unwrap_err().to_string()
+}
+
+#[test]
+fn everything_comes_back() {
+    assert_eq!(Checkpoint::from_bytes::<TicTacToe>(&checkpoint().to_bytes::<TicTacToe>()), Ok(checkpoint()));
+}
+
+#[test]
+fn any_cut_or_altered_byte_is_noticed() {
+    let bytes = checkpoint().to_bytes::<TicTacToe>();
+    for place in (0..1500).chain((1500..bytes.len()).step_by(997)) {
+        assert!(refusal(&bytes[..place]).contains("damaged"));
+        let mut altered = bytes.clone();
+        altered[place] ^= 1;
+        assert!(Checkpoint::from_bytes::<TicTacToe>(&altered).is_err(), "byte {place}");
+    }
+}
+
+#[test]
+fn another_game_or_a_later_format_is_refused_by_name() {
+    let mut bytes = checkpoint().to_bytes::<TicTacToe>();
+    let message = Checkpoint::from_bytes::<Connect4>(&bytes).unwrap_err().to_string();
+    assert_eq!(message, "it is a net for tictactoe, not connect4");
+
+    let field = br#""format_version":"1""#;
+    let place = bytes.windows(field.len()).position(|window| window == field).unwrap();
+    bytes[place + field.len() - 2] = b'7';
+    assert_eq!(refusal(&bytes), "it needs a newer vibria, as its format version is 7, not 1");
+}
+
+#[test]
+fn wrong_surplus_missing_and_diverged_tensors_are_refused_by_name() {
+    let check = |change: fn(&mut Tensors), expected: &str| {
+        let weights = checkpoint().weights;
+        let mut tensors = weights.tensors().clone();
+        change(&mut tensors);
+        let error: CheckpointError = SparseWeights::new(weights.shape(), tensors).unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
+    };
+    check(
+        |all| drop(all.insert("value_bias".into(), Tensor::new(vec![1], vec![0.0]))),
+        "'value_bias' is [1] and should be [3]",
+    );
+    check(|all| drop(all.insert("extra".into(), Tensor::new(vec![1], vec![0.0]))), "surplus tensor 'extra'");
+    check(|all| drop(all.remove("context")), "'context' is missing");
+    check(
+        |all| drop(all.insert("value_bias".into(), Tensor::new(vec![3], vec![f32::NAN; 3]))),
+        "'value_bias' holds NaN",
+    );
+}

@@ -1,0 +1,204 @@
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use tch::nn::{AdamW, OptimizerConfig, VarStore};
+use tch::{Kind, Tensor};
+use vibria_model::{
+    Activations, Checkpoint, Encode, Provenance, SparseNet, SparseShape, SparseWeights, Tensors, Widths,
+};
+use vibria_rules::{Cescacs, Connect4, Game, History, TicTacToe};
+
+use crate::adam::Moments;
+use crate::convert::values_of;
+use crate::sparse::Sparse;
+use crate::{Batch, BatchBuilder, Device, Learner, NetError, OptimiserSettings, set_threads};
+
+/// A position's features and its moves'.
+type Encoded = (Vec<u16>, Vec<u16>);
+
+fn encode<G: Encode>(position: &G) -> Encoded {
+    let mut encoded = Encoded::default();
+    position.encode(&position.legal_moves(), &mut encoded.0, &mut encoded.1);
+    encoded
+}
+
+fn random_game<G: Encode>() -> Vec<Encoded> {
+    let (mut history, mut random, mut positions) =
+        (History::<G>::default(), Xoshiro256PlusPlus::seed_from_u64(1), Vec::new());
+    while history.ending().is_none() && positions.len() < 60 {
+        positions.push(encode(history.position()));
+        history.play(*history.position().legal_moves().choose(&mut random).unwrap());
+    }
+    positions
+}
+
+/// Every position is a win, by its first move.
+fn batch<G: Encode>(positions: &[Encoded]) -> Batch {
+    let mut builder = BatchBuilder::new(G::INPUT);
+    for (position, moves) in positions {
+        let mut policy = vec![0.0; moves.len() / G::INPUT.features_per_move];
+        policy[0] = 1.0;
+        builder.push(position, moves, [1.0, 0.0, 0.0], &policy);
+    }
+    builder.build()
+}
+
+/// Weights that `weight` gives for each tensor's name and row.
+fn weights<G: Encode>(widths: [usize; 2], mut weight: impl FnMut(&str, usize) -> f32) -> SparseWeights {
+    let mut sizes = Widths::default();
+    [sizes.position_width, sizes.move_width] = widths;
+    let template =
+        SparseWeights::random(SparseShape::new::<G>(sizes), &mut Xoshiro256PlusPlus::seed_from_u64(1));
+    let tensors = template.tensors().iter().map(|(name, tensor)| {
+        let row_length = tensor.values().len() / tensor.shape()[0];
+        let values = (0..tensor.values().len()).map(|index| weight(name, index / row_length)).collect();
+        (name.clone(), vibria_model::Tensor::new(tensor.shape().into(), values))
+    });
+    SparseWeights::new(template.shape(), tensors.collect()).unwrap()
+}
+
+/// Larger than a new net's, so that outputs are far from uniform.
+fn lively_weights<G: Encode>(widths: [usize; 2]) -> SparseWeights {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
+    weights::<G>(widths, |_, _| random.random_range(-0.25..0.25))
+}
+
+fn learner(weights: &SparseWeights) -> Learner {
+    set_threads(1);
+    Learner::new(weights, &Tensors::new(), OptimiserSettings::default(), Device::CPU).unwrap()
+}
+
+fn assert_close(found: &[f32], expected: &[f32]) {
+    assert_eq!(found.len(), expected.len());
+    let worst = found.iter().zip(expected).map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).unwrap();
+    assert!(worst < 2e-5, "they differ by {worst}");
+}
+
+fn check_inline_outputs<G: Encode>(widths: [usize; 2]) {
+    let (weights, positions) = (lively_weights::<G>(widths), random_game::<G>());
+    let expected = learner(&weights).outputs(&batch::<G>(&positions));
+
+    let stored = Checkpoint::new(weights, Provenance::default()).to_bytes::<G>();
+    let net = SparseNet::new(&Checkpoint::from_bytes::<G>(&stored).unwrap().weights);
+    let (mut activations, mut wdl, mut policy) = (Activations::default(), Vec::new(), Vec::new());
+    for (position, moves) in &positions {
+        net.read_position(position, &mut activations);
+        wdl.extend(net.chances(&activations).probabilities());
+        policy.extend(values_of(
+            &Tensor::from_slice(net.logits(moves, &mut activations)).softmax(0, Kind::Float),
+        ));
+    }
+    assert_close(&wdl, &expected.wdl);
+    assert_close(&policy, &expected.policy);
+}
+
+#[test]
+fn inline_inference_of_a_stored_net_matches_libtorch() {
+    for widths in [[16, 16], [64, 16], [144, 48]] {
+        check_inline_outputs::<Cescacs>(widths);
+        check_inline_outputs::<Connect4>(widths);
+        check_inline_outputs::<TicTacToe>(widths);
+    }
+}
+
+#[test]
+fn a_position_evaluates_alike_in_any_batch_and_evaluating_changes_nothing() {
+    let (weights, positions) = (lively_weights::<Cescacs>([64, 16]), random_game::<Cescacs>());
+    let learner = learner(&weights);
+    let [alone, together] =
+        [&positions[..1], &positions].map(|positions| learner.outputs(&batch::<Cescacs>(positions)));
+    assert_close(&alone.wdl, &together.wdl[..3]);
+    assert_close(&alone.policy, &together.policy[..alone.policy.len()]);
+    assert_eq!(learner.weights(), Ok(weights));
+}
+
+#[test]
+fn the_gradients_are_those_of_plain_autograd() {
+    const POLICY_SHARE: f64 = 0.25;
+    let (weights, positions) = (lively_weights::<Connect4>([32, 16]), random_game::<Connect4>());
+    let (net, batch) = (Sparse::new(&weights, tch::Device::Cpu), batch::<Connect4>(&positions));
+    let pass = net.forward(&batch);
+    let value_loss = -pass.log_wdl.select(1, 0).sum(Kind::Float);
+    let policy_loss = -pass.log_policy.dot(&Tensor::from_slice(&batch.policy_targets));
+    let found = net.gradients(&batch, &pass, [&value_loss, &policy_loss], POLICY_SHARE);
+
+    let [position_embedding, value_head, value_bias, context, move_embedding, policy_head] = &net.parameters;
+    let rows = |table: &Tensor, features: &[u16]| {
+        let indices: Vec<i64> = features.iter().map(|&feature| feature.into()).collect();
+        table.index_select(0, &Tensor::from_slice(&indices)).sum_dim_intlist(0, false, Kind::Float)
+    };
+    let activate = |sums: Tensor| Tensor::cat(&[sums.narrow(0, 0, 1), sums.slice(0, 1, None, 1).relu()], 0);
+    let losses = positions.iter().map(|(position, moves)| {
+        let hidden = activate(rows(position_embedding, position));
+        let shared = (&hidden * POLICY_SHARE + hidden.detach() * (1.0 - POLICY_SHARE)).matmul(context);
+        let logit = |features| activate(rows(move_embedding, features) + &shared).dot(policy_head);
+        let logits =
+            Tensor::stack(&moves.chunks(Connect4::INPUT.features_per_move).map(logit).collect::<Vec<_>>(), 0);
+        let first_log_chance = |logits: Tensor| logits.log_softmax(0, Kind::Float).get(0);
+        -first_log_chance(value_head.mv(&hidden) + value_bias) - first_log_chance(logits)
+    });
+    let expected = Tensor::run_backward(&[losses.sum::<Tensor>()], &net.parameters, false, false);
+    for (found, expected) in found.iter().zip(expected) {
+        assert_close(&values_of(found), &values_of(&expected));
+    }
+}
+
+#[test]
+fn the_optimiser_is_adamw() {
+    let settings = OptimiserSettings { epsilon: 1e-12, weight_decay: 0.1, ..OptimiserSettings::default() };
+    let (store, ours) = (VarStore::new(tch::Device::Cpu), Tensor::from_slice(&[1.0f32, -2.0, 0.5]));
+    let theirs = store.root().var_copy("weights", &ours);
+    let mut reference = AdamW::default().wd(0.1).eps(1e-12).build(&store, 0.01).unwrap();
+    let mut moments = Moments::restore("weights", &ours, &Tensors::new()).unwrap();
+    for step in 1..=50 {
+        moments.update(&ours, ours.cos(), step, 0.01, &settings);
+        reference.backward_step(&theirs.sin().sum(Kind::Float));
+    }
+    assert_close(&values_of(&ours), &values_of(&theirs));
+}
+
+#[test]
+fn training_fits_a_batch_on_the_one_thread_it_was_given() {
+    let shape = SparseShape::new::<Cescacs>(Widths::default());
+    let mut learner = learner(&SparseWeights::random(shape, &mut Xoshiro256PlusPlus::seed_from_u64(1)));
+    let batch = batch::<Cescacs>(&random_game::<Cescacs>());
+    let before = learner.losses(&batch);
+    (1..=40).for_each(|step| assert!(learner.train(&batch, step, 1.0).is_ok()));
+    let after = learner.losses(&batch);
+    assert!(
+        after.value < before.value / 10.0 && after.policy < before.policy / 10.0,
+        "{before:?} to {after:?}"
+    );
+    assert_eq!(tch::get_num_threads(), 1);
+}
+
+#[test]
+fn a_huge_logit_on_an_illegal_move_changes_nothing() {
+    let of_centre = encode(&TicTacToe::start()).1[4 * TicTacToe::INPUT.features_per_move];
+    let weights = weights::<TicTacToe>([16, 16], |name, row| match name {
+        "move_embedding" if row == usize::from(of_centre) => 1000.0,
+        "policy_head" => 1.0,
+        _ => 0.0,
+    });
+    let (mut learner, centre_taken) = (learner(&weights), encode(&TicTacToe::start().after(4)));
+    let batch = batch::<TicTacToe>(&[encode(&TicTacToe::start()), centre_taken]);
+    let policy = learner.outputs(&batch).policy;
+    assert_close(&policy[4..5], &[1.0]);
+    assert_close(&policy[9..], &[0.125; 8]);
+    assert!(learner.train(&batch, 1, 1.0).is_ok() && learner.weights().is_ok());
+}
+
+#[test]
+fn divergence_and_a_foreign_optimiser_are_errors() {
+    let weights = lively_weights::<TicTacToe>([16, 16]);
+    let (mut diverging, batch) = (learner(&weights), batch::<TicTacToe>(&random_game::<TicTacToe>()));
+    assert!(matches!(
+        (1..20).try_for_each(|step| diverging.train(&batch, step, 1e12).map(drop)),
+        Err(NetError::Diverged(_))
+    ));
+    assert!(matches!(diverging.weights(), Err(NetError::Diverged(_))));
+
+    let foreign = learner(&lively_weights::<TicTacToe>([32, 16])).optimiser();
+    let error = Learner::new(&weights, &foreign, OptimiserSettings::default(), Device::CPU).err();
+    assert_eq!(error, Some(NetError::MismatchedOptimiser("position_embedding.mean".into())));
+}

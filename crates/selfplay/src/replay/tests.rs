@@ -1,0 +1,166 @@
+//! From a game being played to the samples that the net learns from.
+
+use std::sync::Arc;
+
+use vibria_model::SparseNet;
+use vibria_rules::{Cescacs, Connect4, History, TicTacToe, Value};
+
+use super::*;
+use crate::Overrides;
+use crate::play::SelfPlayer;
+use crate::run::untrained;
+use crate::settings::Settings;
+use crate::shard::{Shard, StoredTurn};
+
+/// Self-play games that have been through a shard's bytes.
+fn stored_games<G: Encode>(count: u64, assignments: &[&str]) -> Vec<StoredGame> {
+    let mut overrides = Overrides::default();
+    assignments.iter().for_each(|text| overrides.add_assignment("test", text).unwrap());
+    let settings = Settings::for_new_run(G::NAME, &overrides).unwrap();
+    let mut player =
+        SelfPlayer::<G>::new(&settings, Arc::new(SparseNet::new(&untrained::<G>(&settings).weights)));
+    let shard = Shard {
+        game: G::NAME.into(),
+        games: (0..count).map(|id| player.play(id, &|| false).unwrap()).collect(),
+    };
+    assert_eq!(Shard::from_bytes(&shard.to_bytes()).as_ref(), Ok(&shard));
+    shard.games
+}
+
+fn check_samples_match_live_positions<G: Encode>(games: u64) -> usize {
+    let (mut example, mut mirrored) = (Example::default(), 0);
+    for stored in stored_games::<G>(games, &["selfplay.random_plies=5"]) {
+        let (game, mut history) = (ReplayGame::<G>::new(&stored, 0.8).unwrap(), History::<G>::default());
+        game.moves[..stored.opening.len()].iter().for_each(|&played| history.play(played));
+        for (index, turn) in stored.turns.iter().enumerate() {
+            let live = *history.position();
+            for symmetry in 0..live.symmetry_count() {
+                game.encode(game.samples.len() - 1 - index, |_| symmetry, &mut example);
+                assert!((example.policy.iter().sum::<f32>() - 1.0).abs() < 1e-4);
+
+                // The move that was likeliest must still be, under the features of its image.
+                let (code, chance) = turn.policy[0];
+                let likeliest =
+                    live.legal_moves().into_iter().find(|&legal| G::move_code(legal) == code).unwrap();
+                let (mut of_position, mut of_move) = (Vec::new(), Vec::new());
+                live.transformed(symmetry).encode(
+                    &[G::transformed_move(likeliest, symmetry)],
+                    &mut of_position,
+                    &mut of_move,
+                );
+                assert_eq!(example.position_features, of_position);
+                let place = example
+                    .move_features
+                    .chunks(of_move.len())
+                    .position(|features| features == of_move)
+                    .unwrap();
+                assert!((example.policy[place] - f32::from(chance) / CERTAIN).abs() < 0.01);
+                mirrored += usize::from(symmetry > 0);
+            }
+            history.play(game.moves[history.moves().len()]);
+        }
+    }
+    mirrored
+}
+
+#[test]
+fn a_stored_sample_encodes_as_its_live_position_did_under_every_symmetry() {
+    assert!(check_samples_match_live_positions::<Cescacs>(3) > 0);
+    assert!(check_samples_match_live_positions::<Connect4>(10) > 0);
+    assert!(check_samples_match_live_positions::<TicTacToe>(10) > 0);
+}
+
+#[test]
+fn with_lambda_1_the_winners_positions_have_target_plus_1() {
+    let games = stored_games::<Connect4>(20, &[]);
+    let won: Vec<_> = games.iter().filter(|game| game.cause == "four in a line").collect();
+    assert!(won.len() > 10);
+    for stored in won {
+        let game = ReplayGame::<Connect4>::new(stored, 1.0).unwrap();
+        for sample in &game.samples {
+            let mover_won = (game.moves.len() - sample.ply as usize) % 2 == 1;
+            assert_eq!(
+                sample.target.probabilities(),
+                if mover_won { [1.0, 0.0, 0.0] } else { [0.0, 0.0, 1.0] }
+            );
+        }
+    }
+}
+
+#[test]
+fn td_lambda_blends_each_search_with_the_next_target() {
+    let chances = |value| Wdl { value: Value(value), draw: 0.0 }.into();
+    let turn = |value| StoredTurn { move_code: 3, estimate: chances(value), policy: vec![(3, u16::MAX)] };
+    let stored = StoredGame {
+        opening: Vec::new(),
+        turns: vec![turn(0.5), turn(-0.25)],
+        result: chances(1.0),
+        ..stored_games::<Connect4>(1, &[]).remove(0)
+    };
+    let targets: Vec<_> = ReplayGame::<Connect4>::new(&stored, 0.5)
+        .unwrap()
+        .samples
+        .iter()
+        .map(|sample| sample.target.value.0)
+        .collect();
+    assert_eq!(targets, [-0.625, 0.5625]);
+}
+
+#[test]
+fn only_full_searches_become_samples() {
+    for algorithm in ["search.algorithm=puct", "search.algorithm=gumbel"] {
+        let games = stored_games::<Connect4>(
+            100,
+            &[algorithm, "selfplay.full_search_share=0.25", "selfplay.simulations=64"],
+        );
+        let turns = games.iter().map(|game| game.turns.len()).sum::<usize>() as f64;
+        let samples = games
+            .iter()
+            .map(|game| ReplayGame::<Connect4>::new(game, 0.8).unwrap().samples.len())
+            .sum::<usize>();
+        assert!((samples as f64 / turns - 0.25).abs() < 0.05);
+        let mean_search = games.iter().map(|game| game.simulations).sum::<u64>() as f64 / turns;
+        assert!((15.0..25.0).contains(&mean_search), "{mean_search}");
+    }
+}
+
+#[test]
+fn games_that_may_not_resign_show_whether_resigning_would_have_been_right() {
+    let games = stored_games::<Connect4>(
+        200,
+        &["selfplay.resign_share=0.5", "selfplay.resign_threshold=0.1", "selfplay.resign_plies=1"],
+    );
+    let count = |outcome| games.iter().filter(|game| game.resignation_was_right == Some(outcome)).count();
+    let resigned = games.iter().filter(|game| game.cause == "resignation");
+    assert!((70..130).contains(&resigned.clone().count()));
+    assert!(resigned.into_iter().all(|game| game.resignation_was_right.is_none()));
+    assert!(count(true) > count(false) && count(false) > 0);
+}
+
+#[test]
+fn the_window_keeps_the_fewest_recent_games_that_fill_it() {
+    let (games, mut replay) = (stored_games::<Connect4>(10, &[]), Replay::<Connect4>::new());
+    games.iter().for_each(|game| replay.push(ReplayGame::new(game, 0.8).unwrap()));
+    let last_two = games[8].sample_count() + games[9].sample_count();
+    replay.trim(last_two + 1);
+    assert_eq!(replay.games.len(), 3);
+    replay.trim(last_two);
+    assert_eq!(replay.len(), last_two);
+}
+
+#[test]
+fn a_damaged_shard_or_an_illegal_game_is_refused() {
+    let mut shard =
+        Shard { game: "connect4".into(), games: stored_games::<Connect4>(1, &["selfplay.random_plies=0"]) };
+    let bytes = shard.to_bytes();
+    for place in 0..bytes.len() {
+        let mut altered = bytes.clone();
+        altered[place] ^= 4;
+        assert!(Shard::from_bytes(&altered).is_err() && Shard::from_bytes(&bytes[..place]).is_err());
+    }
+    shard.games[0].turns[2].move_code = 7;
+    assert_eq!(
+        ReplayGame::<Connect4>::new(&shard.games[0], 0.8).err().unwrap(),
+        "move 3 of game 0 is not legal"
+    );
+}

@@ -1,0 +1,78 @@
+use std::path::Path;
+use std::time::Duration;
+
+use super::*;
+
+fn resolve(assignment: &str) -> Result<Settings, SettingsError> {
+    let mut overrides = Overrides::default();
+    overrides.add_assignment("--set", assignment)?;
+    Settings::for_new_run("cescacs", &overrides)
+}
+
+#[test]
+fn every_preset_is_valid_and_the_main_one_lists_every_setting() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../configs");
+    for entry in folder.read_dir().unwrap() {
+        let mut overrides = Overrides::default();
+        overrides.add_file(&entry.unwrap().path()).unwrap();
+        Settings::for_new_run(overrides.game().unwrap(), &overrides).unwrap();
+    }
+    let listed: Settings = toml::from_str(include_str!("../../../../configs/cescacs.toml")).unwrap();
+    for key in listed.to_toml().lines().filter_map(|line| Some(line.split_once(" = ")?.0)) {
+        assert!(include_str!("../../../../configs/cescacs.toml").contains(&format!("\n{key} = ")), "{key}");
+    }
+}
+
+#[test]
+fn values_of_each_type_are_taken_and_survive_being_stored() {
+    assert_eq!(resolve("training.reuse=3").unwrap().training.reuse, 3.0);
+    assert_eq!(resolve("search.algorithm=puct").unwrap().search.algorithm, Algorithm::Puct);
+    assert_eq!(resolve("training.horizon=40").unwrap().training.horizon, Horizon::Iterations(40));
+    for assignment in
+        ["training.horizon=90m", "training.horizon=auto", "gate.strict=true", "training.td_lambda=0.7"]
+    {
+        let settings = resolve(assignment).unwrap();
+        assert_eq!(toml::from_str::<Settings>(&settings.to_toml()).unwrap(), settings);
+    }
+}
+
+#[test]
+fn a_bad_setting_is_named_with_the_reason() {
+    for (assignment, expected) in [
+        (
+            "selfplay.simulatons=3",
+            "unknown setting 'selfplay.simulatons'; did you mean 'selfplay.simulations'?",
+        ),
+        ("training.learning_rate=1", "did you mean 'optimiser.learning_rate'?"),
+        ("batch=1", "did you mean 'training.batch_size'?"),
+        ("training.td_lambda=1.5", "training.td_lambda cannot be 1.5: it must be from 0 to 1"),
+        ("training.reuse=nan", "training.reuse cannot be nan"),
+        ("net.position_width=100", "it must be a multiple of 16"),
+        ("selfplay.simulations=many", "selfplay.simulations cannot be \"many\""),
+        ("selfplay.simulations=2.5", "selfplay.simulations cannot be 2.5"),
+        ("search.algorithm=uct", "`puct` or `gumbel`"),
+        ("default_time=soon", "such as 30s"),
+        ("training.horizon=never", "a number of iterations"),
+        ("game=connect4", "these settings are for connect4, not cescacs"),
+        ("seed", "'seed' is not KEY=VALUE"),
+    ] {
+        let message = resolve(assignment).unwrap_err().to_string();
+        assert!(message.contains(expected) && !message.contains('\n'), "{message}");
+    }
+}
+
+#[test]
+fn the_horizon_is_the_first_budget_and_only_ever_stretches() {
+    let minutes = |count: u64| Horizon::Time(Span(Duration::from_secs(60 * count)));
+    assert_eq!(Horizon::FirstBudget.stretched(minutes(30), 0.0), minutes(30));
+    assert_eq!(minutes(30).stretched(minutes(20), 0.3), minutes(30));
+    assert_eq!(minutes(30).stretched(minutes(45), 1.0), minutes(45));
+    assert_eq!(minutes(30).stretched(Horizon::Iterations(9), 0.3), minutes(30));
+    assert_eq!(minutes(30).stretched(Horizon::Iterations(9), 1.0), Horizon::Iterations(9));
+
+    let training = Settings::general("any").training;
+    assert_eq!(
+        [0.0, 0.5, 0.75, 1.0, 2.0].map(|progress| training.rate_share(progress)),
+        [1.0, 1.0, 0.5, 0.05, 0.05]
+    );
+}

@@ -1,0 +1,85 @@
+//! `moves`, `perft`, `bench`, `eval` and `play`.
+
+use crate::sandbox::{Sandbox, number};
+
+#[test]
+fn moves_and_perft_print_their_results_alone() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.run("moves connect4 --position 444444"), "1 2 3 5 6 7\n");
+    assert_eq!(sandbox.run("moves cescacs --position /28:k/24:2K2/~b~-~-~0~1"), "\n");
+    assert_eq!(sandbox.run("perft cescacs 2"), "4612\n");
+    assert_eq!(sandbox.run("perft cescacs 0"), "1\n");
+    assert!(sandbox.run("perft tictactoe 2 --position b2 --divide").ends_with("c3 7\n56\n"));
+}
+
+#[test]
+fn bench_reports_every_rate() {
+    let report = Sandbox::new().json("bench connect4 --time 100ms --threads 2 --json");
+    for rate in ["perft_nodes", "alphabeta_nodes", "selfplay_simulations", "training_samples"] {
+        assert!(number(&report[format!("{rate}_per_s")]) > 0.0, "{report}");
+    }
+}
+
+#[test]
+fn eval_scores_a_match_for_the_first_player() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.json("eval connect4 random rollouts,nodes=200 --games 29 --json");
+    let [games, wins, draws, losses, score] =
+        ["games", "wins", "draws", "losses", "score"].map(|key| number(&report[key]));
+    assert_eq!((games, wins + draws + losses, score), (30.0, 30.0, (wins + draws / 2.0) / 30.0));
+    assert!(score < 0.2 && number(&report["elo"]) < -200.0 && number(&report["elo_error"]) > 0.0, "{report}");
+    assert_eq!(
+        sandbox.run("eval tictactoe random random alphabeta,depth=2 --games 4").matches("score").count(),
+        2
+    );
+}
+
+#[test]
+fn a_sequential_test_stops_when_it_has_its_answer() {
+    let sandbox = Sandbox::new();
+    for (players, accepted) in [("alphabeta,depth=4 random", "elo1"), ("random alphabeta,depth=4", "elo0")] {
+        let report = sandbox.json(&format!("eval connect4 {players} --sprt -10,50 --json"));
+        assert_eq!(report["sprt"]["accepted"], accepted);
+        assert!(number(&report["games"]) < 100.0);
+    }
+}
+
+#[test]
+fn one_player_climbs_the_ladder_to_about_its_own_rung() {
+    let report = Sandbox::new().json("eval connect4 alphabeta,nodes=128 --games 60 --json");
+    assert!((2.0..=5.0).contains(&number(&report["highest_rung_beaten"])), "{report}");
+    assert_eq!(report["rungs"][4]["score"], 0.5);
+}
+
+#[test]
+fn a_person_can_move_ask_undo_and_resign() {
+    let input = "undo\ng7g15\nG7-G13\nposition\nundo\nposition\nmoves g7\nhint\nresign\n";
+    let output = Sandbox::new().converse("play cescacs alphabeta,depth=1", input);
+    let mut rest = output.as_str();
+    for expected in [
+        "You play White",
+        "no move to take back",
+        "'g7g15' is not a legal move; the nearest are",
+        "Black plays ",
+        "/13:4P3/",
+        "/0:V/ w RKRrkr - 0 1",
+        "g7g11 g7g13 g7g9 g7h8",
+        "Hint: ",
+        "You resign. Black wins.",
+    ] {
+        rest = rest.split_once(expected).unwrap_or_else(|| panic!("no '{expected}' in:\n{rest}")).1;
+    }
+}
+
+#[test]
+fn a_person_can_take_either_side_and_play_to_the_end() {
+    let sandbox = Sandbox::new();
+    let lost = sandbox.converse("play tictactoe alphabeta,depth=9 --side o --position a1a2b1b2", "c2\n");
+    assert!(
+        lost.contains(" 1  X  X  X\n")
+            && lost.contains("X plays c1 (wins in 1)\nGame over (three in a line): X wins."),
+        "{lost}"
+    );
+    let won = sandbox.converse("play connect4 random --position 121212", "1\nundo\n");
+    assert!(won.contains("X wins.") && won.ends_with("X> \n"), "{won}");
+}

@@ -1,0 +1,118 @@
+//! Training from nothing must learn. One thread and a count of iterations make each run the same every time.
+
+use std::fs;
+
+use vibria_players::{Contender, Playable, Player, PlayerSpec, Turn};
+use vibria_rules::{Game, History, Side, TicTacToe, Value};
+
+use crate::sandbox::{Sandbox, number};
+
+/// Tries every line of the opponent's, and gives the number of games.
+fn check_never_loses<G: Playable>(
+    player: &mut dyn Player<G>,
+    spec: &PlayerSpec,
+    side: Side,
+    history: &History<G>,
+) -> usize {
+    let position = history.position();
+    if let Some(ending) = history.ending() {
+        assert_ne!(ending.value.for_white(position.side_to_move()).for_side(side), Value::LOSS, "{history}");
+        return 1;
+    }
+    let mut moves = position.legal_moves();
+    if position.side_to_move() == side {
+        player.new_game(0);
+        moves = vec![player.think(history, Turn::new(spec.limits)).best().unwrap()];
+    }
+    let games = moves.into_iter().map(|next| {
+        let mut longer = history.clone();
+        longer.play(next);
+        check_never_loses(player, spec, side, &longer)
+    });
+    games.sum()
+}
+
+#[test]
+fn a_tictactoe_net_with_32_simulations_loses_to_no_line_of_play() {
+    let sandbox = Sandbox::new();
+    sandbox.run(
+        "train tictactoe --iterations 40 --threads 1 --set selfplay.simulations=32 --set gate.work_share=0",
+    );
+    let spec: PlayerSpec = "net:runs/tictactoe/checkpoints/best.safetensors,nodes=32".parse().unwrap();
+    let contender =
+        Contender::<TicTacToe>::load(&spec, |path| Ok(fs::read(sandbox.path(path)).unwrap())).unwrap();
+    let games = Side::BOTH.map(|side| {
+        check_never_loses(contender.player(0).as_mut(), &spec, side, &History::new(TicTacToe::start()))
+    });
+    assert!(games[0] > 50 && games[1] > 400, "{games:?}");
+}
+
+/// The share of the solved positions in which a net picks a right move.
+fn connect4_accuracy(sandbox: &Sandbox, run: &str, simulations: u32) -> f64 {
+    let table = include_str!("data/connect4.solved").lines().filter(|line| !line.starts_with('#'));
+    let rows: Vec<_> = table.filter_map(|line| line.split_once(" ; ")).collect();
+    let input: String = rows
+        .iter()
+        .map(|row| format!("ucinewgame\nposition fen {}\ngo nodes {simulations}\n", row.0))
+        .collect();
+    let output = sandbox.converse(&format!("uci connect4 net:{run}"), &input);
+    let columns = output.lines().filter_map(|line| line.strip_prefix("bestmove ")?.parse::<usize>().ok());
+    let is_right = |(column, row): &(usize, &(&str, &str))| {
+        let merits: Vec<_> = row.1.split(' ').map(|result| "-LDW".find(result).unwrap()).collect();
+        merits.get(column - 1) == merits.iter().max()
+    };
+    columns.zip(&rows).filter(is_right).count() as f64 / rows.len() as f64
+}
+
+#[test]
+fn a_connect4_net_learns_to_pick_solved_moves() {
+    let sandbox = Sandbox::new();
+    sandbox.run("train connect4 --run untrained --iterations 0");
+    sandbox.run("train connect4 --run trained --iterations 30 --threads 1 --set gate.work_share=0 --set gate.most_openings=2 --set gate.simulations=1");
+    assert!(connect4_accuracy(&sandbox, "untrained", 1) < 0.55);
+    assert!(connect4_accuracy(&sandbox, "trained", 1) >= 0.75);
+    assert!(connect4_accuracy(&sandbox, "trained", 200) >= 0.9);
+}
+
+#[test]
+fn after_a_short_cescacs_run_a_queen_up_is_better_than_a_queen_down() {
+    let sandbox = Sandbox::new();
+    sandbox.run("train --iterations 64 --threads 1 --set selfplay.games_per_iteration=32 --set gate.work_share=0 --set gate.most_openings=1");
+    let lead = |line_27: &str, line_1: &str| -> i32 {
+        let middle = "26:gjg/25:rnnr/24:pejep/23:ppeepp/22:2pjp2/21:3pp3/20:3p3/8:3P3/7:3PP3/6:2PJP2/5:PPEEPP/4:PEJEP/3:RNNR/2:GJG";
+        let input =
+            format!("position fen /28:v/27:{line_27}/{middle}/1:{line_1}/0:V/ w - - 0 1\ngo nodes 1\n");
+        let output = sandbox.converse("uci cescacs net:runs/cescacs", &input);
+        output.split(' ').skip_while(|&word| word != "cp").nth(1).unwrap().parse().unwrap()
+    };
+    let (up, down) = (lead("1k", "DK"), lead("dk", "1K"));
+    assert!(up > down + 60, "{up} against {down}");
+
+    let last = sandbox.metrics("runs/cescacs", "iteration").pop().unwrap();
+    assert!(number(&last["endings"]["checkmate"]) > 0.0);
+    assert_eq!(last["endings"].as_object().unwrap().values().map(number).sum::<f64>(), 32.0);
+}
+
+#[test]
+fn puct_with_playout_cap_randomisation_learns_too() {
+    let sandbox = Sandbox::new();
+    let search =
+        "--set search.algorithm=puct --set selfplay.simulations=64 --set selfplay.full_search_share=0.4";
+    sandbox.run(&format!("train connect4 --iterations 20 --threads 1 {search} --set gate.work_share=0 --set gate.most_openings=2 --set gate.simulations=1"));
+    assert!(connect4_accuracy(&sandbox, "runs/connect4", 1) >= 0.7);
+}
+
+#[test]
+fn with_no_learning_the_rating_stays_flat() {
+    let sandbox = Sandbox::new();
+    for _ in 0..8 {
+        sandbox.run("train connect4 --iterations 1 --set optimiser.learning_rate=0 --set selfplay.games_per_iteration=8");
+    }
+    let gates = sandbox.metrics("runs/connect4", "gate");
+    assert_eq!(gates.len(), 8);
+    // The first gate has only random play to go by, which even an untrained search always beats.
+    let [early, late] = [&gates[2], &gates[7]].map(|gate| &gate["candidate"]);
+    let error = number(&early["elo_error"]).hypot(number(&late["elo_error"]));
+    assert!((number(&late["elo"]) - number(&early["elo"])).abs() < error, "{early} to {late}");
+    assert!(gates.iter().all(|gate| gate["verdict"] == "undecided"));
+}

@@ -1,0 +1,8 @@
+//! End-to-end tests: each runs the `vibria` binary in a folder of its own.
+
+mod bad_input;
+mod commands;
+mod learning;
+mod runs;
+mod sandbox;
+mod uci;
