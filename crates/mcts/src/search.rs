@@ -19,6 +19,13 @@ pub enum Request<'a, G: Game> {
     Policy(&'a G, &'a [G::Move]),
 }
 
+enum Step {
+    NeedsValue,
+    NeedsPolicy,
+    KnewResult,
+    Done,
+}
+
 /// A search tree, and the search that is growing it.
 pub struct Search<G: Game> {
     pub(crate) settings: SearchSettings,
@@ -90,21 +97,18 @@ impl<G: Game> Search<G> {
         self.simulations
     }
 
-    /// Searches until the plan is done or `should_stop`, which is asked between simulations.
+    /// Searches until the plan is done or `should_stop`, which is asked after each simulation.
     pub fn run(&mut self, evaluator: &mut impl Evaluator<G>, mut should_stop: impl FnMut(&Self) -> bool) {
-        while let Some(request) = self.gather() {
-            match request {
-                Request::Policy(position, moves) => {
-                    let logits = evaluator.policy(position, moves);
-                    self.apply_policy(logits);
-                }
-                Request::Value(position) => {
-                    let value = evaluator.value(position);
-                    self.apply_value(value);
-                    if self.simulations > 0 && should_stop(self) {
-                        return;
-                    }
-                }
+        loop {
+            let finished = self.simulations;
+            match self.advance() {
+                Step::NeedsPolicy => self.apply_policy(evaluator.policy(&self.position, &self.moves)),
+                Step::NeedsValue => self.apply_value(evaluator.value(&self.position)),
+                Step::KnewResult => {}
+                Step::Done => return,
+            }
+            if self.simulations > finished && should_stop(self) {
+                return;
             }
         }
     }
@@ -112,25 +116,11 @@ impl<G: Game> Search<G> {
     /// Walks down the tree until it needs the evaluator. `None` means that the search is done.
     pub fn gather(&mut self) -> Option<Request<'_, G>> {
         loop {
-            let id = self.current();
-            let node = self.tree.nodes[id];
-            if id == ROOT && node.is_expanded() && self.is_done() {
-                return None;
-            }
-            if let Some(proof) = node.proof {
-                self.back_up(Wdl::exact(proof.value));
-            } else if node.visits == 0 {
-                // Whoever asks for a search wants a move, even where the game could be called a draw.
-                match self.result_by_rule().filter(|_| id != ROOT) {
-                    Some(value) => self.tree.nodes[id].proof = Some(Proof { value, plies: 0 }),
-                    None => return Some(Request::Value(&self.position)),
-                }
-            } else if node.is_expanded() {
-                self.descend(id);
-            } else {
-                self.moves.clear();
-                self.position.add_legal_moves(&mut self.moves);
-                return (!self.moves.is_empty()).then_some(Request::Policy(&self.position, &self.moves));
+            match self.advance() {
+                Step::NeedsPolicy => return Some(Request::Policy(&self.position, &self.moves)),
+                Step::NeedsValue => return Some(Request::Value(&self.position)),
+                Step::KnewResult => {}
+                Step::Done => return None,
             }
         }
     }
@@ -157,6 +147,33 @@ impl<G: Game> Search<G> {
         self.tree.expand(self.current(), &self.moves, &self.priors);
         if self.current() == ROOT {
             self.prepare_root();
+        }
+    }
+
+    /// Carries the current simulation as far as it can go without the evaluator.
+    fn advance(&mut self) -> Step {
+        loop {
+            let id = self.current();
+            let node = self.tree.nodes[id];
+            if id == ROOT && node.is_expanded() && self.is_done() {
+                return Step::Done;
+            }
+            if let Some(proof) = node.proof {
+                self.back_up(Wdl::exact(proof.value));
+                return Step::KnewResult;
+            } else if node.visits == 0 {
+                // Whoever asks for a search wants a move, even where the game could be called a draw.
+                let Some(value) = self.result_by_rule().filter(|_| id != ROOT) else {
+                    return Step::NeedsValue;
+                };
+                self.tree.nodes[id].proof = Some(Proof { value, plies: 0 });
+            } else if node.is_expanded() {
+                self.descend(id);
+            } else {
+                self.moves.clear();
+                self.position.add_legal_moves(&mut self.moves);
+                return if self.moves.is_empty() { Step::Done } else { Step::NeedsPolicy };
+            }
         }
     }
 

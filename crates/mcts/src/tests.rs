@@ -6,7 +6,7 @@ use vibria_rules::{Cescacs, Connect4, Game, History, TicTacToe, Value, Wdl};
 
 use crate::gumbel::Transform;
 use crate::tree::{ROOT, Tree};
-use crate::{Algorithm, Evaluator, Plan, Search, SearchSettings, halving, puct, softmax};
+use crate::{Algorithm, Evaluator, Plan, Request, Search, SearchSettings, halving, puct, softmax};
 
 const ALGORITHMS: [Algorithm; 2] = [Algorithm::Puct, Algorithm::Gumbel];
 
@@ -235,4 +235,48 @@ fn priors_survive_extreme_logits_and_follow_their_temperature() {
     let expected: Vec<f32> = logits.iter().map(|logit| (logit / 2.0).exp() / total).collect();
     softmax::softmax(&mut logits, 2.0);
     assert_close(logits, &expected);
+}
+
+#[test]
+fn simulations_that_end_in_a_known_result_can_be_stopped_too() {
+    let (mut search, mut polls) = (new_search::<TicTacToe>(Algorithm::Puct), 0);
+    search.begin(
+        &History::parse("b2a1c1").unwrap(),
+        Plan::best_play(100),
+        &mut Xoshiro256PlusPlus::seed_from_u64(1),
+    );
+    search.run(&mut Uniform::default(), |_| {
+        polls += 1;
+        false
+    });
+    assert_eq!(polls, search.simulations());
+}
+
+#[test]
+fn gathering_and_applying_by_hand_is_the_same_search() {
+    for algorithm in ALGORITHMS {
+        let (mut search, mut evaluator) = (new_search::<Connect4>(algorithm), Uniform::default());
+        search.begin(
+            &History::parse("12121").unwrap(),
+            Plan::exploring(200, 1.0),
+            &mut Xoshiro256PlusPlus::seed_from_u64(1),
+        );
+        while let Some(request) = search.gather() {
+            match request {
+                Request::Value(position) => {
+                    let chances = evaluator.value(position);
+                    search.apply_value(chances);
+                }
+                Request::Policy(position, moves) => {
+                    let logits = evaluator.policy(position, moves);
+                    search.apply_policy(logits);
+                }
+            }
+        }
+        let inline = searched::<Connect4>(algorithm, "12121", Plan::exploring(200, 1.0));
+        assert_eq!(
+            (search.tree.nodes.len(), search.improved_policy()),
+            (inline.tree.nodes.len(), inline.improved_policy())
+        );
+    }
 }

@@ -9,6 +9,8 @@ pub(crate) const ROOT: NodeId = 0;
 
 /// The tree stops growing at about this size.
 const MOST_BYTES: usize = 256 << 20;
+/// Visits to proven nodes take no memory, so the count needs a limit of its own.
+const MOST_VISITS: u32 = 1 << 30;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge<M> {
@@ -101,6 +103,7 @@ impl<M: Copy + Eq> Tree<M> {
 
     pub fn is_full(&self) -> bool {
         size_of_val(&self.nodes[..]) + size_of_val(&self.edges[..]) >= MOST_BYTES
+            || self.nodes[ROOT].visits >= MOST_VISITS
     }
 
     pub fn edges(&self, node: NodeId) -> &[Edge<M>] {

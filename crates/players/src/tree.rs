@@ -33,6 +33,10 @@ impl<G: Game, E: Evaluator<G> + Send, F: Fn(u64) -> E + Send> Player<G> for Tree
         let depth = turn.limits.depth;
         let simulations = turn.limits.nodes.or(depth.map(|depth| u64::from(depth) * SIMULATIONS_PER_PLY));
         let plan = Plan::best_play(simulations.and_then(|count| count.try_into().ok()).unwrap_or(u32::MAX));
+        // One simulation stands for the policy's first choice, which a kept tree would overrule.
+        if plan.simulations <= 1 {
+            self.search.forget();
+        }
         // The plan leaves nothing to chance, so the seed does not matter.
         self.search.begin(history, plan, &mut Xoshiro256PlusPlus::seed_from_u64(0));
         self.search.run(&mut self.evaluator, |search| {
