@@ -76,8 +76,9 @@ impl Gauntlet {
         let (sender, receiver) = crossbeam_channel::bounded(self.threads);
         thread::scope(|scope| {
             for sender in vec![sender; self.threads.clamp(1, self.openings.max(1))] {
-                let (next_opening, should_stop) = (&next_opening, &should_stop);
+                let (next_opening, should_stop, decided) = (&next_opening, &should_stop, &decided);
                 scope.spawn(move || {
+                    let _guard = RaiseOnPanic(decided);
                     let (mut seats, mut opponent) = (contenders.map(seat), seat(opponent));
                     while let Some((index, opening)) = next_opening() {
                         let seed = mix(mix(self.seed) ^ index as u64);
@@ -98,6 +99,15 @@ impl Gauntlet {
                 }
             }
         });
+    }
+}
+
+/// Stops the other workers if this one panics, so that the failure is not held up by the rest of the match.
+struct RaiseOnPanic<'a>(&'a AtomicBool);
+
+impl Drop for RaiseOnPanic<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_or(thread::panicking(), Relaxed);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Matches are varied, paired and the same on any number of threads.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use vibria_arena::{Gauntlet, Rung};
 use vibria_players::{Contender, Playable};
@@ -49,4 +50,13 @@ fn the_ladder_rises() {
         Gauntlet::new(10, 1, 2).tally::<Cescacs>(&rung(high), &rung(low), &|| false).scores.mean()
     };
     assert!(score(3, 0) > 0.9 && score(7, 3) > 0.75);
+}
+
+#[test]
+#[should_panic(expected = "a scoped thread panicked")]
+fn one_workers_panic_ends_an_endless_match() {
+    let has_failed = AtomicBool::new(false);
+    let fail_once =
+        || if has_failed.swap(true, Ordering::Relaxed) { false } else { panic!("one worker fails") };
+    Gauntlet::new(usize::MAX, 1, 2).tally::<Connect4>(&rung(0), &rung(0), &fail_once);
 }
