@@ -5,4 +5,5 @@ mod commands;
 mod learning;
 mod runs;
 mod sandbox;
+mod setup_script;
 mod uci;
