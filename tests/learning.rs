@@ -68,7 +68,7 @@ fn connect4_accuracy(sandbox: &Sandbox, run: &str, simulations: u32) -> f64 {
 fn a_connect4_net_learns_to_pick_solved_moves() {
     let sandbox = Sandbox::new();
     sandbox.run("train connect4 --run untrained --iterations 0");
-    sandbox.run("train connect4 --run trained --iterations 30 --threads 1 --set gate.work_share=0 --set gate.most_openings=2 --set gate.simulations=1");
+    sandbox.run("train connect4 --run trained --iterations 30 --threads 1 --set gate.work_share=0");
     assert!(connect4_accuracy(&sandbox, "untrained", 1) < 0.55);
     assert!(connect4_accuracy(&sandbox, "trained", 1) >= 0.75);
     assert!(connect4_accuracy(&sandbox, "trained", 200) >= 0.9);
@@ -98,7 +98,7 @@ fn puct_with_playout_cap_randomisation_learns_too() {
     let sandbox = Sandbox::new();
     let search =
         "--set search.algorithm=puct --set selfplay.simulations=64 --set selfplay.full_search_share=0.4";
-    sandbox.run(&format!("train connect4 --iterations 20 --threads 1 {search} --set gate.work_share=0 --set gate.most_openings=2 --set gate.simulations=1"));
+    sandbox.run(&format!("train connect4 --iterations 20 --threads 1 {search} --set gate.work_share=0"));
     assert!(connect4_accuracy(&sandbox, "runs/connect4", 1) >= 0.7);
 }
 

@@ -21,9 +21,9 @@ pub enum TrainError {
         /// Why not.
         cause: String,
     },
-    /// Learning failed.
+    /// The loss or the weights are no longer sane numbers.
     #[error("{0}. The run's last good checkpoint is kept; try a lower optimiser.learning_rate")]
-    Net(#[from] NetError),
+    Diverged(#[from] NetError),
     /// A worker thread failed.
     #[error("a worker failed: {0}. The run's last checkpoint is kept")]
     Worker(String),

@@ -79,7 +79,7 @@ pub(crate) struct Gate<'a, G: Playable> {
     pub best: Contender<G>,
     pub seed: u64,
     pub threads: usize,
-    /// The time allowed, which may be infinite. When it is up, the games so far decide.
+    /// The time allowed. When it is up, the games so far decide.
     pub seconds: f64,
 }
 

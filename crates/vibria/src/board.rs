@@ -7,7 +7,7 @@ const CELL_WIDTH: usize = 5;
 // Colours are from the 256-colour palette, so they do not depend on the terminal's theme.
 const SHADES: [u8; 3] = [137, 180, 223];
 const JUST_CHANGED: u8 = 114;
-const NAME_INK: u8 = 94;
+const NAME_INK: u8 = 238;
 const WHITE: u8 = 231;
 const BLACK: u8 = 16;
 

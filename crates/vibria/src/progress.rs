@@ -188,9 +188,14 @@ fn describe_gate(gate: &GateMetrics) -> String {
     let rating = gate
         .candidate
         .map_or("unrated".into(), |rating| format!("{:.0} ± {:.0} Elo", rating.elo, rating.elo_error));
-    let evidence = format!(
-        "rung {}, {:.2} to {:.2} in {} games",
-        gate.rung, gate.candidate_score, gate.best_score, gate.gate_games
-    );
-    format!("{:>5} gate {evidence}: {}, {fate}, {rating}", clock(gate.seconds), shown.for_stderr())
+    let evidence = match gate.gate_games {
+        0 => "no time for a game".into(),
+        games => format!("{:.2} to {:.2} in {games} games", gate.candidate_score, gate.best_score),
+    };
+    format!(
+        "{:>5} gate at rung {}, {evidence}: {}, {fate}, {rating}",
+        clock(gate.seconds),
+        gate.rung,
+        shown.for_stderr()
+    )
 }

@@ -10,6 +10,8 @@ use crate::state::RunState;
 const LONGEST_GATE_SHARE: f64 = 1.0 / 8.0;
 /// Gates come no more often than this many to a horizon, however cheap they are.
 const MOST_GATES: f64 = 40.0;
+/// The seconds that a gate may always take when the budget has no time limit.
+const SHORTEST_UNTIMED_GATE: f64 = 5.0;
 
 pub(super) struct Budget {
     pub time: Option<Duration>,
@@ -77,7 +79,9 @@ impl Budget {
     pub fn longest_gate(&self, threads: usize) -> f64 {
         // Even with no share of the work, the last gate needs a little.
         let share = (self.gate_share * LONGEST_GATE_SHARE).max(0.005) * self.threads as f64 / threads as f64;
-        self.time.map_or(f64::INFINITY, |time| share * time.as_secs_f64())
+        // A budget of iterations has no known length, so the run's time so far stands in for it.
+        let by_time_so_far = || (share * self.seconds()).max(SHORTEST_UNTIMED_GATE);
+        self.time.map_or_else(by_time_so_far, |time| share * time.as_secs_f64())
     }
 
     /// Whether only the time kept for the last gate is left.

@@ -102,10 +102,8 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
                 }
                 is_finishing = true;
                 // Stopping the stages may have used some of the time kept for this gate.
-                self.start_gate(
-                    budget.threads,
-                    budget.seconds_left().max(budget.longest_gate(budget.threads) / 2.0),
-                );
+                let kept = budget.longest_gate(budget.threads);
+                self.start_gate(budget.threads, budget.seconds_left().clamp(kept / 2.0, kept));
             }
             if let Some(done) = self.pool.wait(TICK)? {
                 self.finish_job(done)?.inspect(|event| on_event(event));

@@ -64,7 +64,8 @@ impl Saved {
         device: Device,
     ) -> Result<(Trainer<'a, G>, GameQueue), TrainError> {
         let counters = self.state.counters;
-        let mut trainer = Trainer::new(settings, &self.latest, counters, device)?;
+        let mut trainer = Trainer::new(settings, &self.latest, counters, device)
+            .map_err(|error| TrainError::file(&folder.map(RunFolder::latest).unwrap_or_default(), error))?;
         let mut queue = GameQueue::new(counters.iterations, counters.games);
         let Some(folder) = folder else { return Ok((trainer, queue)) };
 
