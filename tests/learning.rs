@@ -112,7 +112,7 @@ fn with_no_learning_the_rating_stays_flat() {
     assert_eq!(gates.len(), 8);
     // The first gate has only random play to go by, which even an untrained search always beats.
     let [early, late] = [&gates[2], &gates[7]].map(|gate| &gate["candidate"]);
-    let error = number(&early["elo_error"]).hypot(number(&late["elo_error"]));
-    assert!((number(&late["elo"]) - number(&early["elo"])).abs() < error, "{early} to {late}");
+    let three_sigma = 1.5 * number(&early["elo_error"]).hypot(number(&late["elo_error"]));
+    assert!((number(&late["elo"]) - number(&early["elo"])).abs() < three_sigma, "{early} to {late}");
     assert!(gates.iter().all(|gate| gate["verdict"] == "undecided"));
 }

@@ -58,6 +58,20 @@ fn two_and_two_iterations_equal_four() {
 }
 
 #[test]
+fn old_games_are_pruned_but_never_those_that_resuming_needs() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("train connect4 --run whole --iterations 12 {SMALL}"));
+    let pruning = "--set training.horizon=12 --set replay.kept_megabytes=0";
+    sandbox.run(&format!("train connect4 --run pruned --iterations 10 {pruning} {SMALL}"));
+    assert!(
+        !sandbox.path("pruned/games/000005.games").exists()
+            && sandbox.path("whole/games/000001.games").exists()
+    );
+    sandbox.run("train --run pruned --iterations 2 --threads 1");
+    assert_same_net(&sandbox, ["whole", "pruned"]);
+}
+
+#[test]
 fn a_run_killed_during_saves_resumes_to_the_same_weights() {
     let sandbox = Sandbox::new();
     let arguments = format!(

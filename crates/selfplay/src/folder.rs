@@ -96,6 +96,20 @@ impl RunFolder {
         self.path.join(format!("games/{iteration:06}.games"))
     }
 
+    /// Deletes the oldest shards beyond `kept_bytes`, counting back from `newest`, except the `needed` newest.
+    pub fn prune_shards(&self, newest: u64, needed: u64, kept_bytes: u64) -> Result<(), TrainError> {
+        let mut total = 0;
+        for iteration in (1..=newest).rev() {
+            let path = self.shard(iteration);
+            let Ok(file) = fs::metadata(&path) else { break };
+            total += file.len();
+            if total > kept_bytes && newest - iteration >= needed {
+                at(&path, fs::remove_file(&path))?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn read_shard<G: Encode>(&self, iteration: u64) -> Result<Vec<StoredGame>, TrainError> {
         let path = self.shard(iteration);
         let shard = Shard::from_bytes(&at(&path, fs::read(&path))?)

@@ -1,5 +1,6 @@
 //! Learning: takes in each iteration's games, then the steps that they call for.
 
+use std::collections::VecDeque;
 use std::thread;
 
 use vibria_model::{Checkpoint, Encode, SparseWeights, Tensors};
@@ -15,6 +16,8 @@ pub(crate) struct Trainer<'a, G: Encode> {
     settings: &'a Settings,
     learner: Learner,
     replay: Replay<G>,
+    /// The samples that each iteration in the window brought, oldest first.
+    iteration_sizes: VecDeque<u64>,
     pub counters: Counters,
 }
 
@@ -28,7 +31,7 @@ impl<'a, G: Encode> Trainer<'a, G> {
     ) -> Result<Self, NetError> {
         set_threads(1);
         let learner = Learner::new(&from.weights, &from.optimiser, settings.optimiser, device)?;
-        Ok(Self { settings, learner, replay: Replay::new(), counters })
+        Ok(Self { settings, learner, replay: Replay::new(), iteration_sizes: VecDeque::new(), counters })
     }
 
     pub fn weights(&self) -> Result<SparseWeights, NetError> {
@@ -43,12 +46,23 @@ impl<'a, G: Encode> Trainer<'a, G> {
         self.replay.len()
     }
 
-    /// Puts games that the counters already include back in the window, oldest first.
+    /// How many of the newest iterations the window draws on.
+    pub fn iterations_in_window(&self) -> u64 {
+        self.iteration_sizes.len() as u64
+    }
+
+    /// Puts the games of an iteration that the counters already include in the window, as its newest.
     pub fn remember(&mut self, games: &[StoredGame]) -> Result<(), String> {
         for game in games {
             self.replay.push(ReplayGame::new(game, self.settings.training.td_lambda)?);
         }
         self.replay.trim(self.settings.replay.capacity(self.counters.positions));
+        self.iteration_sizes.push_back(games.iter().map(StoredGame::sample_count).sum());
+        while self.iteration_sizes.len() > 1
+            && self.iteration_sizes.iter().skip(1).sum::<u64>() >= self.window()
+        {
+            self.iteration_sizes.pop_front();
+        }
         Ok(())
     }
 

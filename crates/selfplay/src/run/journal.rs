@@ -127,12 +127,14 @@ impl<'a, G: Encode> Journal<'a, G> {
         self.log(Line::Gate(&metrics)).map(|()| metrics)
     }
 
-    /// Writes the one file that a resumed run starts from.
+    /// Writes the file that a resumed run starts from, then makes room among the games that it does not need.
     pub fn save(&mut self, trainer: &Trainer<'_, G>) -> Result<(), TrainError> {
         let synced = self.metrics.sync_all().and_then(|()| self.metrics.metadata());
         self.state.metrics_bytes = at(&self.folder.metrics(), synced)?.len();
         (self.state.seconds, self.state.core_seconds) = (self.budget.seconds(), self.budget.core_seconds());
-        write_latest(self.folder, self.newest.checkpoint(self.settings), &self.state, trainer)
+        write_latest(self.folder, self.newest.checkpoint(self.settings), &self.state, trainer)?;
+        let kept_bytes = self.settings.replay.kept_megabytes.saturating_mul(1_000_000);
+        self.folder.prune_shards(self.state.counters.iterations, trainer.iterations_in_window(), kept_bytes)
     }
 
     fn log(&mut self, line: Line<'_>) -> Result<(), TrainError> {

@@ -69,7 +69,7 @@ impl Saved {
         let mut queue = GameQueue::new(counters.iterations, counters.games);
         let Some(folder) = folder else { return Ok((trainer, queue)) };
 
-        // Older shards may have been deleted to free the disk; the window then starts smaller.
+        // If the window has been enlarged, its older shards may be gone. It then starts smaller.
         let (mut recent, mut positions) = (Vec::new(), 0);
         for iteration in
             (1..=counters.iterations).rev().take_while(|&iteration| folder.shard(iteration).exists())

@@ -58,6 +58,7 @@ pub(crate) struct Replay {
     pub most_positions: u64,
     pub recent_share: f64,
     pub policy_moves: usize,
+    pub kept_megabytes: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,6 +111,7 @@ impl Settings {
                 most_positions: 400_000,
                 recent_share: 0.25,
                 policy_moves: 24,
+                kept_megabytes: 1000,
             },
             training: Training {
                 batch_size: 512,
