@@ -12,6 +12,13 @@ use crate::{Limits, NetEvaluator, Playable, Player, PlayerError, PlayerKind, Pla
 /// Random games say little, so their search needs more exploration than a net's.
 const ROLLOUT_EXPLORATION: f32 = 3.0;
 
+/// A policy learned from a few simulations a move is too narrow for a longer search, so play widens it.
+fn net_settings() -> SearchSettings {
+    let mut settings = SearchSettings::default();
+    (settings.exploration, settings.prior_temperature) = (1.6, 1.3);
+    settings
+}
+
 type Factory<G> = dyn Fn(u64) -> Box<dyn Player<G>> + Send + Sync;
 
 /// A player with its net loaded, ready to be copied onto any number of threads.
@@ -43,11 +50,11 @@ impl<G: Playable> Contender<G> {
         spec: &PlayerSpec,
         read: impl FnOnce(&str) -> Result<Vec<u8>, String>,
     ) -> Result<Self, PlayerError> {
-        let mut settings = SearchSettings::default();
         Ok(match &spec.kind {
             PlayerKind::Random => Self::random(),
             PlayerKind::AlphaBeta => Self::alphabeta(spec.limits),
             PlayerKind::Rollouts => {
+                let mut settings = SearchSettings::default();
                 settings.exploration = spec.exploration.unwrap_or(ROLLOUT_EXPLORATION);
                 Self::new(spec.limits, move |seed| TreePlayer::new(settings, seed, Rollouts::new))
             }
@@ -57,6 +64,7 @@ impl<G: Playable> Contender<G> {
                 let checkpoint = read(path)
                     .and_then(parse)
                     .map_err(|cause| PlayerError::Net { path: path.clone(), cause })?;
+                let mut settings = net_settings();
                 settings.exploration = spec.exploration.unwrap_or(settings.exploration);
                 settings.prior_temperature = spec.prior_temperature.unwrap_or(settings.prior_temperature);
                 Self::tuned_net(Arc::new(SparseNet::new(&checkpoint.weights)), spec.limits, settings)
@@ -76,7 +84,7 @@ impl<G: Playable> Contender<G> {
 
     /// Tree search on a net made for this game.
     pub fn net(net: Arc<SparseNet>, limits: Limits) -> Self {
-        Self::tuned_net(net, limits, SearchSettings::default())
+        Self::tuned_net(net, limits, net_settings())
     }
 
     fn tuned_net(net: Arc<SparseNet>, limits: Limits, settings: SearchSettings) -> Self {
