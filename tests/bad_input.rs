@@ -27,6 +27,8 @@ fn a_bad_command_line_is_status_2() {
         ("train --time 30", "such as 30s"),
         ("train --threads 0", "--threads"),
         ("train --device tpu", "unknown device 'tpu'"),
+        ("doctor --device cpu,", "unknown device ''"),
+        ("train --teacher rollouts", "a teacher is alphabeta, net:PATH or none"),
         ("moves connect4 --position 48", "move 2, at '8', is not legal"),
         ("perft cescacs 1 --position /28:k/~w~-~-~0~1", "White has 0 kings"),
         ("eval connect4 alphabeta,dept=3 random", "did you mean 'depth'?"),
@@ -52,6 +54,8 @@ fn a_bad_file_folder_or_device_is_named() {
         ("train --run .", "it holds other files and no run"),
         ("train --run typo.toml", "typo.toml: Not a directory"),
         ("train --device cuda:99", "device 'cuda:99' is not available"),
+        ("bench --device cpu,cuda:99", "device 'cuda:99' is not available"),
+        ("train --teacher net:absent", "cannot load the teacher: absent: No such file"),
         ("play cescacs net:absent", "cannot load the net 'absent'"),
         ("uci cescacs net:.", "it is not a run folder"),
         ("eval cescacs net:typo.toml", "not a vibria checkpoint"),
@@ -70,6 +74,14 @@ fn a_run_refuses_settings_and_games_that_are_not_its_own() {
         2,
         "net.position_width is 64 in this run",
     );
+    check_refused(&sandbox, "train --run run --set net.architecture=resnet", 2, "is \"sparse\" in this run");
+    check_refused(
+        &sandbox,
+        "train --run run --teacher alphabeta",
+        2,
+        "teacher.player is \"none\" in this run",
+    );
+    check_refused(&sandbox, "train connect4 --teacher net:run", 1, "it is a net for tictactoe, not connect4");
     check_refused(&sandbox, "train --run run --seed 5", 2, "seed is 1 in this run");
     check_refused(&sandbox, "train connect4 --run run", 1, "these settings are for tictactoe, not connect4");
     check_refused(&sandbox, "play connect4 net:run", 1, "it is a net for tictactoe, not connect4");
@@ -77,7 +89,12 @@ fn a_run_refuses_settings_and_games_that_are_not_its_own() {
     let config = fs::read_to_string(sandbox.path("run/config.toml")).unwrap();
     fs::write(sandbox.path("run/config.toml"), config.replace("position_width = 64", "position_width = 32"))
         .unwrap();
-    check_refused(&sandbox, "train --run run", 1, "widths are 64 and 16, but config.toml says 32 and 16");
+    check_refused(
+        &sandbox,
+        "train --run run",
+        1,
+        "(widths 64 and 16), but config.toml says a sparse net (widths 32",
+    );
 }
 
 #[test]

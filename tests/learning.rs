@@ -40,7 +40,7 @@ fn a_tictactoe_net_with_32_simulations_loses_to_no_line_of_play() {
     );
     let spec: PlayerSpec = "net:runs/tictactoe/checkpoints/best.safetensors,nodes=32".parse().unwrap();
     let contender =
-        Contender::<TicTacToe>::load(&spec, |path| Ok(fs::read(sandbox.path(path)).unwrap())).unwrap();
+        Contender::<TicTacToe>::load(&spec, &|path: &str| Ok(fs::read(sandbox.path(path)).unwrap())).unwrap();
     let games = Side::BOTH.map(|side| {
         check_never_loses(contender.player(0).as_mut(), &spec, side, &History::new(TicTacToe::start()))
     });
@@ -48,7 +48,7 @@ fn a_tictactoe_net_with_32_simulations_loses_to_no_line_of_play() {
 }
 
 /// The share of the solved positions in which a net picks a right move.
-fn connect4_accuracy(sandbox: &Sandbox, run: &str, simulations: u32) -> f64 {
+pub fn connect4_accuracy(sandbox: &Sandbox, run: &str, simulations: u32) -> f64 {
     let table = include_str!("data/connect4.solved").lines().filter(|line| !line.starts_with('#'));
     let rows: Vec<_> = table.filter_map(|line| line.split_once(" ; ")).collect();
     let input: String = rows

@@ -3,7 +3,9 @@
 mod bad_input;
 mod commands;
 mod learning;
+mod resnet;
 mod runs;
 mod sandbox;
 mod setup_script;
+mod teaching;
 mod uci;

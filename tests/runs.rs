@@ -8,10 +8,10 @@ use vibria_rules::{Connect4, TicTacToe};
 
 use crate::sandbox::{Sandbox, number, wait_until};
 
-const SMALL: &str = "--threads 1 --set selfplay.games_per_iteration=32 --set replay.least_positions=600 \
+pub const SMALL: &str = "--threads 1 --set selfplay.games_per_iteration=32 --set replay.least_positions=600 \
                      --set training.batch_size=64 --set gate.most_openings=2 --set gate.simulations=4";
 
-fn assert_same_net(sandbox: &Sandbox, runs: [&str; 2]) {
+pub fn assert_same_net(sandbox: &Sandbox, runs: [&str; 2]) {
     let [first, second] = runs.map(|run| sandbox.checkpoint::<Connect4>(run, "latest"));
     assert!(first.provenance.steps > 0 && first.provenance.steps == second.provenance.steps);
     assert!(first.weights == second.weights && first.optimiser == second.optimiser);

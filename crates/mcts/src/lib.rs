@@ -1,7 +1,7 @@
 //! Monte Carlo tree search, PUCT and Gumbel, over any evaluator.
 //!
-//! A [`Search`] never calls an evaluator. [`Search::gather`] says what it needs to know next, and
-//! [`Search::apply_value`] or [`Search::apply_policy`] tells it. [`Search::run`] is that loop.
+//! [`Search::run`] asks an [`Evaluator`] about one position at a time. For batches, [`Search::gather`] gives
+//! the leaves to evaluate and [`Search::apply`] takes the answers.
 //!
 //! ```
 //! use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
@@ -16,6 +16,7 @@
 //! # Ok::<(), vibria_rules::RulesError>(())
 //! ```
 
+mod batching;
 mod decision;
 mod evaluator;
 mod gumbel;
@@ -28,7 +29,8 @@ mod softmax;
 mod tests;
 mod tree;
 
+pub use batching::{Gathered, Leaf};
 pub use decision::Decision;
 pub use evaluator::{Evaluator, Rollouts};
-pub use search::{Request, Search};
+pub use search::Search;
 pub use settings::{Algorithm, Plan, SearchSettings};

@@ -9,11 +9,12 @@ use crate::tree::{NodeId, ROOT, Tree, best_of};
 /// The edge that maximises Q + c·P·√N / (1 + n). An untried move's Q is the node's, less k·√(prior tried).
 pub(crate) fn select<M: Copy + Eq>(tree: &Tree<M>, node: NodeId, exploration: f32, reduction: f32) -> usize {
     let parent = &tree.nodes[node];
-    let urge = exploration * ((parent.visits - 1) as f32 + 0.01).sqrt();
+    let urge = exploration * ((parent.visits + parent.leaves_out - 1) as f32 + 0.01).sqrt();
     let (mut best, mut best_score, mut prior_tried) = (0, f32::MIN, 0.0);
     for (index, (edge, child)) in tree.children(node).enumerate() {
         prior_tried += edge.prior;
-        let score = child.value_for_parent() + urge * edge.prior / (1 + child.visits) as f32;
+        let (value, visits) = child.with_virtual_losses();
+        let score = value + urge * edge.prior / (1.0 + visits);
         if score > best_score && !child.refutes_parent() {
             (best, best_score) = (index, score);
         }

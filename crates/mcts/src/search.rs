@@ -8,18 +8,7 @@ use crate::softmax::softmax;
 use crate::tree::{NodeId, Proof, ROOT, Tree};
 use crate::{Algorithm, Evaluator, Plan, SearchSettings, gumbel, puct};
 
-/// What a search needs to know before it can go on.
-///
-/// Most leaves are never visited again, so a position's policy is asked for only on its second visit.
-#[derive(Debug)]
-pub enum Request<'a, G: Game> {
-    /// The chances of the side to move. Answer with [`Search::apply_value`].
-    Value(&'a G),
-    /// A logit for each of these legal moves. Answer with [`Search::apply_policy`].
-    Policy(&'a G, &'a [G::Move]),
-}
-
-enum Step {
+pub(crate) enum Step {
     NeedsValue,
     NeedsPolicy,
     KnewResult,
@@ -38,10 +27,10 @@ pub struct Search<G: Game> {
     /// The game up to the root.
     history: History<G>,
     /// The simulation under way: its nodes from the root, its position, and the keys of all before that.
-    path: Vec<NodeId>,
-    position: G,
+    pub(crate) path: Vec<NodeId>,
+    pub(crate) position: G,
     keys: Vec<u64>,
-    moves: Vec<G::Move>,
+    pub(crate) moves: Vec<G::Move>,
     priors: Vec<f32>,
 }
 
@@ -98,6 +87,8 @@ impl<G: Game> Search<G> {
     }
 
     /// Searches until the plan is done or `should_stop`, which is asked after each simulation.
+    ///
+    /// Most leaves are never visited again, so a position's policy is asked for only on its second visit.
     pub fn run(&mut self, evaluator: &mut impl Evaluator<G>, mut should_stop: impl FnMut(&Self) -> bool) {
         loop {
             let finished = self.simulations;
@@ -113,20 +104,8 @@ impl<G: Game> Search<G> {
         }
     }
 
-    /// Walks down the tree until it needs the evaluator. `None` means that the search is done.
-    pub fn gather(&mut self) -> Option<Request<'_, G>> {
-        loop {
-            match self.advance() {
-                Step::NeedsPolicy => return Some(Request::Policy(&self.position, &self.moves)),
-                Step::NeedsValue => return Some(Request::Value(&self.position)),
-                Step::KnewResult => {}
-                Step::Done => return None,
-            }
-        }
-    }
-
-    /// Answers a [`Request::Value`], which finishes a simulation.
-    pub fn apply_value(&mut self, chances: Wdl) {
+    /// Finishes the simulation under way.
+    pub(crate) fn apply_value(&mut self, chances: Wdl) {
         // An estimate must never look as good as a proof.
         const MOST_CERTAIN: f32 = 0.999;
         let value = Value(chances.value.0.clamp(-MOST_CERTAIN, MOST_CERTAIN));
@@ -135,11 +114,7 @@ impl<G: Game> Search<G> {
         self.back_up(Wdl { value, ..chances });
     }
 
-    /// Answers a [`Request::Policy`].
-    ///
-    /// # Panics
-    /// If there is not one logit for each move.
-    pub fn apply_policy(&mut self, logits: &[f32]) {
+    pub(crate) fn apply_policy(&mut self, logits: &[f32]) {
         assert_eq!(logits.len(), self.moves.len(), "a policy has one logit for each legal move");
         self.priors.clear();
         self.priors.extend_from_slice(logits);
@@ -151,7 +126,7 @@ impl<G: Game> Search<G> {
     }
 
     /// Carries the current simulation as far as it can go without the evaluator.
-    fn advance(&mut self) -> Step {
+    pub(crate) fn advance(&mut self) -> Step {
         loop {
             let id = self.current();
             let node = self.tree.nodes[id];
@@ -203,7 +178,7 @@ impl<G: Game> Search<G> {
             || self.tree.is_full()
     }
 
-    fn current(&self) -> NodeId {
+    pub(crate) fn current(&self) -> NodeId {
         self.path[self.path.len() - 1]
     }
 
@@ -247,7 +222,7 @@ impl<G: Game> Search<G> {
         self.return_to_root();
     }
 
-    fn return_to_root(&mut self) {
+    pub(crate) fn return_to_root(&mut self) {
         self.path.truncate(1);
         self.keys.truncate(self.history.earlier_keys().len());
         self.position = *self.history.position();

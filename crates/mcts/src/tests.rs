@@ -6,7 +6,7 @@ use vibria_rules::{Cescacs, Connect4, Game, History, TicTacToe, Value, Wdl};
 
 use crate::gumbel::Transform;
 use crate::tree::{ROOT, Tree};
-use crate::{Algorithm, Evaluator, Plan, Request, Search, SearchSettings, halving, puct, softmax};
+use crate::{Algorithm, Evaluator, Gathered, Leaf, Plan, Search, SearchSettings, halving, puct, softmax};
 
 const ALGORITHMS: [Algorithm; 2] = [Algorithm::Puct, Algorithm::Gumbel];
 
@@ -252,31 +252,63 @@ fn simulations_that_end_in_a_known_result_can_be_stopped_too() {
     assert_eq!(polls, search.simulations());
 }
 
-#[test]
-fn gathering_and_applying_by_hand_is_the_same_search() {
-    for algorithm in ALGORITHMS {
-        let (mut search, mut evaluator) = (new_search::<Connect4>(algorithm), Uniform::default());
-        search.begin(
-            &History::parse("12121").unwrap(),
-            Plan::exploring(200, 1.0),
-            &mut Xoshiro256PlusPlus::seed_from_u64(1),
-        );
-        while let Some(request) = search.gather() {
-            match request {
-                Request::Value(position) => {
-                    let chances = evaluator.value(position);
-                    search.apply_value(chances);
-                }
-                Request::Policy(position, moves) => {
-                    let logits = evaluator.policy(position, moves);
-                    search.apply_policy(logits);
-                }
+/// Searches with up to `batch` leaves out at once, and gives the size of each batch.
+fn run_in_batches<G: Game>(search: &mut Search<G>, position: &str, plan: Plan, batch: usize) -> Vec<usize> {
+    search.begin(&History::parse(position).unwrap(), plan, &mut Xoshiro256PlusPlus::seed_from_u64(1));
+    let (mut evaluator, mut leaves, mut sizes) = (Uniform::default(), Vec::new(), Vec::new());
+    loop {
+        while leaves.len() < batch {
+            let mut leaf = Leaf::default();
+            match search.gather(&mut leaf) {
+                Gathered::Leaf => leaves.push(leaf),
+                Gathered::Known => {}
+                Gathered::Blocked => break,
+                Gathered::Done => return sizes,
             }
         }
+        assert!(!leaves.is_empty(), "it is blocked with nothing out");
+        sizes.push(leaves.len());
+        for leaf in leaves.drain(..) {
+            search.apply(
+                &leaf,
+                evaluator.value(leaf.position()),
+                evaluator.policy(leaf.position(), leaf.moves()),
+            );
+        }
+    }
+}
+
+#[test]
+fn one_leaf_at_a_time_is_the_same_search_as_inline() {
+    for algorithm in ALGORITHMS {
+        let mut search = new_search::<Connect4>(algorithm);
+        run_in_batches(&mut search, "12121", Plan::exploring(200, 1.0), 1);
         let inline = searched::<Connect4>(algorithm, "12121", Plan::exploring(200, 1.0));
         assert_eq!(
             (search.tree.nodes.len(), search.improved_policy()),
             (inline.tree.nodes.len(), inline.improved_policy())
         );
     }
+}
+
+#[test]
+fn virtual_loss_fills_batches_with_new_leaves_and_leaves_no_trace() {
+    let mut search = new_search::<Cescacs>(Algorithm::Puct);
+    let sizes = run_in_batches(&mut search, "startpos", Plan::best_play(1000), 16);
+    assert!(sizes.len() < 70, "{sizes:?}");
+    assert_eq!((search.simulations(), search.tree.nodes.len()), (1000, 1001));
+    assert!(search.tree.nodes.iter().all(|node| node.leaves_out == 0 && node.mean.value.0 == 0.0));
+}
+
+#[test]
+fn in_batches_each_side_finds_and_blocks_a_win_in_one() {
+    for algorithm in ALGORITHMS {
+        for (position, expected) in [("121212", "1"), ("12121", "1"), ("1212327", "2"), ("121232", "2")] {
+            let mut search = new_search::<Connect4>(algorithm);
+            run_in_batches(&mut search, position, Plan::best_play(400), 16);
+            assert_eq!(chosen(&search), expected, "{position}");
+        }
+    }
+    let mut finished = new_search::<Connect4>(Algorithm::Puct);
+    assert!(run_in_batches(&mut finished, "1212121", Plan::best_play(400), 16).is_empty());
 }

@@ -50,6 +50,8 @@ pub(crate) struct Node {
     /// What the evaluator said of this position.
     pub own_value: Value,
     pub proof: Option<Proof>,
+    /// The leaves at or below it that are waiting for their evaluation.
+    pub leaves_out: u32,
     first_edge: u32,
     edge_count: u32,
     /// The edges that have a child come first. The next one has the highest prior of the rest.
@@ -68,6 +70,16 @@ impl Node {
     /// Q of the move that leads here.
     pub fn value_for_parent(&self) -> f32 {
         -self.proof.map_or(self.mean.value, |proof| proof.value).0
+    }
+
+    /// Q and N of the move that leads here, with each leaf that is out counted as a loss.
+    pub fn with_virtual_losses(&self) -> (f32, f32) {
+        let (value, visits, out) = (self.value_for_parent(), self.visits as f32, self.leaves_out as f32);
+        if self.leaves_out == 0 {
+            (value, visits)
+        } else {
+            ((value * visits - out) / (visits + out), visits + out)
+        }
     }
 
     /// Whether the move that leads here is known to lose.

@@ -6,7 +6,7 @@ use safetensors::tensor::{Dtype, SafeTensors, TensorView};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Encode, SparseShape, SparseWeights, Tensor, Tensors, Widths};
+use crate::{Architecture, Encode, Tensor, Tensors, Weights};
 
 const FORMAT_VERSION: u32 = 1;
 const OPTIMISER_PREFIX: &str = "optimiser.";
@@ -59,7 +59,7 @@ pub struct Provenance {
 #[non_exhaustive]
 pub struct Checkpoint {
     /// The net.
-    pub weights: SparseWeights,
+    pub weights: Weights,
     /// How it came to be.
     pub provenance: Provenance,
     /// The optimiser's tensors, in a checkpoint to resume from.
@@ -68,29 +68,28 @@ pub struct Checkpoint {
     pub run_state: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Architecture {
+/// Read first, so that an architecture from a later version is not taken for damage.
+#[derive(Deserialize)]
+struct ArchitectureKind {
     kind: String,
-    position_width: usize,
-    move_width: usize,
 }
 
 type Metadata = BTreeMap<String, String>;
 
 impl Checkpoint {
     /// A checkpoint to play with.
-    pub fn new(weights: SparseWeights, provenance: Provenance) -> Self {
+    pub fn new(weights: Weights, provenance: Provenance) -> Self {
         Self { weights, provenance, optimiser: Tensors::new(), run_state: None }
     }
 
     /// The file's contents, for a net that plays `G`.
     pub fn to_bytes<G: Encode>(&self) -> Vec<u8> {
-        let Widths { position_width, move_width } = self.weights.shape().widths;
+        let architecture = self.weights.architecture();
         let fields = [
             ("format_version", FORMAT_VERSION.to_string()),
             ("game", G::NAME.into()),
-            ("encoding_version", G::ENCODING_VERSION.to_string()),
-            ("architecture", to_json(&Architecture { kind: "sparse".into(), position_width, move_width })),
+            ("encoding_version", architecture.encoding_version::<G>().to_string()),
+            ("architecture", to_json(&architecture)),
             ("provenance", to_json(&self.provenance)),
         ];
         let fields = fields.into_iter().chain(self.run_state.clone().map(|state| ("run_state", state)));
@@ -130,9 +129,13 @@ impl Checkpoint {
         if game != G::NAME {
             return Err(CheckpointError::WrongGame { found: game.into(), wanted: G::NAME });
         }
-        require("encoding version", json_field(&metadata, "encoding_version")?, G::ENCODING_VERSION)?;
-        let Architecture { kind, position_width, move_width } = json_field(&metadata, "architecture")?;
-        require("architecture", kind.as_str(), "sparse")?;
+        let ArchitectureKind { kind } = json_field(&metadata, "architecture")?;
+        if !Architecture::KINDS.contains(&kind.as_str()) {
+            return Err(CheckpointError::TooNew(format!("architecture is {kind}")));
+        }
+        let architecture: Architecture = json_field(&metadata, "architecture")?;
+        let encoding_version = json_field(&metadata, "encoding_version")?;
+        require("encoding version", encoding_version, architecture.encoding_version::<G>())?;
 
         let (mut weights, mut optimiser) = (Tensors::new(), Tensors::new());
         for (name, view) in views {
@@ -145,10 +148,7 @@ impl Checkpoint {
             };
         }
         Ok(Self {
-            weights: SparseWeights::new(
-                SparseShape::new::<G>(Widths { position_width, move_width }),
-                weights,
-            )?,
+            weights: Weights::new::<G>(architecture, weights)?,
             provenance: json_field(&metadata, "provenance")?,
             optimiser,
             run_state: metadata.remove("run_state"),

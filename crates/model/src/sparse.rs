@@ -9,14 +9,11 @@
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
+use crate::tensor::check_tensors;
 use crate::{CheckpointError, Encode, InputShape, Tensor, Tensors};
 
-/// Weights beyond this have diverged. Below it, no sum or product of inference can overflow.
-const LARGEST_WEIGHT: f32 = 1e4;
-
-/// The size of a sparse net's two hidden layers.
+/// The size of a sparse net's two hidden layers, or of a residual net's two heads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Widths {
     /// The layer that describes the position.
@@ -31,10 +28,20 @@ impl Widths {
     /// The widest a layer may be.
     pub const MOST: usize = 1024;
 
-    fn are_valid(self) -> bool {
-        [self.position_width, self.move_width]
-            .iter()
-            .all(|width| width % Self::STEP == 0 && (1..=Self::MOST).contains(width))
+    /// Layers of these widths.
+    pub fn new(position_width: usize, move_width: usize) -> Self {
+        Self { position_width, move_width }
+    }
+
+    pub(crate) fn check<const N: usize>(widths: [usize; N]) -> Result<(), CheckpointError> {
+        if widths.iter().all(|width| width % Self::STEP == 0 && (1..=Self::MOST).contains(width)) {
+            return Ok(());
+        }
+        Err(CheckpointError::Mismatched(format!(
+            "widths must be multiples of {} up to {}",
+            Self::STEP,
+            Self::MOST
+        )))
     }
 }
 
@@ -87,27 +94,8 @@ impl SparseWeights {
 
     /// Checks that `tensors` are exactly those of a net of this shape.
     pub fn new(shape: SparseShape, tensors: Tensors) -> Result<Self, CheckpointError> {
-        let mismatch = |cause: String| Err(CheckpointError::Mismatched(cause));
-        if !shape.widths.are_valid() {
-            return mismatch(format!("widths must be multiples of {} up to {}", Widths::STEP, Widths::MOST));
-        }
-        if let Some(name) = tensors.keys().find(|name| !Self::NAMES.contains(&name.as_str())) {
-            return mismatch(format!("there is a surplus tensor '{name}'"));
-        }
-        for (name, expected) in Self::NAMES.into_iter().zip(shape.dimensions()) {
-            let Some(tensor) = tensors.get(name) else {
-                return mismatch(format!("tensor '{name}' is missing"));
-            };
-            if tensor.shape() != expected {
-                return mismatch(format!(
-                    "tensor '{name}' is {:?} and should be {expected:?}",
-                    tensor.shape()
-                ));
-            }
-            if !tensor.values().iter().fold(true, |sane, weight| sane & (weight.abs() <= LARGEST_WEIGHT)) {
-                return Err(CheckpointError::Diverged(name.into()));
-            }
-        }
+        Widths::check([shape.widths.position_width, shape.widths.move_width])?;
+        check_tensors(&tensors, Self::NAMES.map(String::from).into_iter().zip(shape.dimensions()).collect())?;
         Ok(Self { shape, tensors })
     }
 

@@ -1,5 +1,10 @@
 use std::collections::BTreeMap;
 
+use crate::CheckpointError;
+
+/// Weights beyond this have diverged. Below it, no sum or product of a sparse net can overflow.
+const LARGEST_WEIGHT: f32 = 1e4;
+
 /// Tensors by name.
 pub type Tensors = BTreeMap<String, Tensor>;
 
@@ -29,4 +34,29 @@ impl Tensor {
     pub fn values(&self) -> &[f32] {
         &self.values
     }
+}
+
+/// Checks that `tensors` have exactly these names and shapes, and sane values.
+pub(crate) fn check_tensors(
+    tensors: &Tensors,
+    shapes: BTreeMap<String, Vec<usize>>,
+) -> Result<(), CheckpointError> {
+    let mismatch = |cause: String| Err(CheckpointError::Mismatched(cause));
+    if let Some(name) = tensors.keys().find(|&name| !shapes.contains_key(name)) {
+        return mismatch(format!("there is a surplus tensor '{name}'"));
+    }
+    for (name, expected) in shapes {
+        let Some(tensor) = tensors.get(&name) else {
+            return mismatch(format!("tensor '{name}' is missing"));
+        };
+        if tensor.shape != expected {
+            return mismatch(format!("tensor '{name}' is {:?} and should be {expected:?}", tensor.shape));
+        }
+        let is_variance = name.ends_with(".variance");
+        let sane = if is_variance { 0.0..=LARGEST_WEIGHT.powi(2) } else { -LARGEST_WEIGHT..=LARGEST_WEIGHT };
+        if !tensor.values.iter().fold(true, |all, value| all & sane.contains(value)) {
+            return Err(CheckpointError::Diverged(name));
+        }
+    }
+    Ok(())
 }

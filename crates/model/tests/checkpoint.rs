@@ -3,16 +3,18 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use vibria_model::{
-    Checkpoint, CheckpointError, Provenance, SparseShape, SparseWeights, Tensor, Tensors, Widths,
+    Architecture, Checkpoint, CheckpointError, Provenance, Tensor, Tensors, TowerSize, Weights, Widths,
 };
 use vibria_rules::{Connect4, TicTacToe};
 
 fn checkpoint() -> Checkpoint {
-    let shape = SparseShape::new::<TicTacToe>(Widths::default());
+    let sparse = Architecture::Sparse(Widths::default());
     let mut provenance = Provenance::default();
     (provenance.games, provenance.settings) = (12, "seed = 1".into());
-    let mut checkpoint =
-        Checkpoint::new(SparseWeights::random(shape, &mut Xoshiro256PlusPlus::seed_from_u64(1)), provenance);
+    let mut checkpoint = Checkpoint::new(
+        Weights::random::<TicTacToe>(sparse, &mut Xoshiro256PlusPlus::seed_from_u64(1)),
+        provenance,
+    );
     checkpoint.optimiser.insert("context.mean".into(), Tensor::new(vec![2], vec![0.5, -1.0]));
     checkpoint.run_state = Some("{}".into());
     checkpoint
@@ -56,7 +58,7 @@ fn wrong_surplus_missing_and_diverged_tensors_are_refused_by_name() {
         let weights = checkpoint().weights;
         let mut tensors = weights.tensors().clone();
         change(&mut tensors);
-        let error: CheckpointError = SparseWeights::new(weights.shape(), tensors).unwrap_err();
+        let error: CheckpointError = Weights::new::<TicTacToe>(weights.architecture(), tensors).unwrap_err();
         assert!(error.to_string().contains(expected), "{error}");
     };
     check(
@@ -69,4 +71,19 @@ fn wrong_surplus_missing_and_diverged_tensors_are_refused_by_name() {
         |all| drop(all.insert("value_bias".into(), Tensor::new(vec![3], vec![f32::NAN; 3]))),
         "'value_bias' holds NaN",
     );
+}
+
+#[test]
+fn a_resnet_comes_back_and_one_of_another_size_is_refused() {
+    let tower = |blocks| Architecture::Resnet(TowerSize::new(blocks, 16, Widths::default()));
+    let weights = Weights::random::<TicTacToe>(tower(2), &mut Xoshiro256PlusPlus::seed_from_u64(1));
+    let stored = Checkpoint::new(weights.clone(), Provenance::default());
+    assert_eq!(Checkpoint::from_bytes::<TicTacToe>(&stored.to_bytes::<TicTacToe>()), Ok(stored));
+
+    for (blocks, expected) in
+        [(1, "surplus tensor 'block1."), (3, "is missing"), (usize::MAX, "1 to 64 blocks")]
+    {
+        let error = Weights::new::<TicTacToe>(tower(blocks), weights.tensors().clone()).unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
+    }
 }

@@ -1,12 +1,13 @@
 //! The encodings, on the positions of seeded random games.
 
+mod positions;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::IndexedRandom;
 use vibria_model::Encode;
-use vibria_rules::{Cescacs, Connect4, Game, History, TicTacToe, mix};
+use vibria_rules::{Cescacs, Connect4, History, TicTacToe, mix};
+
+use self::positions::{cescacs, conformance_positions, random_positions, reflected_pairs};
 
 /// The position's features and each move's, by its text. Their order means nothing, so they are sorted.
 fn features<G: Encode>(position: &G) -> (Vec<u16>, BTreeMap<String, Vec<u16>>) {
@@ -21,30 +22,6 @@ fn features<G: Encode>(position: &G) -> (Vec<u16>, BTreeMap<String, Vec<u16>>) {
         chunk.to_vec()
     });
     (of_position, moves.into_iter().map(G::move_text).zip(chunks).collect())
-}
-
-fn random_positions<G: Game>(games: u64) -> Vec<G> {
-    let mut positions = Vec::new();
-    for seed in 0..games {
-        let (mut history, mut random) = (History::<G>::default(), Xoshiro256PlusPlus::seed_from_u64(seed));
-        while history.ending().is_none() {
-            positions.push(*history.position());
-            // Sorted, so that the games do not change with the order of move generation.
-            let mut moves = history.position().legal_moves();
-            moves.sort_by_key(|&legal| G::move_code(legal));
-            history.play(*moves.choose(&mut random).unwrap());
-        }
-    }
-    positions
-}
-
-fn conformance_positions() -> impl Iterator<Item = &'static str> {
-    let lines = include_str!("../../../tests/data/cescacs.moves").lines();
-    lines.filter(|line| line.starts_with('/')).map(|line| line.split(" ;").next().unwrap())
-}
-
-fn cescacs(text: &str) -> Cescacs {
-    *History::parse(text).unwrap().position()
 }
 
 fn check_moves_differ<G: Encode>(positions: impl IntoIterator<Item = G>) {
@@ -63,30 +40,11 @@ fn no_two_legal_moves_have_the_same_features() {
 
 #[test]
 fn black_sees_what_white_would_on_the_reflected_board() {
-    let swap_case = |text: &str| -> String {
-        text.chars()
-            .map(|c| if c.is_uppercase() { c.to_ascii_lowercase() } else { c.to_ascii_uppercase() })
-            .collect()
-    };
-    let mut compared = 0;
-    for text in conformance_positions() {
-        let [pieces, mover, rights, "-", clock, _] = text.split(' ').collect::<Vec<_>>()[..] else {
-            continue;
-        };
-        let lines = pieces.split('/').filter_map(|line| line.split_once(':'));
-        let pieces: String = lines
-            .map(|(line, row)| format!("/{}:{}", 28 - line.parse::<u8>().unwrap(), swap_case(row)))
-            .collect();
-        let (white, black) = rights.split_at(rights.find(char::is_lowercase).unwrap_or(rights.len()));
-        let mover = if mover == "w" { "b" } else { "w" };
-        let reflected = format!("{pieces}/ {mover} {}{} - {clock} 1", swap_case(black), swap_case(white));
-
-        let [own, image] = [text, &reflected].map(|text| features(&cescacs(text)));
-        assert_eq!(own.0, image.0, "{text}");
-        assert_eq!(own.1.values().collect::<BTreeSet<_>>(), image.1.values().collect(), "{text}");
-        compared += 1;
+    for (position, image) in reflected_pairs() {
+        let [own, image] = [position, image].map(|position| features(&position));
+        assert_eq!(own.0, image.0, "{}", History::new(position));
+        assert_eq!(own.1.values().collect::<BTreeSet<_>>(), image.1.values().collect());
     }
-    assert!(compared > 100);
 }
 
 fn digest<G: Encode>(games: u64) -> u64 {

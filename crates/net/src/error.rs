@@ -1,9 +1,11 @@
+use vibria_model::EvaluationError;
+
 /// Why a net cannot be trained.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum NetError {
     /// The text names no device.
-    #[error("unknown device '{0}': use auto, cpu, cuda or cuda:N")]
+    #[error("unknown device '{0}': use auto, cpu, cuda, cuda:N, or a list such as cuda:0,cuda:1")]
     UnknownDevice(String),
     /// The device is not there.
     #[error("device '{name}' is not available: {cause}")]
@@ -17,6 +19,9 @@ pub enum NetError {
     /// The loss or the weights are no longer sane numbers.
     #[error("training diverged: {0}")]
     Diverged(String),
+    /// The device could not do the work.
+    #[error(transparent)]
+    Device(#[from] EvaluationError),
     /// The stored optimiser does not belong to the net.
     #[error("the optimiser's tensor '{0}' is missing or has the wrong shape")]
     MismatchedOptimiser(String),

@@ -1,29 +1,17 @@
-use tch::{Kind, Tensor};
-use vibria_model::{SparseShape, SparseWeights, Tensors};
+use vibria_model::{CheckpointError, Tensors, Weights};
 
-use crate::adam::Moments;
-use crate::convert::{to_plain, values_of};
+use crate::convert::values_of;
 use crate::device::keep_freed_memory;
-use crate::sparse::{Pass, Sparse};
-use crate::{Batch, Device, NetError, OptimiserSettings};
+use crate::loss::{LossTensors, Prediction};
+use crate::resnet::Resnet;
+use crate::sparse::Sparse;
+use crate::{Batch, Device, Losses, NetError, OptimiserSettings, Precision};
 
 /// A net in training, with its optimiser.
 pub struct Learner {
-    net: Sparse,
-    shape: SparseShape,
-    moments: Vec<Moments>,
+    net: Box<dyn Trainable>,
     settings: OptimiserSettings,
-    device: tch::Device,
-}
-
-/// Means over a batch. Each loss is a Kullback–Leibler divergence from the target, so its best is 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Losses {
-    /// Of the win, draw and loss head.
-    pub value: f64,
-    /// Of the policy.
-    pub policy: f64,
+    device: Device,
 }
 
 /// What libtorch makes of a batch.
@@ -36,75 +24,73 @@ pub struct Outputs {
     pub policy: Vec<f32>,
 }
 
+/// What differs between the architectures.
+pub(crate) trait Trainable: Send {
+    /// Changes nothing, not even a batch norm's statistics.
+    fn predict(&self, batch: &Batch) -> Prediction;
+    fn learn(&mut self, batch: &Batch, step: u64, rate: f64, settings: &OptimiserSettings) -> LossTensors;
+    fn weights(&self) -> Result<Weights, CheckpointError>;
+    fn optimiser(&self) -> Tensors;
+}
+
 impl Learner {
     /// Carries on from `weights` and a saved `optimiser`, which is empty for a fresh start.
     pub fn new(
-        weights: &SparseWeights,
+        weights: &Weights,
         optimiser: &Tensors,
         settings: OptimiserSettings,
         device: Device,
+        precision: Precision,
     ) -> Result<Self, NetError> {
         keep_freed_memory();
-        let net = Sparse::new(weights, device.0);
-        let named = SparseWeights::NAMES.into_iter().zip(&net.parameters);
-        let moments = named
-            .map(|(name, tensor)| Moments::restore(name, tensor, optimiser))
-            .collect::<Result<_, _>>()?;
-        Ok(Self { net, shape: weights.shape(), moments, settings, device: device.0 })
+        let net = device.attempt(|| -> Result<Box<dyn Trainable>, NetError> {
+            Ok(match weights {
+                Weights::Sparse(weights) => Box::new(Sparse::new(weights, optimiser, device.0)?),
+                Weights::Resnet(weights) => {
+                    Box::new(Resnet::new(weights, optimiser, device.0, precision.kind(device))?)
+                }
+            })
+        })??;
+        Ok(Self { net, settings, device })
     }
 
     /// Takes the run's `step`-th step, counted from 1, at `rate_share` of the learning rate.
     pub fn train(&mut self, batch: &Batch, step: u64, rate_share: f64) -> Result<Losses, NetError> {
-        let pass = self.net.forward(batch);
-        let [value, policy] = self.divergences(batch, &pass);
-        let losses = Losses { value: value.double_value(&[]), policy: policy.double_value(&[]) };
-        if !(losses.value + losses.policy).is_finite() {
+        let rate = self.settings.learning_rate * rate_share;
+        let losses = self.device.attempt(|| self.net.learn(batch, step, rate, &self.settings).read())?;
+        if !(losses.value + losses.policy + losses.moves_left.unwrap_or(0.0)).is_finite() {
             return Err(NetError::Diverged(format!("the loss is not a number at step {step}")));
-        }
-        let gradients =
-            self.net.gradients(batch, &pass, [&value, &policy], self.settings.policy_gradient_share);
-        for (index, gradient) in gradients.into_iter().enumerate() {
-            let factor = if Sparse::IS_MOVE_TABLE[index] { self.settings.move_rate_factor } else { 1.0 };
-            let rate = self.settings.learning_rate * rate_share * factor;
-            self.moments[index].update(&self.net.parameters[index], gradient, step, rate, &self.settings);
         }
         Ok(losses)
     }
 
     /// The losses on a batch, without learning from it.
-    pub fn losses(&self, batch: &Batch) -> Losses {
-        let [value, policy] = tch::no_grad(|| self.divergences(batch, &self.net.forward(batch)));
-        Losses { value: value.double_value(&[]), policy: policy.double_value(&[]) }
+    pub fn losses(&self, batch: &Batch) -> Result<Losses, NetError> {
+        self.inspect(batch, |prediction| prediction.losses(batch).read())
     }
 
     /// The net's predictions.
-    pub fn outputs(&self, batch: &Batch) -> Outputs {
-        let pass = tch::no_grad(|| self.net.forward(batch));
-        Outputs { wdl: values_of(&pass.log_wdl.exp()), policy: values_of(&pass.log_policy.exp()) }
+    pub fn outputs(&self, batch: &Batch) -> Result<Outputs, NetError> {
+        self.inspect(batch, |prediction| Outputs {
+            wdl: values_of(&prediction.log_wdl.exp()),
+            policy: values_of(&prediction.log_policy.exp()),
+        })
     }
 
     /// A copy of the weights, unless they have diverged.
-    pub fn weights(&self) -> Result<SparseWeights, NetError> {
-        let tensors =
-            SparseWeights::NAMES.map(String::from).into_iter().zip(self.net.parameters.iter().map(to_plain));
-        SparseWeights::new(self.shape, tensors.collect())
-            .map_err(|error| NetError::Diverged(error.to_string()))
+    pub fn weights(&self) -> Result<Weights, NetError> {
+        self.device.attempt(|| self.net.weights())?.map_err(|error| NetError::Diverged(error.to_string()))
     }
 
     /// A copy of the optimiser's state.
-    pub fn optimiser(&self) -> Tensors {
-        let mut saved = Tensors::new();
-        self.moments.iter().for_each(|moments| moments.save(&mut saved));
-        saved
+    pub fn optimiser(&self) -> Result<Tensors, NetError> {
+        Ok(self.device.attempt(|| self.net.optimiser())?)
     }
 
-    fn divergences(&self, batch: &Batch, pass: &Pass) -> [Tensor; 2] {
-        [(&pass.log_wdl, &batch.wdl_targets), (&pass.log_policy, &batch.policy_targets)].map(
-            |(log_predicted, target)| {
-                let target = Tensor::from_slice(target).to(self.device);
-                let log_ratio = target.clamp_min(1e-30).log() - log_predicted.view([-1]);
-                (target * log_ratio).sum(Kind::Float) / batch.positions.len() as f64
-            },
-        )
+    fn inspect<T>(&self, batch: &Batch, read: impl FnOnce(Prediction) -> T) -> Result<T, NetError> {
+        Ok(self.device.attempt(|| {
+            let _no_gradients = tch::no_grad_guard();
+            read(self.net.predict(batch))
+        })?)
     }
 }

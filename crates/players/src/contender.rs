@@ -2,13 +2,15 @@ use std::sync::Arc;
 
 use vibria_alphabeta::Searcher;
 use vibria_mcts::{Rollouts, SearchSettings};
-use vibria_model::{Checkpoint, SparseNet};
 use vibria_rules::Game;
 
+use crate::batched::BatchedGrower;
 use crate::random::RandomPlayer;
-use crate::tree::TreePlayer;
-use crate::{Limits, NetEvaluator, Playable, Player, PlayerError, PlayerKind, PlayerSpec};
+use crate::tree::{Inline, TreePlayer};
+use crate::{Limits, Loader, Net, NetEvaluator, Playable, Player, PlayerError, PlayerKind, PlayerSpec};
 
+/// The most leaves that a resnet's player evaluates at once, unless its text says otherwise.
+const BATCH_SIZE: usize = 32;
 /// Random games say little, so their search needs more exploration than a net's.
 const ROLLOUT_EXPLORATION: f32 = 3.0;
 
@@ -45,29 +47,25 @@ impl<G: Game> Contender<G> {
 }
 
 impl<G: Playable> Contender<G> {
-    /// The player that `spec` names. For a net, `read` gives the checkpoint's bytes or why it cannot.
-    pub fn load(
-        spec: &PlayerSpec,
-        read: impl FnOnce(&str) -> Result<Vec<u8>, String>,
-    ) -> Result<Self, PlayerError> {
+    /// The player that `spec` names.
+    pub fn load(spec: &PlayerSpec, loader: &dyn Loader) -> Result<Self, PlayerError> {
         Ok(match &spec.kind {
             PlayerKind::Random => Self::random(),
             PlayerKind::AlphaBeta => Self::alphabeta(spec.limits),
             PlayerKind::Rollouts => {
                 let mut settings = SearchSettings::default();
                 settings.exploration = spec.exploration.unwrap_or(ROLLOUT_EXPLORATION);
-                Self::new(spec.limits, move |seed| TreePlayer::new(settings, seed, Rollouts::new))
+                Self::new(spec.limits, move |seed| {
+                    TreePlayer::new(settings, seed, |seed| Inline(Rollouts::new(seed)))
+                })
             }
             PlayerKind::Net(path) => {
-                let parse =
-                    |bytes: Vec<u8>| Checkpoint::from_bytes::<G>(&bytes).map_err(|error| error.to_string());
-                let checkpoint = read(path)
-                    .and_then(parse)
-                    .map_err(|cause| PlayerError::Net { path: path.clone(), cause })?;
+                let batch_size = spec.batch_size.unwrap_or(BATCH_SIZE);
+                let net = Net::load::<G>(loader, path, spec.device.as_deref(), batch_size)?;
                 let mut settings = net_settings();
                 settings.exploration = spec.exploration.unwrap_or(settings.exploration);
                 settings.prior_temperature = spec.prior_temperature.unwrap_or(settings.prior_temperature);
-                Self::tuned_net(Arc::new(SparseNet::new(&checkpoint.weights)), spec.limits, settings)
+                Self::tuned_net(net, spec.limits, settings, batch_size)
             }
         })
     }
@@ -83,14 +81,20 @@ impl<G: Playable> Contender<G> {
     }
 
     /// Tree search on a net made for this game.
-    pub fn net(net: Arc<SparseNet>, limits: Limits) -> Self {
-        Self::tuned_net(net, limits, net_settings())
+    pub fn net(net: Net, limits: Limits) -> Self {
+        Self::tuned_net(net, limits, net_settings(), BATCH_SIZE)
     }
 
-    fn tuned_net(net: Arc<SparseNet>, limits: Limits, settings: SearchSettings) -> Self {
-        Self::new(limits, move |seed| {
-            let net = Arc::clone(&net);
-            TreePlayer::new(settings, seed, move |_| NetEvaluator::new(Arc::clone(&net)))
-        })
+    fn tuned_net(net: Net, limits: Limits, settings: SearchSettings, batch_size: usize) -> Self {
+        match net {
+            Net::Sparse(net) => Self::new(limits, move |seed| {
+                let net = Arc::clone(&net);
+                TreePlayer::new(settings, seed, move |_| Inline(NetEvaluator::new(Arc::clone(&net))))
+            }),
+            Net::Resnet(net) => Self::new(limits, move |seed| {
+                let net = Arc::clone(&net);
+                TreePlayer::new(settings, seed, move |_| BatchedGrower::new(Arc::clone(&net), batch_size))
+            }),
+        }
     }
 }

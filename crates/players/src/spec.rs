@@ -26,7 +26,9 @@ impl PlayerKind {
         match self {
             Self::Random | Self::AlphaBeta => &["depth", "nodes", "ms", "threads"],
             Self::Rollouts => &["depth", "nodes", "ms", "threads", "exploration"],
-            Self::Net(_) => &["depth", "nodes", "ms", "threads", "exploration", "temperature"],
+            Self::Net(_) => {
+                &["depth", "nodes", "ms", "threads", "exploration", "temperature", "batch", "device"]
+            }
         }
     }
 }
@@ -41,6 +43,8 @@ pub struct PlayerSpec {
     pub limits: Limits,
     pub(crate) exploration: Option<f32>,
     pub(crate) prior_temperature: Option<f32>,
+    pub(crate) batch_size: Option<usize>,
+    pub(crate) device: Option<String>,
     text: String,
 }
 
@@ -55,6 +59,8 @@ impl PlayerSpec {
             "ms" => self.limits.time = Some(Duration::from_millis(number(key, value, 1..=86_400_000)?)),
             "exploration" => self.exploration = Some(number(key, value, 0.01..=100.0)?),
             "temperature" => self.prior_temperature = Some(number(key, value, 0.01..=100.0)?),
+            "batch" => self.batch_size = Some(number(key, value, 1..=4096)?),
+            "device" => self.device = Some(value.into()),
             _ if value == "1" => {}
             _ => {
                 return Err(PlayerError::Invalid(format!(
@@ -109,6 +115,8 @@ impl FromStr for PlayerSpec {
             limits: Limits::default(),
             exploration: None,
             prior_temperature: None,
+            batch_size: None,
+            device: None,
             text: text.into(),
         };
         parts.try_for_each(|setting| spec.set(setting))?;

@@ -5,10 +5,29 @@ use vibria_rules::{Game, History, Value};
 
 use crate::{Assessment, Player, Thought, Turn};
 
-const SIMULATIONS_BETWEEN_POLLS: u32 = 8;
 const FIRST_REPORT: u32 = 4096;
 /// A tree's best line can stay short for ever, so a limit on depth also limits simulations to this a ply.
 const SIMULATIONS_PER_PLY: u64 = 10_000;
+
+/// A way to get a search its evaluations.
+pub(crate) trait Grower<G: Game>: Send {
+    /// How seldom the clock is worth asking.
+    const SIMULATIONS_BETWEEN_POLLS: u32;
+
+    /// Searches until the plan is done or `should_stop`, which is asked only once there is a move to play.
+    fn grow(&mut self, search: &mut Search<G>, should_stop: impl FnMut(&Search<G>) -> bool);
+}
+
+/// Evaluates one position at a time.
+pub(crate) struct Inline<E>(pub E);
+
+impl<G: Game, E: Evaluator<G> + Send> Grower<G> for Inline<E> {
+    const SIMULATIONS_BETWEEN_POLLS: u32 = 8;
+
+    fn grow(&mut self, search: &mut Search<G>, should_stop: impl FnMut(&Search<G>) -> bool) {
+        search.run(&mut self.0, should_stop);
+    }
+}
 
 /// Plays by PUCT, with no noise, on whatever evaluator it makes for each game.
 pub(crate) struct TreePlayer<G: Game, E, F> {
@@ -23,7 +42,7 @@ impl<G: Game, E, F: Fn(u64) -> E> TreePlayer<G, E, F> {
     }
 }
 
-impl<G: Game, E: Evaluator<G> + Send, F: Fn(u64) -> E + Send> Player<G> for TreePlayer<G, E, F> {
+impl<G: Game, E: Grower<G>, F: Fn(u64) -> E + Send> Player<G> for TreePlayer<G, E, F> {
     fn new_game(&mut self, seed: u64) {
         self.search.forget();
         self.evaluator = (self.make_evaluator)(seed);
@@ -39,14 +58,19 @@ impl<G: Game, E: Evaluator<G> + Send, F: Fn(u64) -> E + Send> Player<G> for Tree
         }
         // The plan leaves nothing to chance, so the seed does not matter.
         self.search.begin(history, plan, &mut Xoshiro256PlusPlus::seed_from_u64(0));
-        self.search.run(&mut self.evaluator, |search| {
+        let (mut next_report, mut next_poll) = (FIRST_REPORT, E::SIMULATIONS_BETWEEN_POLLS);
+        self.evaluator.grow(&mut self.search, |search| {
             let done = search.simulations();
-            if done >= FIRST_REPORT && done.is_power_of_two() {
+            if done < next_poll {
+                return false;
+            }
+            next_poll = done + E::SIMULATIONS_BETWEEN_POLLS;
+            if done >= next_report {
+                next_report = next_report.saturating_mul(2);
                 (turn.on_progress)(&thought(search));
             }
-            let is_deep_enough =
-                || depth.is_some_and(|depth| search.principal_variation().len() >= depth as usize);
-            done % SIMULATIONS_BETWEEN_POLLS == 0 && ((turn.should_stop)() || is_deep_enough())
+            (turn.should_stop)()
+                || depth.is_some_and(|depth| search.principal_variation().len() >= depth as usize)
         });
         thought(&self.search)
     }

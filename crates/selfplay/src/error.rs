@@ -1,6 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use vibria_model::EvaluationError;
 use vibria_net::NetError;
 
 use crate::SettingsError;
@@ -22,8 +23,24 @@ pub enum TrainError {
         cause: String,
     },
     /// The loss or the weights are no longer sane numbers.
-    #[error("{0}. The run's last good checkpoint is kept; try a lower optimiser.learning_rate")]
-    Diverged(#[from] NetError),
+    #[error(
+        "training diverged: {0}. The run's last good checkpoint is kept; try a lower optimiser.learning_rate"
+    )]
+    Diverged(String),
+    /// A device has no room for a batch.
+    #[error(
+        "device {device} ran out of memory. The run's last checkpoint is kept; go on with a lower {setting}"
+    )]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// Which.
+        device: String,
+        /// The setting that sizes the batch.
+        setting: &'static str,
+    },
+    /// The teacher's net cannot be used.
+    #[error("cannot load the teacher: {0}")]
+    Teacher(String),
     /// A worker thread failed.
     #[error("a worker failed: {0}. The run's last checkpoint is kept")]
     Worker(String),
@@ -32,6 +49,24 @@ pub enum TrainError {
 impl TrainError {
     pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
         Self::File { path: path.into(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn device(error: EvaluationError, setting: &'static str) -> Self {
+        match error {
+            EvaluationError::OutOfMemory(device) => Self::OutOfMemory { device, setting },
+            EvaluationError::NotFinite => Self::Diverged(error.to_string()),
+            error => Self::Worker(error.to_string()),
+        }
+    }
+}
+
+impl From<NetError> for TrainError {
+    fn from(error: NetError) -> Self {
+        match error {
+            NetError::Diverged(cause) => Self::Diverged(cause),
+            NetError::Device(error) => Self::device(error, "training.batch_size"),
+            error => Self::Worker(error.to_string()),
+        }
     }
 }
 

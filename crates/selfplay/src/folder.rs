@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use vibria_model::{Checkpoint, Encode};
 
 use crate::error::at;
-use crate::shard::{Shard, StoredGame};
+use crate::shard::Shard;
 use crate::{Overrides, TrainError};
 
 const CONFIG: &str = "config.toml";
@@ -16,7 +16,7 @@ const LOCK: &str = "lock";
 const UNFINISHED: &str = "partial";
 
 /// The best checkpoint of the run in `folder`.
-pub fn best_checkpoint(folder: &Path) -> PathBuf {
+pub(crate) fn best_checkpoint(folder: &Path) -> PathBuf {
     folder.join("checkpoints/best.safetensors")
 }
 
@@ -110,7 +110,7 @@ impl RunFolder {
         Ok(())
     }
 
-    pub fn read_shard<G: Encode>(&self, iteration: u64) -> Result<Vec<StoredGame>, TrainError> {
+    pub fn read_shard<G: Encode>(&self, iteration: u64) -> Result<Shard, TrainError> {
         let path = self.shard(iteration);
         let shard = Shard::from_bytes(&at(&path, fs::read(&path))?)
             .map_err(|cause| TrainError::file(&path, cause))?;
@@ -120,7 +120,7 @@ impl RunFolder {
                 format!("it holds games of {}, not {}", shard.game, G::NAME),
             ));
         }
-        Ok(shard.games)
+        Ok(shard)
     }
 }
 

@@ -3,6 +3,8 @@
 //! [`train`] is the way in. It reports through [`Event`]s and never writes to a terminal.
 
 mod bench;
+mod checkup;
+mod engine;
 mod error;
 mod folder;
 mod gate;
@@ -13,15 +15,19 @@ mod run;
 mod seeds;
 mod settings;
 mod shard;
+mod speed;
 mod state;
 mod tensorboard;
 mod trainer;
 
-pub use bench::{Rates, bench};
+pub use bench::{BenchOptions, Rates, bench};
+pub use checkup::{Checkup, Comparison, check_device};
+pub use engine::LocalLoader;
 pub use error::TrainError;
-pub use folder::{best_checkpoint, stored_game};
+pub use folder::stored_game;
 pub use gate::Verdict;
 pub use metrics::{Event, GateMetrics, IterationMetrics, RatingMetrics, Stage, Start};
 pub use run::{Summary, TrainOptions, train};
-pub use settings::{Overrides, SettingsError};
-pub use vibria_net::{Device, NetError};
+pub use settings::{Overrides, Preset, SettingsError};
+pub use speed::{BatchingSpeed, Bottleneck, Speed};
+pub use vibria_net::{Device, Devices, Libtorch, NetError, Precision};

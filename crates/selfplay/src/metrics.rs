@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Serialize;
+use vibria_model::Architecture;
 
-use crate::Verdict;
-use crate::shard::StoredGame;
+use crate::shard::Shard;
+use crate::{Preset, Speed, Verdict};
 
 /// News from a run.
 #[derive(Clone, Debug)]
@@ -18,6 +19,8 @@ pub enum Event {
     Iteration(IterationMetrics),
     /// A gate has decided.
     Gate(GateMetrics),
+    /// Sent about once a second while games are being played.
+    Speed(Speed),
     /// Sent several times a second.
     Tick(Stage),
 }
@@ -32,7 +35,13 @@ pub struct Start {
     pub iterations: u64,
     /// The games already learned from.
     pub games: u64,
-    /// The size of the net.
+    /// Where the settings came from, if the run is new.
+    pub preset: Option<Preset>,
+    /// The teacher, if it has games left to play.
+    pub teacher: Option<String>,
+    /// The kind of net.
+    pub architecture: Architecture,
+    /// Its number of weights.
     pub parameters: usize,
     /// The best net's rating so far.
     pub best: Option<RatingMetrics>,
@@ -66,10 +75,16 @@ pub struct IterationMetrics {
     pub seconds: f64,
     /// The games played.
     pub new_games: u64,
-    /// The moves in them.
+    /// Those that the teacher played.
+    pub teacher_games: u64,
+    /// The earlier games that were reanalysed.
+    pub refreshed_games: u64,
+    /// The moves in the new games.
     pub plies: u64,
-    /// The simulations that they took.
+    /// The simulations that the new games took.
     pub simulations: u64,
+    /// Those that reanalysing took.
+    pub refresh_simulations: u64,
     /// How many games each cause ended.
     pub endings: BTreeMap<String, u64>,
     /// Games played on after a side would have resigned.
@@ -84,16 +99,27 @@ pub struct IterationMetrics {
     pub value_loss: Option<f64>,
     /// The mean over the steps taken.
     pub policy_loss: Option<f64>,
+    /// The mean over the steps taken, for a resnet.
+    pub moves_left_loss: Option<f64>,
     /// On the new games, before any was trained on. If it is far above `value_loss`, the net is memorising.
     pub held_out_value_loss: Option<f64>,
     /// On the new games, before any was trained on.
     pub held_out_policy_loss: Option<f64>,
+    /// Self-play's speed over the last few seconds.
+    #[serde(flatten)]
+    pub speed: Option<Speed>,
 }
 
 impl IterationMetrics {
-    pub(crate) fn of_games(games: &[StoredGame]) -> Self {
-        let mut metrics = Self { new_games: games.len() as u64, ..Self::default() };
+    pub(crate) fn of_shard(Shard { games, refreshed, .. }: &Shard) -> Self {
+        let mut metrics = Self {
+            new_games: games.len() as u64,
+            refreshed_games: refreshed.len() as u64,
+            refresh_simulations: refreshed.iter().map(|game| game.simulations).sum(),
+            ..Self::default()
+        };
         for game in games {
+            metrics.teacher_games += u64::from(game.by_teacher);
             metrics.plies += (game.opening.len() + game.turns.len()) as u64;
             metrics.simulations += game.simulations;
             *metrics.endings.entry(game.cause.clone()).or_default() += 1;

@@ -12,6 +12,9 @@ pub(crate) enum Purpose {
     Batch = 3,
     HeldOut = 4,
     Gate = 5,
+    Teacher = 6,
+    Reanalyse = 7,
+    Refresh = 8,
 }
 
 pub(crate) fn seed(run_seed: u64, purpose: Purpose, number: u64) -> u64 {

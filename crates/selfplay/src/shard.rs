@@ -6,7 +6,7 @@ use vibria_rules::{Value, Wdl};
 
 const MAGIC: &[u8; 8] = b"VIBGAMES";
 const VERSION: u32 = 1;
-const ENCODING: Configuration<LittleEndian, Varint, Limit<{ u32::MAX as usize }>> =
+const ENCODING: Configuration<LittleEndian, Varint, Limit<{ 20 << 30 }>> =
     bincode::config::standard().with_limit();
 
 /// A stored probability of 1.
@@ -16,10 +16,12 @@ pub(crate) const CERTAIN: f32 = u16::MAX as f32;
 pub(crate) struct Shard {
     pub game: String,
     pub games: Vec<StoredGame>,
+    /// Earlier games whose positions were searched again. They replace those with the same ids.
+    pub refreshed: Vec<StoredGame>,
 }
 
 /// A game from the initial position.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct StoredGame {
     pub id: u64,
     /// The codes of the random moves that opened it.
@@ -28,6 +30,9 @@ pub(crate) struct StoredGame {
     /// The result for the side to move at the end. If the game was cut short, the search's estimate.
     pub result: Chances,
     pub cause: String,
+    /// False if it was cut short.
+    pub ended_by_rule: bool,
+    pub by_teacher: bool,
     /// If a side would have resigned but had to play on: whether it went on to lose.
     pub resignation_was_right: Option<bool>,
     pub simulations: u64,
@@ -41,7 +46,7 @@ pub(crate) struct StoredTurn {
     pub policy: Vec<(u32, u16)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Chances {
     value: f32,
     draw: f32,
@@ -67,6 +72,11 @@ impl StoredGame {
 }
 
 impl Shard {
+    /// How many positions of its new games can be trained on.
+    pub fn sample_count(&self) -> u64 {
+        self.games.iter().map(StoredGame::sample_count).sum()
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         let body = bincode::serde::encode_to_vec(self, ENCODING).expect("plain records serialise");
         [MAGIC.as_slice(), &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat()

@@ -18,6 +18,8 @@ pub(crate) struct RunState {
 pub(crate) struct Counters {
     pub iterations: u64,
     pub games: u64,
+    /// Above the id of every game so far. It passes `games` when games in flight are dropped at a stop.
+    pub next_game_id: u64,
     pub positions: u64,
     pub steps: u64,
     /// Samples that the reuse setting calls for and no step has drawn yet.

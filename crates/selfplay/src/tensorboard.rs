@@ -28,10 +28,16 @@ impl TensorBoard {
             Line::Iteration(metrics) => {
                 point("loss/value", metrics.value_loss);
                 point("loss/policy", metrics.policy_loss);
+                point("loss/moves_left", metrics.moves_left_loss);
                 point("loss/held_out_value", metrics.held_out_value_loss);
                 point("loss/held_out_policy", metrics.held_out_policy_loss);
                 point("training/learning_rate", Some(metrics.learning_rate));
                 point("training/window", Some(metrics.window as f64));
+                let batching = metrics.speed.and_then(|speed| speed.batching);
+                point("speed/simulations_per_s", metrics.speed.map(|speed| speed.simulations_per_s));
+                point("speed/evaluations_per_s", batching.map(|speed| speed.evaluations_per_s));
+                point("speed/mean_batch_size", batching.map(|speed| speed.mean_batch_size));
+                point("selfplay/teacher_share", ratio(metrics.teacher_games, metrics.new_games));
                 point("selfplay/plies_per_game", ratio(metrics.plies, metrics.new_games));
                 point(
                     "selfplay/false_resignations",

@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 use std::thread;
 
-use vibria_model::{Checkpoint, Encode, SparseWeights, Tensors};
+use vibria_model::{Checkpoint, Encode, Tensors, Weights};
 use vibria_net::{Batch, Device, Learner, Losses, NetError, set_threads};
 
 use crate::replay::{Replay, ReplayGame};
 use crate::seeds::{self, Purpose};
 use crate::settings::Settings;
-use crate::shard::StoredGame;
+use crate::shard::{Shard, StoredGame};
 use crate::state::Counters;
 
 pub(crate) struct Trainer<'a, G: Encode> {
@@ -30,20 +30,25 @@ impl<'a, G: Encode> Trainer<'a, G> {
         device: Device,
     ) -> Result<Self, NetError> {
         set_threads(1);
-        let learner = Learner::new(&from.weights, &from.optimiser, settings.optimiser, device)?;
+        let learner =
+            Learner::new(&from.weights, &from.optimiser, settings.optimiser, device, settings.net.precision)?;
         Ok(Self { settings, learner, replay: Replay::new(), iteration_sizes: VecDeque::new(), counters })
     }
 
-    pub fn weights(&self) -> Result<SparseWeights, NetError> {
+    pub fn weights(&self) -> Result<Weights, NetError> {
         self.learner.weights()
     }
 
-    pub fn optimiser(&self) -> Tensors {
+    pub fn optimiser(&self) -> Result<Tensors, NetError> {
         self.learner.optimiser()
     }
 
     pub fn window(&self) -> u64 {
         self.replay.len()
+    }
+
+    pub fn has_game(&self, id: u64) -> bool {
+        self.replay.has_game(id)
     }
 
     /// How many of the newest iterations the window draws on.
@@ -52,12 +57,15 @@ impl<'a, G: Encode> Trainer<'a, G> {
     }
 
     /// Puts the games of an iteration that the counters already include in the window, as its newest.
-    pub fn remember(&mut self, games: &[StoredGame]) -> Result<(), String> {
-        for game in games {
+    pub fn remember(&mut self, shard: &Shard) -> Result<(), String> {
+        for game in &shard.games {
             self.replay.push(ReplayGame::new(game, self.settings.training.td_lambda)?);
         }
+        for game in &shard.refreshed {
+            self.replay.replace(ReplayGame::new(game, self.settings.training.td_lambda)?);
+        }
         self.replay.trim(self.settings.replay.capacity(self.counters.positions));
-        self.iteration_sizes.push_back(games.iter().map(StoredGame::sample_count).sum());
+        self.iteration_sizes.push_back(shard.sample_count());
         while self.iteration_sizes.len() > 1
             && self.iteration_sizes.iter().skip(1).sum::<u64>() >= self.window()
         {
@@ -66,19 +74,27 @@ impl<'a, G: Encode> Trainer<'a, G> {
         Ok(())
     }
 
-    /// Takes in an iteration's games, and gives the losses on them before any has been trained on.
-    pub fn take_in(&mut self, games: &[StoredGame]) -> Result<Option<Losses>, String> {
-        let positions: u64 = games.iter().map(StoredGame::sample_count).sum();
-        self.counters.iterations += 1;
-        self.counters.games += games.len() as u64;
-        self.counters.positions += positions;
-        self.counters.samples_owed += self.settings.training.reuse * positions as f64;
-        self.remember(games)?;
+    /// Takes in an iteration. A reanalysed position has new targets, so it calls for steps as a new one does.
+    pub fn take_in(&mut self, shard: &Shard) -> Result<(), String> {
+        let (counters, refreshed) =
+            (&mut self.counters, shard.refreshed.iter().map(StoredGame::sample_count).sum::<u64>());
+        counters.iterations += 1;
+        counters.games += shard.games.len() as u64;
+        counters.next_game_id =
+            shard.games.iter().map(|game| game.id + 1).fold(counters.next_game_id, u64::max);
+        counters.positions += shard.sample_count();
+        counters.samples_owed += self.settings.training.reuse * (shard.sample_count() + refreshed) as f64;
+        self.remember(shard)
+    }
 
+    /// The losses on a batch from the newest `positions`, if there are any.
+    pub fn losses_on_newest(&self, positions: u64) -> Result<Option<Losses>, NetError> {
         set_threads(1);
-        let mut random = seeds::random(self.settings.seed, Purpose::HeldOut, self.counters.iterations);
-        let held_out = || self.replay.batch(self.settings.training.batch_size, positions, &mut random);
-        Ok((positions > 0).then(held_out).map(|batch| self.learner.losses(&batch)))
+        let Settings { seed, net, training, .. } = self.settings;
+        let mut random = seeds::random(*seed, Purpose::HeldOut, self.counters.iterations);
+        let batch = (positions > 0)
+            .then(|| self.replay.batch(net.architecture(), training.batch_size, positions, &mut random));
+        batch.map(|batch| self.learner.losses(&batch)).transpose()
     }
 
     pub fn steps_owed(&self) -> u64 {
@@ -98,20 +114,15 @@ impl<'a, G: Encode> Trainer<'a, G> {
         should_stop: &impl Fn() -> bool,
     ) -> Result<Option<Losses>, NetError> {
         set_threads(threads);
-        let (mut total, first_step) = (Losses::default(), self.counters.steps);
+        let mut losses = Vec::new();
         while self.steps_owed() > 0 && !should_stop() {
             for batch in self.next_batches(self.steps_owed().min(threads as u64)) {
                 self.counters.steps += 1;
                 self.counters.samples_owed -= self.settings.training.batch_size as f64;
-                let losses = self.learner.train(&batch, self.counters.steps, rate_share)?;
-                total.value += losses.value;
-                total.policy += losses.policy;
+                losses.push(self.learner.train(&batch, self.counters.steps, rate_share)?);
             }
         }
-        let steps = (self.counters.steps - first_step) as f64;
-        total.value /= steps;
-        total.policy /= steps;
-        Ok((steps > 0.0).then_some(total))
+        Ok(Losses::mean(&losses))
     }
 
     /// Encodes the batches of the next steps, a thread for each.
@@ -119,7 +130,7 @@ impl<'a, G: Encode> Trainer<'a, G> {
         let (settings, replay, done) = (self.settings, &self.replay, self.counters.steps);
         let batch = move |ahead: u64| {
             let mut random = seeds::random(settings.seed, Purpose::Batch, done + ahead);
-            replay.batch(settings.training.batch_size, u64::MAX, &mut random)
+            replay.batch(settings.net.architecture(), settings.training.batch_size, u64::MAX, &mut random)
         };
         thread::scope(|scope| {
             let helpers: Vec<_> = (1..count).map(|ahead| scope.spawn(move || batch(ahead))).collect();

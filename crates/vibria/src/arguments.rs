@@ -1,14 +1,14 @@
 //! Arguments that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::thread;
 use std::time::Duration;
-use std::{fs, thread};
 
 use anyhow::Result;
 use clap::Args;
 use vibria_players::{Contender, GameName, Playable, PlayerSpec};
 use vibria_rules::{Game, History};
-use vibria_selfplay::{Overrides, TrainError, best_checkpoint};
+use vibria_selfplay::{Devices, LocalLoader, NetError, Overrides, TrainError};
 
 use crate::failure::bad_usage;
 
@@ -38,7 +38,27 @@ pub(crate) struct ThreadsArgument {
 
 impl ThreadsArgument {
     pub fn count(&self) -> usize {
-        self.threads.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from)
+        self.threads.map_or_else(core_count, usize::from)
+    }
+}
+
+pub(crate) fn core_count() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+#[derive(Args)]
+pub(crate) struct DeviceArgument {
+    /// auto (every GPU, or else the CPU), cpu, cuda, cuda:N, or a list such as cuda:0,cuda:1
+    #[arg(long, default_value = "auto")]
+    device: String,
+}
+
+impl DeviceArgument {
+    pub fn devices(&self) -> Result<Devices> {
+        self.device.parse().map_err(|error| match error {
+            NetError::UnknownDevice(_) => bad_usage(error),
+            error => error.into(),
+        })
     }
 }
 
@@ -83,12 +103,5 @@ pub(crate) fn parse_time(text: &str) -> Result<Duration, &'static str> {
 
 /// The player that `spec` names, with its net read from a checkpoint or from a run folder's best.
 pub(crate) fn load_player<G: Playable>(spec: &PlayerSpec) -> Result<Contender<G>> {
-    let read = |path: &str| match Path::new(path) {
-        folder if folder.is_dir() => {
-            let best = best_checkpoint(folder);
-            fs::read(&best).map_err(|error| format!("it is not a run folder ({}: {error})", best.display()))
-        }
-        file => fs::read(file).map_err(|error| error.to_string()),
-    };
-    Ok(Contender::load(spec, read)?)
+    Ok(Contender::load(spec, &LocalLoader)?)
 }

@@ -24,6 +24,10 @@ pub(crate) fn bad_usage(cause: impl fmt::Display) -> anyhow::Error {
     BadUsage(cause.to_string()).into()
 }
 
+pub(crate) fn is_bad_usage(error: &anyhow::Error) -> bool {
+    error.is::<BadUsage>()
+}
+
 pub(crate) fn report(command: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
     // libtorch's errors arrive as panics that carry kilobytes of C++ trace.
     static FIRST_PANIC: OnceLock<String> = OnceLock::new();
@@ -41,5 +45,5 @@ pub(crate) fn report(command: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let _ = writeln!(io::stderr(), "{} {error}", style("error:").red().bold().for_stderr());
-    ExitCode::from(if error.is::<BadUsage>() { 2 } else { 1 })
+    ExitCode::from(if is_bad_usage(&error) { 2 } else { 1 })
 }

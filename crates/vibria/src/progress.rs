@@ -8,7 +8,8 @@ use console::{Term, style, truncate_str};
 use indicatif::{ProgressBar, ProgressStyle};
 use vibria_arena::Rung;
 use vibria_selfplay::{
-    Event, GateMetrics, IterationMetrics, RatingMetrics, Stage, Start, TrainOptions, Verdict,
+    Bottleneck, Event, GateMetrics, IterationMetrics, RatingMetrics, Speed, Stage, Start, TrainOptions,
+    Verdict,
 };
 
 use crate::units::{clock, compact, shares};
@@ -30,6 +31,7 @@ pub(crate) struct Progress<'a> {
     /// Each with the seconds since the one before.
     recent: VecDeque<(f64, IterationMetrics)>,
     last_iteration_at: Instant,
+    speed: Option<Speed>,
     best: Option<RatingMetrics>,
 }
 
@@ -47,6 +49,7 @@ impl<'a> Progress<'a> {
             next_update: now,
             recent: VecDeque::new(),
             last_iteration_at: now,
+            speed: None,
             best: None,
         }
     }
@@ -55,6 +58,7 @@ impl<'a> Progress<'a> {
         match event {
             Event::Started(start) => self.begin(start),
             Event::Iteration(metrics) => self.remember(metrics),
+            Event::Speed(speed) => self.speed = Some(*speed),
             Event::Gate(gate) => {
                 self.best = gate.best;
                 self.print(&describe_gate(gate));
@@ -73,15 +77,22 @@ impl<'a> Progress<'a> {
     }
 
     fn begin(&mut self, start: &Start) {
-        let TrainOptions { folder, threads, device, iterations, time, .. } = self.options;
+        let TrainOptions { folder, threads, devices, iterations, time, .. } = self.options;
         let (game, folder, size) = (self.game, folder.display(), compact(start.parameters as f64));
-        self.print(&match start.games {
-            0 => format!("Training {game} from nothing in {folder}, with a sparse net of {size} weights."),
-            games => format!(
+        let net = format!("a {} of {size} weights", start.architecture);
+        self.print(&match (start.games, &start.teacher) {
+            (0, None) => format!("Training {game} from nothing in {folder}, with {net}."),
+            (0, Some(teacher)) => {
+                format!("Training {game} in {folder}, with {net}. Its first games are by {teacher}.")
+            }
+            (games, _) => format!(
                 "Resuming {game} in {folder} after {} iterations and {games} games.",
                 start.iterations
             ),
         });
+        if let Some(preset) = &start.preset {
+            self.print(&format!("Settings: {}, because {}.", preset.name, preset.reason));
+        }
         let limits = [
             start.time.map(|time| humantime::format_duration(time).to_string()),
             iterations.map(|count| format!("{count} iterations")),
@@ -89,7 +100,7 @@ impl<'a> Progress<'a> {
         let budget = limits.into_iter().flatten().collect::<Vec<_>>().join(" or ");
         let origin = if time.is_none() && iterations.is_none() { " (the default; see --time)" } else { "" };
         self.print(&format!(
-            "Budget: {budget}{origin}. Threads: {threads}. Device: {device}. Ctrl-C saves and exits."
+            "Budget: {budget}{origin}. Threads: {threads}. Device: {devices}. Ctrl-C saves and exits."
         ));
         (self.start, self.best) = (Some(start.clone()), start.best);
         (self.started, self.last_iteration_at) = (Instant::now(), Instant::now());
@@ -132,7 +143,10 @@ impl<'a> Progress<'a> {
     }
 
     fn figures(&self) -> Vec<String> {
-        let Some((_, last)) = self.recent.back() else { return vec!["playing the first games".into()] };
+        let speed = self.speed.iter().flat_map(describe_speed);
+        let Some((_, last)) = self.recent.back() else {
+            return ["playing the first games".into()].into_iter().chain(speed).collect();
+        };
         let recent = || self.recent.iter().map(|(_, metrics)| metrics);
         let sum = |count: fn(&IterationMetrics) -> u64| recent().map(count).sum::<u64>() as f64;
         let mean = |loss: fn(&IterationMetrics) -> Option<f64>| match recent().filter_map(loss).count() {
@@ -146,14 +160,17 @@ impl<'a> Progress<'a> {
         let (seconds, games) = (self.recent.iter().map(|entry| entry.0).sum::<f64>(), sum(|m| m.new_games));
         let checked = sum(|m| m.resignations_checked);
 
-        let speed = format!(
-            "{} games/s, {} simulations/s",
+        let mut played = format!(
+            "games: {}, {} games/s, {:.0} plies each",
+            last.games,
             compact(games / seconds),
-            compact(sum(|m| m.simulations) / seconds)
+            sum(|m| m.plies) / games
         );
+        let (taught, refreshed) = (sum(|m| m.teacher_games), sum(|m| m.refreshed_games));
+        played.extend((taught > 0.0).then(|| format!(", {:.0}% by the teacher", 100.0 * taught / games)));
+        played.extend((refreshed > 0.0).then(|| format!(", {} reanalysed/s", compact(refreshed / seconds))));
         let losses = [mean(|m| m.value_loss), mean(|m| m.held_out_value_loss), mean(|m| m.policy_loss)];
         let lines = [
-            Some(format!("games: {}, {speed}, {:.0} plies each", last.games, sum(|m| m.plies) / games)),
             Some(format!("losses: value {} (held out {}), policy {}", losses[0], losses[1], losses[2])),
             Some(format!("endings: {}", shares(&endings))),
             (checked > 0.0).then(|| {
@@ -164,13 +181,33 @@ impl<'a> Progress<'a> {
             }),
             self.best.map(|rating| format!("best: {}", describe_rating(&rating))),
         ];
-        lines.into_iter().flatten().collect()
+        [played].into_iter().chain(speed).chain(lines.into_iter().flatten()).collect()
     }
 
     fn print(&self, line: &str) {
         // A closed log is no reason to stop training.
         let _ = self.panel.suspend(|| writeln!(io::stderr(), "{line}"));
     }
+}
+
+fn describe_speed(speed: &Speed) -> Vec<String> {
+    let bottleneck = match speed.bottleneck {
+        Bottleneck::Learning => "learning",
+        Bottleneck::Evaluation => "evaluation",
+        _ => "search",
+    };
+    let batching = speed.batching.map(|batching| {
+        format!(
+            "net: {} evaluations/s, mean batch {:.0}, {:.0}% cached, {} games in flight",
+            compact(batching.evaluations_per_s),
+            batching.mean_batch_size,
+            100.0 * batching.cache_hit_share,
+            batching.games_in_flight
+        )
+    });
+    let search =
+        format!("speed: {} simulations/s, bottleneck: {bottleneck}", compact(speed.simulations_per_s));
+    [search].into_iter().chain(batching).collect()
 }
 
 pub(crate) fn describe_rating(rating: &RatingMetrics) -> String {

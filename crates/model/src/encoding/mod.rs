@@ -7,10 +7,10 @@ mod connect4_v1;
 mod hex_v1;
 mod tictactoe_v1;
 
-use vibria_rules::Game;
+use crate::Planes;
 
-/// A game whose positions a sparse net can read. A feature is a row of one of the net's two tables.
-pub trait Encode: Game {
+/// A game whose positions a sparse net can read too. A feature is a row of one of the net's two tables.
+pub trait Encode: Planes {
     /// Stored in checkpoints, to tell which features their rows stand for.
     const ENCODING_VERSION: u32;
     /// How many features there are.

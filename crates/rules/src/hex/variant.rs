@@ -7,6 +7,8 @@ use crate::{BySide, Side, Value};
 pub trait Variant: Definition {
     /// The game's kinds of piece, in the rough order of their reach, ending with the king.
     const KINDS: &'static [Kind];
+    /// The steps from the middle of the board to its edge.
+    const RADIUS: usize = Self::RULES.radius as usize;
 }
 
 /// The part of a [`Variant`] that is private to the crate.

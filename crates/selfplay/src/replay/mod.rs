@@ -1,10 +1,10 @@
 //! The window of recent games. Positions are rebuilt and encoded when they are sampled.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use rand::{Rng, RngExt};
-use vibria_model::Encode;
-use vibria_net::{Batch, BatchBuilder};
+use vibria_model::{Architecture, Encode};
+use vibria_net::{Batch, BatchBuilder, Target};
 use vibria_rules::Wdl;
 
 use crate::shard::{CERTAIN, StoredGame};
@@ -14,6 +14,8 @@ const PLIES_PER_SNAPSHOT: usize = 8;
 
 /// A stored game whose moves have proved legal, with its targets.
 pub(crate) struct ReplayGame<G: Encode> {
+    id: u64,
+    ended_by_rule: bool,
     snapshots: Vec<G>,
     moves: Vec<G::Move>,
     samples: Vec<Sample>,
@@ -28,18 +30,28 @@ struct Sample {
 }
 
 /// One position as the net learns from it.
-#[derive(Default)]
-pub(crate) struct Example {
-    pub position_features: Vec<u16>,
-    pub move_features: Vec<u16>,
-    pub wdl: [f32; 3],
-    pub policy: Vec<f32>,
+pub(crate) struct Example<G: Encode> {
+    pub position: G,
+    pub moves: Vec<G::Move>,
+    pub target: Target,
+}
+
+impl<G: Encode> Example<G> {
+    pub fn new() -> Self {
+        Self { position: G::start(), moves: Vec::new(), target: Target::default() }
+    }
 }
 
 impl<G: Encode> ReplayGame<G> {
     pub fn new(stored: &StoredGame, td_lambda: f32) -> Result<Self, String> {
-        let mut game =
-            Self { snapshots: Vec::new(), moves: Vec::new(), samples: Vec::new(), policies: Vec::new() };
+        let mut game = Self {
+            id: stored.id,
+            ended_by_rule: stored.ended_by_rule,
+            snapshots: Vec::new(),
+            moves: Vec::new(),
+            samples: Vec::new(),
+            policies: Vec::new(),
+        };
         let (mut position, mut legal) = (G::start(), Vec::new());
         for (ply, code) in
             stored.opening.iter().copied().chain(stored.turns.iter().map(|turn| turn.move_code)).enumerate()
@@ -72,26 +84,27 @@ impl<G: Encode> ReplayGame<G> {
         Ok(game)
     }
 
-    /// Encodes a sample under the symmetry that `choose_symmetry` picks from the number there are.
-    pub fn encode(&self, sample: usize, choose_symmetry: impl FnOnce(usize) -> usize, example: &mut Example) {
-        let Sample { ply, ref policy, target } = self.samples[sample];
+    /// Rebuilds a sample under the symmetry that `choose_symmetry` picks from the number there are.
+    pub fn rebuild(
+        &self,
+        sample: usize,
+        choose_symmetry: impl FnOnce(usize) -> usize,
+        example: &mut Example<G>,
+    ) {
+        let Sample { ply, ref policy, target: chances } = self.samples[sample];
+        let Example { position, moves, target } = example;
         let (snapshot, ply) = (ply as usize / PLIES_PER_SNAPSHOT, ply as usize);
-        let mut position = self.snapshots[snapshot];
+        *position = self.snapshots[snapshot];
         self.moves[snapshot * PLIES_PER_SNAPSHOT..ply].iter().for_each(|&played| position.play(played));
-        let mut moves = Vec::with_capacity(256);
-        position.add_legal_moves(&mut moves);
-        spread::<G>(&self.policies[policy.start as usize..policy.end as usize], &moves, &mut example.policy);
+        moves.clear();
+        position.add_legal_moves(moves);
+        spread::<G>(&self.policies[policy.start as usize..policy.end as usize], moves, &mut target.policy);
+        target.wdl = chances.probabilities();
+        target.plies_left = self.ended_by_rule.then_some((self.moves.len() - ply) as u32);
 
         let symmetry = choose_symmetry(position.symmetry_count());
         moves.iter_mut().for_each(|legal| *legal = G::transformed_move(*legal, symmetry));
-        example.position_features.clear();
-        example.move_features.clear();
-        position.transformed(symmetry).encode(
-            &moves,
-            &mut example.position_features,
-            &mut example.move_features,
-        );
-        example.wdl = target.probabilities();
+        *position = position.transformed(symmetry);
     }
 }
 
@@ -114,11 +127,13 @@ pub(crate) struct Replay<G: Encode> {
     /// Each game, after the number of samples that came before it.
     games: VecDeque<(u64, ReplayGame<G>)>,
     end: u64,
+    /// For each game's id, the number of samples that came before it.
+    starts: HashMap<u64, u64>,
 }
 
 impl<G: Encode> Replay<G> {
     pub fn new() -> Self {
-        Self { games: VecDeque::new(), end: 0 }
+        Self { games: VecDeque::new(), end: 0, starts: HashMap::new() }
     }
 
     /// The number of samples in the window.
@@ -129,24 +144,42 @@ impl<G: Encode> Replay<G> {
     pub fn push(&mut self, game: ReplayGame<G>) {
         let start = self.end;
         self.end += game.samples.len() as u64;
-        self.games.push_back((start, game));
+        // A game with no sample has no place of its own.
+        if self.end > start {
+            self.starts.insert(game.id, start);
+            self.games.push_back((start, game));
+        }
+    }
+
+    pub fn has_game(&self, id: u64) -> bool {
+        self.starts.contains_key(&id)
+    }
+
+    /// Puts a reanalysed game in the place of its older self, if that is still in the window.
+    pub fn replace(&mut self, game: ReplayGame<G>) {
+        let Some(&start) = self.starts.get(&game.id) else { return };
+        let place = self.games.partition_point(|game| game.0 < start);
+        if self.games[place].1.samples.len() == game.samples.len() {
+            self.games[place].1 = game;
+        }
     }
 
     /// Keeps the fewest recent games that hold `capacity` samples.
     pub fn trim(&mut self, capacity: u64) {
         while self.games.get(1).is_some_and(|next| self.end - next.0 >= capacity) {
+            self.starts.remove(&self.games[0].1.id);
             self.games.pop_front();
         }
     }
 
     /// A batch drawn from the newest `count` samples, each under a random symmetry.
-    pub fn batch(&self, size: usize, count: u64, random: &mut impl Rng) -> Batch {
-        let (mut builder, mut example) = (BatchBuilder::new(G::INPUT), Example::default());
+    pub fn batch(&self, architecture: Architecture, size: usize, count: u64, random: &mut impl Rng) -> Batch {
+        let (mut builder, mut example) = (BatchBuilder::new(architecture), Example::new());
         for _ in 0..size {
             let sample = self.end - 1 - random.random_range(0..count.min(self.len()));
             let (start, game) = &self.games[self.games.partition_point(|game| game.0 <= sample) - 1];
-            game.encode((sample - start) as usize, |count| random.random_range(0..count), &mut example);
-            builder.push(&example.position_features, &example.move_features, example.wdl, &example.policy);
+            game.rebuild((sample - start) as usize, |count| random.random_range(0..count), &mut example);
+            builder.push(&example.position, &example.moves, &example.target);
         }
         builder.build()
     }

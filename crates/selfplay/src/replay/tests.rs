@@ -1,60 +1,41 @@
 //! From a game being played to the samples that the net learns from.
 
-use std::sync::Arc;
-
-use vibria_model::SparseNet;
+use vibria_players::Playable;
 use vibria_rules::{Cescacs, Connect4, History, TicTacToe, Value};
 
 use super::*;
-use crate::Overrides;
-use crate::play::SelfPlayer;
-use crate::run::untrained;
-use crate::settings::Settings;
+use crate::play::tests::{played, settings};
 use crate::shard::{Shard, StoredTurn};
 
 /// Self-play games that have been through a shard's bytes.
-fn stored_games<G: Encode>(count: u64, assignments: &[&str]) -> Vec<StoredGame> {
-    let mut overrides = Overrides::default();
-    assignments.iter().for_each(|text| overrides.add_assignment("test", text).unwrap());
-    let settings = Settings::for_new_run(G::NAME, &overrides).unwrap();
-    let mut player =
-        SelfPlayer::<G>::new(&settings, Arc::new(SparseNet::new(&untrained::<G>(&settings).weights)));
-    let shard = Shard {
-        game: G::NAME.into(),
-        games: (0..count).map(|id| player.play(id, &|| false).unwrap()).collect(),
-    };
+fn stored_games<G: Playable>(count: u64, assignments: &[&str]) -> Vec<StoredGame> {
+    let games = played::<G>(&settings::<G>(assignments), count).games;
+    let shard = Shard { game: G::NAME.into(), refreshed: games[..1].to_vec(), games };
     assert_eq!(Shard::from_bytes(&shard.to_bytes()).as_ref(), Ok(&shard));
     shard.games
 }
 
-fn check_samples_match_live_positions<G: Encode>(games: u64) -> usize {
-    let (mut example, mut mirrored) = (Example::default(), 0);
+fn check_samples_match_live_positions<G: Playable>(games: u64) -> usize {
+    let (mut example, mut mirrored) = (Example::new(), 0);
     for stored in stored_games::<G>(games, &["selfplay.random_plies=5"]) {
         let (game, mut history) = (ReplayGame::<G>::new(&stored, 0.8).unwrap(), History::<G>::default());
         game.moves[..stored.opening.len()].iter().for_each(|&played| history.play(played));
         for (index, turn) in stored.turns.iter().enumerate() {
             let live = *history.position();
             for symmetry in 0..live.symmetry_count() {
-                game.encode(game.samples.len() - 1 - index, |_| symmetry, &mut example);
-                assert!((example.policy.iter().sum::<f32>() - 1.0).abs() < 1e-4);
+                game.rebuild(game.samples.len() - 1 - index, |_| symmetry, &mut example);
+                assert!((example.target.policy.iter().sum::<f32>() - 1.0).abs() < 1e-4);
 
-                // The move that was likeliest must still be, under the features of its image.
+                // The move that was likeliest must still be, as its image.
                 let (code, chance) = turn.policy[0];
                 let likeliest =
                     live.legal_moves().into_iter().find(|&legal| G::move_code(legal) == code).unwrap();
-                let (mut of_position, mut of_move) = (Vec::new(), Vec::new());
-                live.transformed(symmetry).encode(
-                    &[G::transformed_move(likeliest, symmetry)],
-                    &mut of_position,
-                    &mut of_move,
-                );
-                assert_eq!(example.position_features, of_position);
-                let place = example
-                    .move_features
-                    .chunks(of_move.len())
-                    .position(|features| features == of_move)
-                    .unwrap();
-                assert!((example.policy[place] - f32::from(chance) / CERTAIN).abs() < 0.01);
+                assert_eq!(example.position, live.transformed(symmetry));
+                let image = G::transformed_move(likeliest, symmetry);
+                let place = example.moves.iter().position(|&legal| legal == image).unwrap();
+                assert!((example.target.policy[place] - f32::from(chance) / CERTAIN).abs() < 0.01);
+                let plies_left = (stored.turns.len() - index) as u32;
+                assert_eq!(example.target.plies_left, (stored.cause != "move limit").then_some(plies_left));
                 mirrored += usize::from(symmetry > 0);
             }
             history.play(game.moves[history.moves().len()]);
@@ -64,7 +45,7 @@ fn check_samples_match_live_positions<G: Encode>(games: u64) -> usize {
 }
 
 #[test]
-fn a_stored_sample_encodes_as_its_live_position_did_under_every_symmetry() {
+fn a_stored_sample_is_its_live_position_under_every_symmetry() {
     assert!(check_samples_match_live_positions::<Cescacs>(3) > 0);
     assert!(check_samples_match_live_positions::<Connect4>(10) > 0);
     assert!(check_samples_match_live_positions::<TicTacToe>(10) > 0);
@@ -150,8 +131,11 @@ fn the_window_keeps_the_fewest_recent_games_that_fill_it() {
 
 #[test]
 fn a_damaged_shard_or_an_illegal_game_is_refused() {
-    let mut shard =
-        Shard { game: "connect4".into(), games: stored_games::<Connect4>(1, &["selfplay.random_plies=0"]) };
+    let mut shard = Shard {
+        game: "connect4".into(),
+        refreshed: Vec::new(),
+        games: stored_games::<Connect4>(1, &["selfplay.random_plies=0"]),
+    };
     let bytes = shard.to_bytes();
     for place in 0..bytes.len() {
         let mut altered = bytes.clone();
@@ -163,4 +147,18 @@ fn a_damaged_shard_or_an_illegal_game_is_refused() {
         ReplayGame::<Connect4>::new(&shard.games[0], 0.8).err().unwrap(),
         "move 3 of game 0 is not legal"
     );
+}
+
+#[test]
+fn a_reanalysed_game_replaces_its_older_self_and_no_other() {
+    let (games, mut replay) = (stored_games::<Connect4>(4, &[]), Replay::<Connect4>::new());
+    games.iter().for_each(|game| replay.push(ReplayGame::new(game, 0.0).unwrap()));
+    replay.trim(replay.len() - games[0].sample_count());
+    for mut game in [games[0].clone(), games[2].clone()] {
+        game.turns.iter_mut().for_each(|turn| turn.estimate = Wdl::exact(Value::DRAW).into());
+        replay.replace(ReplayGame::new(&game, 0.0).unwrap());
+    }
+    let is_redone = |game: &ReplayGame<_>| game.samples.iter().all(|sample| sample.target.draw == 1.0);
+    let found: Vec<_> = replay.games.iter().map(|(_, game)| (game.id, is_redone(game))).collect();
+    assert_eq!(found, [(1, false), (2, true), (3, false)]);
 }

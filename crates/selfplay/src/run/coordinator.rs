@@ -2,7 +2,6 @@
 //!
 //! With one thread that order makes the stages take turns, so the weights do not depend on timing.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,26 +9,28 @@ use std::time::{Duration, Instant};
 use vibria_players::{Contender, Limits, Playable};
 
 use super::journal::{Journal, Snapshot};
+use super::lanes::{Lanes, Shift};
+use super::lesson::{Learned, Lesson};
 use super::pool::Pool;
 use super::queue::GameQueue;
-use crate::folder::write_atomically;
 use crate::gate::{Gate, GateOutcome};
-use crate::play::SelfPlayer;
+use crate::play::{Harvest, Lane};
 use crate::seeds::{self, Purpose};
 use crate::settings::Weights;
-use crate::shard::{Shard, StoredGame};
+use crate::speed::{Meter, Work};
 use crate::trainer::Trainer;
-use crate::{Event, IterationMetrics, Stage, TrainError};
+use crate::{Event, Stage, TrainError};
 
 const TICK: Duration = Duration::from_millis(50);
 const SAVE_INTERVAL: Duration = Duration::from_secs(30);
-/// Each core gets about this many self-play jobs an iteration, so that none waits long for the last.
-const JOBS_PER_CORE: u64 = 8;
+const SPEED_INTERVAL: Duration = Duration::from_secs(1);
+/// Learning on a GPU needs cores only to encode its batches.
+const MOST_GPU_FEEDERS: usize = 4;
 
 enum Done<'a, G: Playable> {
-    Played(Vec<StoredGame>),
-    Learned(Box<(Trainer<'a, G>, Snapshot, Option<IterationMetrics>)>),
-    Gated { candidate: Snapshot, outcome: Option<GateOutcome>, core_seconds: f64 },
+    Played(Box<(Lane<'a, G>, usize, Harvest)>),
+    Learned(Box<Learned<'a, G>>),
+    Gated { candidate: Box<Snapshot>, outcome: Option<GateOutcome>, core_seconds: f64 },
 }
 
 /// Tells running jobs to give up.
@@ -53,7 +54,9 @@ struct Coordinator<'run, 'a, G: Playable> {
     journal: &'run mut Journal<'a, G>,
     pool: Pool<'run, Done<'a, G>>,
     signals: &'run Signals,
-    queue: GameQueue,
+    queue: GameQueue<'a>,
+    lanes: Lanes<'a, G>,
+    meter: Meter,
     /// None while a worker has it.
     trainer: Option<Trainer<'a, G>>,
     is_gating: bool,
@@ -65,7 +68,8 @@ struct Coordinator<'run, 'a, G: Playable> {
 pub(super) fn coordinate<'a, G: Playable>(
     journal: &mut Journal<'a, G>,
     trainer: Trainer<'a, G>,
-    queue: GameQueue,
+    queue: GameQueue<'a>,
+    lanes: Lanes<'a, G>,
     interrupt: &AtomicBool,
     on_event: &mut dyn FnMut(&Event),
 ) -> Result<(), TrainError> {
@@ -78,6 +82,8 @@ pub(super) fn coordinate<'a, G: Playable>(
             journal,
             signals: &signals,
             queue,
+            lanes,
+            meter: Meter::new(),
             trainer: Some(trainer),
             is_gating: false,
             next_save: Instant::now() + SAVE_INTERVAL,
@@ -88,7 +94,7 @@ pub(super) fn coordinate<'a, G: Playable>(
 
 impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
     fn run(mut self, interrupt: &AtomicBool, on_event: &mut dyn FnMut(&Event)) -> Result<(), TrainError> {
-        let (budget, mut is_finishing) = (self.journal.budget, false);
+        let (budget, mut is_finishing, mut last_speed) = (self.journal.budget, false, Instant::now());
         loop {
             let interrupted = interrupt.load(Relaxed);
             let winding_down = interrupted || budget.is_time_for_last_gate();
@@ -105,11 +111,19 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
                 let kept = budget.longest_gate(budget.threads);
                 self.start_gate(budget.threads, budget.seconds_left().clamp(kept / 2.0, kept));
             }
-            if let Some(done) = self.pool.wait(TICK)? {
+            let (waiting_since, done) = (Instant::now(), self.pool.wait(TICK)?);
+            if self.queue.is_full() {
+                self.meter.add(Work { held_back: waiting_since.elapsed(), ..Work::default() });
+            }
+            if let Some(done) = done {
                 self.finish_job(done)?.inspect(|event| on_event(event));
             }
             if Instant::now() >= self.next_save {
                 self.save()?;
+            }
+            if !winding_down && !is_finishing && last_speed.elapsed() >= SPEED_INTERVAL {
+                last_speed = Instant::now();
+                on_event(&Event::Speed(self.meter.speed(self.lanes.games_in_flight())));
             }
             let stage = if self.is_gating { Stage::Gating } else { Stage::Learning };
             on_event(&Event::Tick(if is_finishing { Stage::Finishing } else { stage }));
@@ -132,7 +146,7 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
             self.start_gate(budget.gate_threads(), budget.longest_gate(budget.gate_threads()));
             return true;
         }
-        self.start_playing()
+        has_iterations_left && !self.queue.is_full() && self.start_playing()
     }
 
     fn has_candidate(&self) -> bool {
@@ -141,65 +155,47 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
     }
 
     fn start_playing(&mut self) -> bool {
-        let Journal { settings, budget, .. } = *self.journal;
-        let per_iteration = settings.selfplay.games_per_iteration;
-        let count = (per_iteration / (JOBS_PER_CORE * budget.threads as u64)).max(1);
-        let Some(ids) = self.queue.hand_out(count, per_iteration, budget.last_iteration) else {
-            return false;
-        };
-        let net = Arc::clone(match settings.selfplay.weights {
-            Weights::Newest => &self.journal.newest.net,
+        let student = match self.journal.settings.selfplay.weights {
+            Weights::Newest => &self.journal.newest.engine,
             Weights::Best => &self.journal.best,
-        });
+        };
+        let shift = self.lanes.next_shift(student, &mut self.queue, self.journal.budget.last_iteration);
+        let Some(Shift { mut lane, engine, tasks, games }) = shift else { return false };
         let stop = &self.signals.stop_learning;
         self.pool.start(1, move || {
-            let mut player = SelfPlayer::<G>::new(settings, net);
-            Ok(Done::Played(ids.map_while(|id| player.play(id, &|| stop.load(Relaxed))).collect()))
+            let harvest = lane.work(tasks, &engine, &|| stop.load(Relaxed))?;
+            Ok(Done::Played(Box::new((lane, games, harvest))))
         });
         true
     }
 
-    fn start_learning(&mut self, mut trainer: Trainer<'a, G>) {
-        let Journal { folder, settings, budget, .. } = *self.journal;
+    fn start_learning(&mut self, trainer: Trainer<'a, G>) {
+        let Journal { folder, settings, budget, devices, .. } = *self.journal;
         // Steps left over from an interrupted iteration come before any new games.
-        let games = (trainer.steps_owed() == 0).then(|| self.queue.take_complete()).flatten();
-        let iteration = trainer.counters.iterations + u64::from(games.is_some());
-        let rate_share = settings.training.rate_share(budget.progress(iteration.saturating_sub(1)));
+        let shard = (trainer.steps_owed() == 0).then(|| self.queue.take_complete()).flatten();
         // More games are already waiting, so learning is the stage that is behind.
-        let threads = if self.queue.has_complete() { self.pool.free_cores() } else { 1 };
-        let stop = &self.signals.stop_learning;
-        self.pool.start(threads, move || {
-            let mut metrics = games.as_deref().map(IterationMetrics::of_games);
-            let mut held_out = None;
-            if let Some(games) = games {
-                let (path, shard) = (folder.shard(iteration), Shard { game: G::NAME.into(), games });
-                write_atomically(&path, &shard.to_bytes())?;
-                held_out = trainer.take_in(&shard.games).map_err(|cause| TrainError::file(&path, cause))?;
-            }
-            let losses = trainer.catch_up(rate_share, threads, &|| stop.load(Relaxed))?;
-            if let Some(metrics) = &mut metrics {
-                (metrics.window, metrics.learning_rate) =
-                    (trainer.window(), rate_share * settings.optimiser.learning_rate);
-                (metrics.value_loss, metrics.policy_loss) =
-                    losses.map(|mean| (mean.value, mean.policy)).unzip();
-                (metrics.held_out_value_loss, metrics.held_out_policy_loss) =
-                    held_out.map(|mean| (mean.value, mean.policy)).unzip();
-            }
-            let snapshot = Snapshot::new(trainer.weights()?, trainer.counters, budget.core_seconds());
-            Ok(Done::Learned(Box::new((trainer, snapshot, metrics))))
-        });
+        let mut threads = if self.queue.has_complete() { self.pool.free_cores() } else { 1 };
+        if devices.first().is_gpu() {
+            threads = threads.min(MOST_GPU_FEEDERS);
+        }
+        let (lesson, stop) = (
+            Lesson { trainer, shard, threads, folder, settings, budget, devices },
+            &self.signals.stop_learning,
+        );
+        self.pool.start(threads, move || Ok(Done::Learned(Box::new(lesson.run(&|| stop.load(Relaxed))?))));
     }
 
     fn start_gate(&mut self, threads: usize, seconds: f64) {
         let Journal { settings, budget, .. } = *self.journal;
-        let (candidate, limits) = (self.journal.newest.clone(), Limits::nodes(settings.gate.simulations));
+        let (candidate, limits) =
+            (Box::new(self.journal.newest.clone()), Limits::nodes(settings.gate.simulations));
         let iteration = candidate.counters.iterations;
         let gate = Gate::<G> {
             settings: &settings.gate,
             record: self.journal.state.ladder.clone(),
             iteration,
-            candidate: Contender::net(Arc::clone(&candidate.net), limits),
-            best: Contender::net(Arc::clone(&self.journal.best), limits),
+            candidate: Contender::net(candidate.engine.gate_net(), limits),
+            best: Contender::net(self.journal.best.gate_net(), limits),
             seed: seeds::seed(settings.seed, Purpose::Gate, iteration),
             threads,
             seconds,
@@ -216,15 +212,21 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
 
     fn finish_job(&mut self, done: Done<'a, G>) -> Result<Option<Event>, TrainError> {
         match done {
-            Done::Played(games) => {
-                self.queue.hand_in(games);
+            Done::Played(played) => {
+                let (lane, games, harvest) = *played;
+                self.lanes.give_back(lane, games);
+                self.meter.add(harvest.work);
+                self.queue.hand_in(harvest.games, harvest.refreshed);
                 Ok(None)
             }
             Done::Learned(learned) => {
-                let (trainer, snapshot, metrics) = *learned;
+                let Learned { trainer, snapshot, metrics, to_refresh, work } = *learned;
                 (self.journal.state.counters, self.journal.newest) = (trainer.counters, snapshot);
                 self.trainer = Some(trainer);
+                self.meter.add(work);
+                self.queue.add_refreshes(to_refresh);
                 let Some(mut metrics) = metrics else { return Ok(None) };
+                metrics.speed = Some(self.meter.speed(self.lanes.games_in_flight()));
                 self.journal.record_iteration(&mut metrics)?;
                 Ok(Some(Event::Iteration(metrics)))
             }
@@ -233,7 +235,7 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
                 self.journal.state.gate_core_seconds += core_seconds;
                 self.next_save = Instant::now();
                 outcome
-                    .map(|outcome| self.journal.record_gate(candidate, outcome).map(Event::Gate))
+                    .map(|outcome| self.journal.record_gate(*candidate, outcome).map(Event::Gate))
                     .transpose()
             }
         }

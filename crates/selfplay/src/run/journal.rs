@@ -5,10 +5,12 @@ use std::io::Write;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use vibria_model::{Checkpoint, Encode, Provenance, SparseNet, SparseWeights};
+use vibria_model::{Checkpoint, Encode, Weights};
+use vibria_net::Devices;
 
 use super::budget::Budget;
-use super::resume::Saved;
+use super::resume::{Saved, first_provenance};
+use crate::engine::Engine;
 use crate::error::at;
 use crate::folder::{RunFolder, write_atomically};
 use crate::gate::GateOutcome;
@@ -23,22 +25,28 @@ use crate::{GateMetrics, IterationMetrics, TrainError};
 #[derive(Clone)]
 pub(super) struct Snapshot {
     pub counters: Counters,
-    pub net: Arc<SparseNet>,
-    weights: Arc<SparseWeights>,
+    pub engine: Engine,
+    weights: Arc<Weights>,
     core_seconds: f64,
 }
 
 impl Snapshot {
-    pub fn new(weights: SparseWeights, counters: Counters, core_seconds: f64) -> Self {
-        Self { counters, net: Arc::new(SparseNet::new(&weights)), weights: Arc::new(weights), core_seconds }
+    pub fn new<G: Encode>(
+        weights: Weights,
+        counters: Counters,
+        core_seconds: f64,
+        settings: &Settings,
+        devices: &Devices,
+    ) -> Result<Self, TrainError> {
+        let engine = Engine::new::<G>(&weights, devices, settings.net.precision)?;
+        Ok(Self { counters, engine, weights: Arc::new(weights), core_seconds })
     }
 
     fn checkpoint(&self, settings: &Settings) -> Checkpoint {
-        let mut provenance = Provenance::default();
-        provenance.settings = settings.to_toml();
+        let mut provenance = first_provenance(settings);
         (provenance.games, provenance.steps) = (self.counters.games, self.counters.steps);
         provenance.core_seconds = self.core_seconds;
-        Checkpoint::new(SparseWeights::clone(&self.weights), provenance)
+        Checkpoint::new(Weights::clone(&self.weights), provenance)
     }
 }
 
@@ -46,9 +54,10 @@ pub(super) struct Journal<'a, G> {
     pub folder: &'a RunFolder,
     pub settings: &'a Settings,
     pub budget: &'a Budget,
+    pub devices: &'a Devices,
     pub state: RunState,
     pub newest: Snapshot,
-    pub best: Arc<SparseNet>,
+    pub best: Engine,
     metrics: File,
     tensorboard: TensorBoard,
     game: PhantomData<G>,
@@ -60,13 +69,16 @@ impl<'a, G: Encode> Journal<'a, G> {
         folder: &'a RunFolder,
         settings: &'a Settings,
         budget: &'a Budget,
+        devices: &'a Devices,
         Saved { latest, best, state }: Saved,
         trainer: &Trainer<'_, G>,
     ) -> Result<Self, TrainError> {
+        let newest =
+            Snapshot::new::<G>(latest.weights, state.counters, state.core_seconds, settings, devices)?;
+        let (best_bytes, best) =
+            (best.to_bytes::<G>(), Engine::new::<G>(&best.weights, devices, settings.net.precision)?);
         let heading = "# Every setting of this run. The preset configs/cescacs.toml explains them.\n";
         write_atomically(&folder.config(), format!("{heading}{}", settings.to_toml()).as_bytes())?;
-        let (newest, best_bytes) =
-            (Snapshot::new(latest.weights, state.counters, state.core_seconds), best.to_bytes::<G>());
         write_atomically(&folder.best(), &best_bytes)?;
         if !folder.latest().exists() {
             write_atomically(&folder.candidate(0), &best_bytes)?;
@@ -77,9 +89,19 @@ impl<'a, G: Encode> Journal<'a, G> {
         let metrics = at(&path, File::options().create(true).append(true).open(&path))?;
         at(&path, metrics.metadata().and_then(|file| metrics.set_len(file.len().min(state.metrics_bytes))))?;
         at(&folder.tensorboard(), fs::create_dir_all(folder.tensorboard()))?;
-        let (best, tensorboard) =
-            (Arc::new(SparseNet::new(&best.weights)), TensorBoard::new(&folder.tensorboard()));
-        Ok(Self { folder, settings, budget, state, newest, best, metrics, tensorboard, game: PhantomData })
+        let tensorboard = TensorBoard::new(&folder.tensorboard());
+        Ok(Self {
+            folder,
+            settings,
+            budget,
+            devices,
+            state,
+            newest,
+            best,
+            metrics,
+            tensorboard,
+            game: PhantomData,
+        })
     }
 
     pub fn parameter_count(&self) -> usize {
@@ -107,7 +129,7 @@ impl<'a, G: Encode> Journal<'a, G> {
         write_atomically(&self.folder.candidate(iteration), &bytes)?;
         if promoted {
             write_atomically(&self.folder.best(), &bytes)?;
-            self.best = candidate.net;
+            self.best = candidate.engine;
         }
         let metrics = GateMetrics {
             iteration,
@@ -151,7 +173,7 @@ fn write_latest<G: Encode>(
     state: &RunState,
     trainer: &Trainer<'_, G>,
 ) -> Result<(), TrainError> {
-    checkpoint.optimiser = trainer.optimiser();
+    checkpoint.optimiser = trainer.optimiser()?;
     checkpoint.run_state = Some(serde_json::to_string(state).expect("plain records serialise"));
     write_atomically(&folder.latest(), &checkpoint.to_bytes::<G>())
 }

@@ -3,6 +3,8 @@
 mod budget;
 mod coordinator;
 mod journal;
+mod lanes;
+mod lesson;
 mod pool;
 mod queue;
 mod resume;
@@ -11,14 +13,16 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use vibria_net::Device;
+use vibria_net::{Device, Devices};
 use vibria_players::Playable;
 
 use self::budget::Budget;
 use self::coordinator::coordinate;
 use self::journal::Journal;
+use self::lanes::Lanes;
 use self::resume::Saved;
 pub(crate) use self::resume::untrained;
+use crate::engine::Engine;
 use crate::folder::RunFolder;
 use crate::settings::Settings;
 use crate::{Event, Overrides, RatingMetrics, Start, TrainError};
@@ -37,8 +41,8 @@ pub struct TrainOptions {
     pub iterations: Option<u64>,
     /// The cores to keep busy.
     pub threads: usize,
-    /// Where the net learns.
-    pub device: Device,
+    /// The net learns on the first of these. A resnet plays on all.
+    pub devices: Devices,
 }
 
 impl TrainOptions {
@@ -51,7 +55,7 @@ impl TrainOptions {
             time: None,
             iterations: None,
             threads: 1,
-            device: Device::CPU,
+            devices: Device::CPU.into(),
         }
     }
 }
@@ -78,25 +82,33 @@ pub fn train<G: Playable>(
     interrupt: &AtomicBool,
     on_event: &mut dyn FnMut(&Event),
 ) -> Result<Summary, TrainError> {
+    let TrainOptions { overrides, devices, .. } = options;
     let existing = RunFolder::open(&options.folder)?;
-    let mut settings = match &existing {
-        Some(folder) => Settings::for_resumed_run(G::NAME, &folder.config(), &options.overrides)?,
-        None => Settings::for_new_run(G::NAME, &options.overrides)?,
+    let (mut settings, preset) = match &existing {
+        Some(folder) => (Settings::for_resumed_run(G::NAME, &folder.config(), overrides)?, None),
+        None => Settings::for_new_run(G::NAME, overrides, devices.first().is_gpu())
+            .map(|new| (new.0, Some(new.1)))?,
     };
     let saved = Saved::read::<G>(existing.as_ref(), &settings)?;
     let budget = Budget::new(options, &saved.state, &mut settings);
-    let (trainer, queue) = saved.restore::<G>(existing.as_ref(), &settings, options.device)?;
+    let takes_turns = budget.threads == 1 && devices.all() == [Device::CPU];
+    let (trainer, queue) = saved.restore::<G>(existing.as_ref(), &settings, devices.first(), takes_turns)?;
+    let teacher = Engine::teacher::<G>(&settings, queue.next_id(), devices)?;
 
     let folder = existing.map_or_else(|| RunFolder::create(&options.folder), Ok)?;
-    let mut journal = Journal::begin(&folder, &settings, &budget, saved, &trainer)?;
+    let mut journal = Journal::begin(&folder, &settings, &budget, devices, saved, &trainer)?;
     on_event(&Event::Started(Start {
         time: budget.time,
         iterations: trainer.counters.iterations,
         games: trainer.counters.games,
+        preset,
+        teacher: teacher.as_ref().and(settings.teacher.player.spec()).map(ToString::to_string),
+        architecture: settings.net.architecture(),
         parameters: journal.parameter_count(),
         best: journal.state.ladder.rating(journal.state.ladder.best),
     }));
-    coordinate(&mut journal, trainer, queue, interrupt, on_event)?;
+    let lanes = Lanes::new(&journal.newest.engine, teacher, &settings, devices, budget.threads);
+    coordinate(&mut journal, trainer, queue, lanes, interrupt, on_event)?;
 
     let (counters, ladder) = (journal.state.counters, &journal.state.ladder);
     Ok(Summary {

@@ -1,83 +1,137 @@
-//! The iterations that have been begun and not yet learned from.
+//! The games that are to be played, and those that have been and are waiting for the trainer.
+//!
+//! An iteration is the next `games_per_iteration` games to finish, so a long game holds up nothing.
 
 use std::collections::VecDeque;
-use std::ops::Range;
+use std::mem;
 
-use crate::shard::StoredGame;
+use crate::play::{Source, Task};
+use crate::settings::Settings;
+use crate::shard::{Shard, StoredGame};
+use crate::state::Counters;
 
 /// Self-play waits when this many iterations are ahead of the trainer, which keeps its games fresh.
 const MOST_AHEAD: usize = 2;
 
-struct Iteration {
-    ids: Range<u64>,
-    games: Vec<StoredGame>,
-}
-
-impl Iteration {
-    fn is_complete(&self) -> bool {
-        self.games.len() as u64 == self.ids.end - self.ids.start
-    }
-}
-
-pub(super) struct GameQueue {
-    iterations: VecDeque<Iteration>,
-    /// The run's count of iterations begun, and the id of the first game not yet handed out.
+pub(super) struct GameQueue<'a> {
+    settings: &'a Settings,
+    /// If so, nothing of the next iteration is begun before this one is over, and a stop loses nothing.
+    takes_turns: bool,
+    /// The run's count of iterations whose games have been given ids, and the next id.
     begun: u64,
     next_id: u64,
+    /// The ids not yet handed out, by source.
+    unstarted: [VecDeque<u64>; 2],
+    to_refresh: Vec<StoredGame>,
+    tasks_out: usize,
+    finished: Vec<StoredGame>,
+    refreshed: Vec<StoredGame>,
+    complete: VecDeque<Shard>,
 }
 
-impl GameQueue {
-    pub fn new(iterations_done: u64, games_done: u64) -> Self {
-        Self { iterations: VecDeque::new(), begun: iterations_done, next_id: games_done }
+impl<'a> GameQueue<'a> {
+    pub fn new(settings: &'a Settings, done: Counters, takes_turns: bool) -> Self {
+        Self {
+            settings,
+            takes_turns,
+            begun: done.iterations,
+            next_id: done.next_game_id,
+            unstarted: Default::default(),
+            to_refresh: Vec::new(),
+            tasks_out: 0,
+            finished: Vec::new(),
+            refreshed: Vec::new(),
+            complete: VecDeque::new(),
+        }
+    }
+
+    pub fn next_id(&self) -> u64 {
+        self.next_id
     }
 
     /// Adds an iteration whose games were played before the run was killed.
-    pub fn add_played(&mut self, games: Vec<StoredGame>) {
-        let ids = self.next_id..self.next_id + games.len() as u64;
-        (self.begun, self.next_id) = (self.begun + 1, ids.end);
-        self.iterations.push_back(Iteration { ids, games });
+    pub fn add_played(&mut self, shard: Shard) {
+        self.begun += 1;
+        self.next_id = shard.games.iter().map(|game| game.id + 1).fold(self.next_id, u64::max);
+        self.complete.push_back(shard);
     }
 
-    /// The ids of up to `count` games to play next, unless self-play is far enough ahead.
-    pub fn hand_out(
-        &mut self,
-        count: u64,
-        games_per_iteration: u64,
-        last_iteration: u64,
-    ) -> Option<Range<u64>> {
-        if self.iterations.back().is_none_or(|newest| newest.ids.end == self.next_id) {
-            if self.iterations.len() >= MOST_AHEAD || self.begun >= last_iteration {
-                return None;
-            }
-            self.begun += 1;
-            self.iterations.push_back(Iteration {
-                ids: self.next_id..self.next_id + games_per_iteration,
-                games: Vec::new(),
-            });
+    /// Adds the games to be reanalysed beside one iteration. A backlog of several iterations loses its oldest.
+    pub fn add_refreshes(&mut self, games: Vec<StoredGame>) {
+        // Taking turns, anything left is this same list, from before the run was resumed.
+        let kept = if self.takes_turns { 0 } else { 2 * MOST_AHEAD * games.len() };
+        self.to_refresh.drain(..self.to_refresh.len().saturating_sub(kept));
+        self.to_refresh.extend(games);
+    }
+
+    /// Whether self-play must wait for the trainer.
+    pub fn is_full(&self) -> bool {
+        self.complete.len() >= MOST_AHEAD
+    }
+
+    /// Up to `count` tasks for one source, from no later than `last_iteration`.
+    pub fn hand_out(&mut self, source: Source, count: usize, last_iteration: u64) -> Vec<Task> {
+        let count = if self.takes_turns { usize::MAX } else { count };
+        while self.unstarted[source as usize].len() < count
+            && self.begun < last_iteration
+            && self.may_begin(source)
+        {
+            self.begin_iteration();
         }
-        let ids = self.next_id..self.iterations.back()?.ids.end.min(self.next_id + count);
-        self.next_id = ids.end;
-        Some(ids)
+        let refreshes = if source == Source::Student { count.min(self.to_refresh.len()) } else { 0 };
+        let ids = &mut self.unstarted[source as usize];
+        let new = ids.drain(..ids.len().min(count - refreshes)).map(|id| Task::Play(id, source));
+        let tasks: Vec<_> = self.to_refresh.drain(..refreshes).map(Task::Refresh).chain(new).collect();
+        self.tasks_out += tasks.len();
+        tasks
     }
 
-    pub fn hand_in(&mut self, games: Vec<StoredGame>) {
-        for game in games {
-            if let Some(iteration) =
-                self.iterations.iter_mut().find(|iteration| iteration.ids.contains(&game.id))
-            {
-                iteration.games.push(game);
-            }
+    pub fn hand_in(&mut self, games: Vec<StoredGame>, refreshed: Vec<StoredGame>) {
+        self.tasks_out -= games.len() + refreshed.len();
+        self.finished.extend(games);
+        self.refreshed.extend(refreshed);
+        let count = self.settings.selfplay.games_per_iteration as usize;
+        while self.finished.len() >= count
+            && (!self.takes_turns || self.tasks_out + self.to_refresh.len() == 0)
+        {
+            let [games, refreshed] = [self.finished.drain(..count).collect(), mem::take(&mut self.refreshed)]
+                .map(|mut games: Vec<_>| {
+                    games.sort_by_key(|game: &StoredGame| game.id);
+                    games
+                });
+            self.complete.push_back(Shard { game: self.settings.game.clone(), games, refreshed });
         }
     }
 
     pub fn has_complete(&self) -> bool {
-        self.iterations.front().is_some_and(Iteration::is_complete)
+        !self.complete.is_empty()
     }
 
-    /// The games of the oldest iteration, in order, once all have been played.
-    pub fn take_complete(&mut self) -> Option<Vec<StoredGame>> {
-        let mut games = self.has_complete().then(|| self.iterations.pop_front()).flatten()?.games;
-        games.sort_by_key(|game| game.id);
-        Some(games)
+    pub fn take_complete(&mut self) -> Option<Shard> {
+        self.complete.pop_front()
+    }
+
+    /// One source may not run far ahead of the other, or the teacher's share would follow its speed.
+    fn may_begin(&self, source: Source) -> bool {
+        if self.takes_turns {
+            return self.tasks_out == 0
+                && self.finished.is_empty()
+                && self.unstarted.iter().all(VecDeque::is_empty);
+        }
+        let other = &self.unstarted[1 - source as usize];
+        (other.len() as u64) < self.settings.selfplay.games_per_iteration
+    }
+
+    fn begin_iteration(&mut self) {
+        let ids = self.next_id..self.next_id + self.settings.selfplay.games_per_iteration;
+        (self.begun, self.next_id) = (self.begun + 1, ids.end);
+        for id in ids {
+            let source = if self.settings.teacher.plays(id, self.settings.seed) {
+                Source::Teacher
+            } else {
+                Source::Student
+            };
+            self.unstarted[source as usize].push_back(id);
+        }
     }
 }

@@ -1,24 +1,33 @@
 //! Reading a run back from its folder, without changing it.
 
 use vibria_arena::Rung;
-use vibria_model::{Checkpoint, Encode, Provenance, SparseShape, SparseWeights};
-use vibria_net::Device;
+use vibria_model::{Checkpoint, Encode, Provenance, Weights};
+use vibria_net::{Device, NetError};
 
+use super::lesson::games_to_refresh;
 use super::queue::GameQueue;
 use crate::TrainError;
 use crate::folder::{RunFolder, read_checkpoint};
 use crate::seeds::{self, Purpose};
 use crate::settings::Settings;
-use crate::shard::StoredGame;
 use crate::state::RunState;
 use crate::trainer::Trainer;
 
 /// The net that a run starts from.
 pub(crate) fn untrained<G: Encode>(settings: &Settings) -> Checkpoint {
     let mut random = seeds::random(settings.seed, Purpose::Weights, 0);
+    Checkpoint::new(
+        Weights::random::<G>(settings.net.architecture(), &mut random),
+        first_provenance(settings),
+    )
+}
+
+/// What every checkpoint of a run says of its origin.
+pub(super) fn first_provenance(settings: &Settings) -> Provenance {
     let mut provenance = Provenance::default();
     provenance.settings = settings.to_toml();
-    Checkpoint::new(SparseWeights::random(SparseShape::new::<G>(settings.net), &mut random), provenance)
+    provenance.teacher = settings.teacher.player.spec().map(ToString::to_string);
+    provenance
 }
 
 /// A run as it was last saved.
@@ -39,14 +48,9 @@ impl Saved {
         };
         let path = folder.latest();
         let latest = read_checkpoint::<G>(&path)?;
-        let (found, wanted) = (latest.weights.shape().widths, settings.net);
+        let (found, wanted) = (latest.weights.architecture(), settings.net.architecture());
         if found != wanted {
-            let [found, wanted] =
-                [found, wanted].map(|widths| format!("{} and {}", widths.position_width, widths.move_width));
-            return Err(TrainError::file(
-                &path,
-                format!("its net's widths are {found}, but config.toml says {wanted}"),
-            ));
+            return Err(TrainError::file(&path, format!("it is a {found}, but config.toml says a {wanted}")));
         }
         let text = latest
             .run_state
@@ -62,11 +66,18 @@ impl Saved {
         folder: Option<&RunFolder>,
         settings: &'a Settings,
         device: Device,
-    ) -> Result<(Trainer<'a, G>, GameQueue), TrainError> {
+        takes_turns: bool,
+    ) -> Result<(Trainer<'a, G>, GameQueue<'a>), TrainError> {
         let counters = self.state.counters;
-        let mut trainer = Trainer::new(settings, &self.latest, counters, device)
-            .map_err(|error| TrainError::file(&folder.map(RunFolder::latest).unwrap_or_default(), error))?;
-        let mut queue = GameQueue::new(counters.iterations, counters.games);
+        let mut trainer = Trainer::new(settings, &self.latest, counters, device).map_err(|error| {
+            match (error, folder) {
+                (error @ NetError::MismatchedOptimiser(_), Some(folder)) => {
+                    TrainError::file(&folder.latest(), error)
+                }
+                (error, _) => error.into(),
+            }
+        })?;
+        let mut queue = GameQueue::new(settings, counters, takes_turns);
         let Some(folder) = folder else { return Ok((trainer, queue)) };
 
         // If the window has been enlarged, its older shards may be gone. It then starts smaller.
@@ -77,13 +88,14 @@ impl Saved {
             if positions >= settings.replay.capacity(counters.positions) {
                 break;
             }
-            let games = folder.read_shard::<G>(iteration)?;
-            positions += games.iter().map(StoredGame::sample_count).sum::<u64>();
-            recent.push((iteration, games));
+            let shard = folder.read_shard::<G>(iteration)?;
+            positions += shard.sample_count();
+            recent.push((iteration, shard));
         }
-        for (iteration, games) in recent.into_iter().rev() {
-            trainer.remember(&games).map_err(|cause| TrainError::file(&folder.shard(iteration), cause))?;
+        for (iteration, shard) in recent.into_iter().rev() {
+            trainer.remember(&shard).map_err(|cause| TrainError::file(&folder.shard(iteration), cause))?;
         }
+        queue.add_refreshes(games_to_refresh(&trainer, folder, settings)?);
         for iteration in (counters.iterations + 1..).take_while(|&iteration| folder.shard(iteration).exists())
         {
             queue.add_played(folder.read_shard::<G>(iteration)?);

@@ -1,10 +1,19 @@
 //! The values that each setting may take.
 
-use vibria_model::Widths;
+use vibria_model::{TowerSize, Widths};
 
-/// These define the net or its ratings, so a run keeps them for life.
-pub(super) const FIXED: [&str; 5] =
-    ["game", "seed", "net.position_width", "net.move_width", "gate.simulations"];
+/// These define the net, its origin or its ratings, so a run keeps them for life.
+pub(super) const FIXED: [&str; 9] = [
+    "game",
+    "seed",
+    "net.architecture",
+    "net.position_width",
+    "net.move_width",
+    "net.blocks",
+    "net.channels",
+    "teacher.player",
+    "gate.simulations",
+];
 
 const WIDTHS: (f64, f64) = (Widths::STEP as f64, Widths::MOST as f64);
 const SHARE: (f64, f64) = (0.0, 1.0);
@@ -12,11 +21,16 @@ const SHARE: (f64, f64) = (0.0, 1.0);
 /// Says what a number should have been, if the setting `key` cannot take it.
 pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
     let (least, most) = match key {
-        "net.position_width" | "net.move_width" if number % WIDTHS.0 != 0.0 => {
+        "net.position_width" | "net.move_width" | "net.channels" if number % WIDTHS.0 != 0.0 => {
             return Err(format!("it must be a multiple of {}", Widths::STEP));
         }
-        "net.position_width" | "net.move_width" => WIDTHS,
-        // With these three at their most, a shard still fits its format's limit.
+        "net.position_width" | "net.move_width" | "net.channels" => WIDTHS,
+        "net.blocks" => (1.0, TowerSize::MOST_BLOCKS as f64),
+        "batching.threads_per_gpu" => (1.0, 64.0),
+        "batching.cache_megabytes" => (0.0, 100_000.0),
+        "teacher.games" | "teacher.fade_games" => (0.0, 1e12),
+        "replay.reanalyse_share" => (0.0, 0.8),
+        // With these three and `reanalyse_share` at their most, a shard still fits its format's limit.
         "selfplay.games_per_iteration" => (1.0, 4096.0),
         "selfplay.most_plies" => (1.0, 2000.0),
         "replay.policy_moves" => (1.0, 64.0),
@@ -31,7 +45,7 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
         "search.first_play_reduction" => (0.0, 2.0),
         "search.least_value_range" => (1e-8, 2.0),
         "replay.least_positions" | "replay.most_positions" => (1.0, 1e9),
-        "training.batch_size" => (1.0, 65_536.0),
+        "training.batch_size" | "batching.batch_size" => (1.0, 65_536.0),
         "training.reuse" => (0.0, 1000.0),
         "training.horizon" => (1.0, 1e12),
         "optimiser.learning_rate" => (0.0, 1e9),

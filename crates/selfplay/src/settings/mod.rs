@@ -3,14 +3,16 @@
 mod limits;
 mod resolve;
 mod span;
+mod teacher;
 
 use serde::{Deserialize, Serialize};
 use vibria_mcts::{Algorithm, SearchSettings};
-use vibria_model::Widths;
-use vibria_net::OptimiserSettings;
+use vibria_model::{Architecture, TowerSize, Widths};
+use vibria_net::{OptimiserSettings, Precision};
 
-pub use self::resolve::{Overrides, SettingsError};
+pub use self::resolve::{Overrides, Preset, SettingsError};
 pub(crate) use self::span::{Horizon, Span};
+use self::teacher::{Teacher, TeacherSpec};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,13 +20,39 @@ pub(crate) struct Settings {
     pub game: String,
     pub seed: u64,
     pub default_time: Span,
-    pub net: Widths,
+    pub net: Net,
     pub selfplay: SelfPlay,
+    pub batching: Batching,
+    pub teacher: Teacher,
     pub search: SearchSettings,
     pub replay: Replay,
     pub training: Training,
     pub optimiser: OptimiserSettings,
     pub gate: Gate,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Net {
+    pub architecture: Kind,
+    pub position_width: usize,
+    pub move_width: usize,
+    pub blocks: usize,
+    pub channels: usize,
+    pub precision: Precision,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Kind {
+    Sparse,
+    Resnet,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Batching {
+    pub batch_size: usize,
+    pub threads_per_gpu: usize,
+    pub cache_megabytes: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +87,7 @@ pub(crate) struct Replay {
     pub recent_share: f64,
     pub policy_moves: usize,
     pub kept_megabytes: u64,
+    pub reanalyse_share: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,7 +118,14 @@ impl Settings {
             game: game.into(),
             seed: 1,
             default_time: Span(std::time::Duration::from_secs(600)),
-            net: Widths::default(),
+            net: Net {
+                architecture: Kind::Sparse,
+                position_width: 64,
+                move_width: 16,
+                blocks: 4,
+                channels: 32,
+                precision: Precision::Auto,
+            },
             selfplay: SelfPlay {
                 games_per_iteration: 128,
                 weights: Weights::Newest,
@@ -105,6 +141,13 @@ impl Settings {
                 resign_threshold: 0.93,
                 resign_plies: 6,
             },
+            batching: Batching { batch_size: 64, threads_per_gpu: 2, cache_megabytes: 64 },
+            teacher: Teacher {
+                player: TeacherSpec::default(),
+                games: 500,
+                fade_games: 1000,
+                random_share: 0.05,
+            },
             search,
             replay: Replay {
                 least_positions: 10_000,
@@ -112,6 +155,7 @@ impl Settings {
                 recent_share: 0.25,
                 policy_moves: 24,
                 kept_megabytes: 1000,
+                reanalyse_share: 0.0,
             },
             training: Training {
                 batch_size: 512,
@@ -128,6 +172,16 @@ impl Settings {
 
     pub fn to_toml(&self) -> String {
         toml::to_string(self).expect("settings within their limits are valid TOML")
+    }
+}
+
+impl Net {
+    pub fn architecture(&self) -> Architecture {
+        let widths = Widths::new(self.position_width, self.move_width);
+        match self.architecture {
+            Kind::Sparse => Architecture::Sparse(widths),
+            Kind::Resnet => Architecture::Resnet(TowerSize::new(self.blocks, self.channels, widths)),
+        }
     }
 }
 

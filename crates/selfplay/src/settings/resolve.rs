@@ -8,11 +8,22 @@ use vibria_rules::nearest;
 
 use super::{Settings, limits};
 
-const PRESETS: [(&str, &str); 3] = [
-    ("cescacs", include_str!("../../../../configs/cescacs.toml")),
-    ("connect4", include_str!("../../../../configs/connect4.toml")),
-    ("tictactoe", include_str!("../../../../configs/tictactoe.toml")),
-];
+macro_rules! presets {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../../configs/", $name, ".toml")))),*] };
+}
+
+/// A game's preset has its name. One for a GPU adds `-gpu`, and is laid over the other.
+const PRESETS: [(&str, &str); 4] = presets!["cescacs", "cescacs-gpu", "connect4", "tictactoe"];
+
+/// Where a new run's settings come from, before any `--set`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Preset {
+    /// The file.
+    pub name: String,
+    /// Why that one.
+    pub reason: &'static str,
+}
 
 /// A setting that cannot be used, and where it was given.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,12 +51,17 @@ impl Override {
 
 /// Changes to a run's settings. Later ones win.
 #[derive(Clone, Debug, Default)]
-pub struct Overrides(Vec<Override>);
+pub struct Overrides {
+    entries: Vec<Override>,
+    /// The last file added.
+    file: Option<String>,
+}
 
 impl Overrides {
     /// Adds the settings in a TOML file.
     pub fn add_file(&mut self, path: &Path) -> Result<(), SettingsError> {
         let origin = path.display().to_string();
+        self.file = Some(origin.clone());
         match fs::read_to_string(path) {
             Ok(text) => self.add_toml(&origin, &text),
             Err(error) => Err(SettingsError { origin, cause: error.to_string() }),
@@ -66,7 +82,26 @@ impl Overrides {
 
     /// The game that the settings name, if they do.
     pub fn game(&self) -> Option<&str> {
-        self.0.iter().rfind(|entry| entry.key == "game")?.value.as_str()
+        self.word("game")
+    }
+
+    /// The preset for a new run, and its text if it is one for a GPU.
+    fn choose_preset(&self, game: &str, has_gpu: bool) -> (Preset, Option<&'static str>) {
+        let for_gpu = PRESETS.iter().find(|preset| preset.0.strip_suffix("-gpu") == Some(game));
+        let (name, reason, text) = match (&self.file, for_gpu) {
+            (Some(file), _) => return (Preset { name: file.clone(), reason: "--config names it" }, None),
+            _ if !has_gpu => (game, "the device is the CPU", None),
+            _ if self.word("net.architecture") == Some("sparse") => {
+                (game, "a sparse net was asked for", None)
+            }
+            (_, Some(&(name, text))) => (name, "there is a GPU", Some(text)),
+            (_, None) => (game, "the game has none for a GPU", None),
+        };
+        (Preset { name: format!("configs/{name}.toml"), reason }, text)
+    }
+
+    fn word(&self, key: &str) -> Option<&str> {
+        self.entries.iter().rfind(|entry| entry.key == key)?.value.as_str()
     }
 
     fn add_toml(&mut self, origin: &str, text: &str) -> Result<(), SettingsError> {
@@ -87,23 +122,24 @@ impl Overrides {
             Value::Table(table) => table
                 .into_iter()
                 .for_each(|(inner, value)| self.add_value(origin, &format!("{key}.{inner}"), value)),
-            value => self.0.push(Override { origin: origin.into(), key: key.into(), value }),
+            value => self.entries.push(Override { origin: origin.into(), key: key.into(), value }),
         }
     }
 }
 
 impl Settings {
-    /// The settings of a new run.
-    pub(crate) fn for_new_run(game: &str, overrides: &Overrides) -> Result<Self, SettingsError> {
-        let mut layers = Overrides::default();
-        if let Some((_, preset)) = PRESETS.iter().find(|preset| preset.0 == game) {
-            layers.add_toml("the built-in preset", preset)?;
+    /// The settings of a new run, and the preset that they start from.
+    pub(crate) fn for_new_run(
+        game: &str,
+        overrides: &Overrides,
+        has_gpu: bool,
+    ) -> Result<(Self, Preset), SettingsError> {
+        let (mut layers, (preset, for_gpu)) = (Overrides::default(), overrides.choose_preset(game, has_gpu));
+        for text in PRESETS.iter().filter(|preset| preset.0 == game).map(|preset| preset.1).chain(for_gpu) {
+            layers.add_toml("the built-in preset", text)?;
         }
-        layers
-            .0
-            .iter()
-            .chain(&overrides.0)
-            .try_fold(Self::general(game), |settings, entry| settings.with(entry))
+        let mut entries = layers.entries.iter().chain(&overrides.entries);
+        Ok((entries.try_fold(Self::general(game), |settings, entry| settings.with(entry))?, preset))
     }
 
     /// The settings of a run that goes on, from those in its file. Some of them cannot be overridden.
@@ -114,10 +150,14 @@ impl Settings {
     ) -> Result<Self, SettingsError> {
         let mut layer = Overrides::default();
         layer.add_file(file)?;
-        let stored = layer.0.iter().try_fold(Self::general(game), |settings, entry| settings.with(entry))?;
-        let settings = overrides.0.iter().try_fold(stored.clone(), |settings, entry| settings.with(entry))?;
+        let stored =
+            layer.entries.iter().try_fold(Self::general(game), |settings, entry| settings.with(entry))?;
+        let settings =
+            overrides.entries.iter().try_fold(stored.clone(), |settings, entry| settings.with(entry))?;
         let (mut before, mut after) = (stored.to_table(), settings.to_table());
-        for entry in overrides.0.iter().rev().filter(|entry| limits::FIXED.contains(&entry.key.as_str())) {
+        for entry in
+            overrides.entries.iter().rev().filter(|entry| limits::FIXED.contains(&entry.key.as_str()))
+        {
             if let (Some(old), Some(new)) = (slot(&mut before, &entry.key), slot(&mut after, &entry.key))
                 && old != new
             {
@@ -157,7 +197,7 @@ impl Settings {
     fn key_like(&self, typed: &str) -> String {
         let mut all = Overrides::default();
         self.to_table().into_iter().for_each(|(key, value)| all.add_value("", &key, value));
-        let keys: Vec<&str> = all.0.iter().map(|entry| entry.key.as_str()).collect();
+        let keys: Vec<&str> = all.entries.iter().map(|entry| entry.key.as_str()).collect();
         let name = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
         let likely_name = nearest(&name(typed), keys.iter().map(|key| name(key)), 1).concat();
         nearest(typed, keys.into_iter().filter(|key| name(key) == likely_name), 1).concat()

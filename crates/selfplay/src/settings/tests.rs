@@ -6,7 +6,7 @@ use super::*;
 fn resolve(assignment: &str) -> Result<Settings, SettingsError> {
     let mut overrides = Overrides::default();
     overrides.add_assignment("--set", assignment)?;
-    Settings::for_new_run("cescacs", &overrides)
+    Settings::for_new_run("cescacs", &overrides, false).map(|found| found.0)
 }
 
 #[test]
@@ -15,7 +15,7 @@ fn every_preset_is_valid_and_the_main_one_lists_every_setting() {
     for entry in folder.read_dir().unwrap() {
         let mut overrides = Overrides::default();
         overrides.add_file(&entry.unwrap().path()).unwrap();
-        Settings::for_new_run(overrides.game().unwrap(), &overrides).unwrap();
+        Settings::for_new_run(overrides.game().unwrap(), &overrides, false).unwrap();
     }
     let listed: Settings = toml::from_str(include_str!("../../../../configs/cescacs.toml")).unwrap();
     for key in listed.to_toml().lines().filter_map(|line| Some(line.split_once(" = ")?.0)) {
@@ -44,7 +44,7 @@ fn a_bad_setting_is_named_with_the_reason() {
             "unknown setting 'selfplay.simulatons'; did you mean 'selfplay.simulations'?",
         ),
         ("training.learning_rate=1", "did you mean 'optimiser.learning_rate'?"),
-        ("batch=1", "did you mean 'training.batch_size'?"),
+        ("reus=1", "did you mean 'training.reuse'?"),
         ("training.td_lambda=1.5", "training.td_lambda cannot be 1.5: it must be from 0 to 1"),
         ("training.reuse=nan", "training.reuse cannot be nan"),
         ("net.position_width=100", "it must be a multiple of 16"),
@@ -54,6 +54,11 @@ fn a_bad_setting_is_named_with_the_reason() {
         ("default_time=soon", "such as 30s"),
         ("training.horizon=never", "a number of iterations"),
         ("game=connect4", "these settings are for connect4, not cescacs"),
+        ("net.architecture=dense", "`sparse` or `resnet`"),
+        ("net.channels=20", "it must be a multiple of 16"),
+        ("teacher.player=random", "a teacher is alphabeta, net:PATH or none"),
+        ("teacher.player=alfabeta", "did you mean 'alphabeta'?"),
+        ("teacher.player=net:a,nodes=9", "see selfplay.simulations"),
         ("seed", "'seed' is not KEY=VALUE"),
     ] {
         let message = resolve(assignment).unwrap_err().to_string();
@@ -75,4 +80,34 @@ fn the_horizon_is_the_first_budget_and_only_ever_stretches() {
         [0.0, 0.5, 0.75, 1.0, 2.0].map(|progress| training.rate_share(progress)),
         [1.0, 1.0, 0.5, 0.05, 0.05]
     );
+}
+
+#[test]
+fn a_gpu_gets_the_resnet_preset_unless_the_user_has_chosen() {
+    let choice = |game, overrides: &Overrides, has_gpu| {
+        let (settings, preset) = Settings::for_new_run(game, overrides, has_gpu).unwrap();
+        (settings.net.architecture, preset.name)
+    };
+    let (none, mut sparse, mut file) = (Overrides::default(), Overrides::default(), Overrides::default());
+    sparse.add_assignment("--set", "net.architecture=sparse").unwrap();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../configs/cescacs-small.toml");
+    file.add_file(Path::new(path)).unwrap();
+
+    assert_eq!(choice("cescacs", &none, true), (Kind::Resnet, "configs/cescacs-gpu.toml".into()));
+    assert_eq!(choice("cescacs", &none, false), (Kind::Sparse, "configs/cescacs.toml".into()));
+    assert_eq!(choice("cescacs", &sparse, true), (Kind::Sparse, "configs/cescacs.toml".into()));
+    assert_eq!(choice("cescacs", &file, true), (Kind::Sparse, path.into()));
+    assert_eq!(choice("tictactoe", &none, true), (Kind::Sparse, "configs/tictactoe.toml".into()));
+}
+
+#[test]
+fn the_teacher_plays_every_game_at_first_and_then_fades_out() {
+    let mut teacher = resolve("teacher.player=alphabeta,nodes=50").unwrap().teacher;
+    let count =
+        |teacher: &Teacher, first: u64| (first..first + 500).filter(|&id| teacher.plays(id, 1)).count();
+    let [all, most, few, none] = [0, 500, 1000, 1500].map(|first| count(&teacher, first));
+    assert!(all == 500 && (340..410).contains(&most) && (90..160).contains(&few) && none == 0);
+    teacher.fade_games = 0;
+    assert_eq!([0, 500].map(|first| count(&teacher, first)), [500, 0]);
+    assert_eq!(count(&Settings::general("any").teacher, 0), 0);
 }

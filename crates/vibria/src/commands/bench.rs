@@ -7,8 +7,11 @@ use clap::Args;
 use serde::Serialize;
 use vibria_players::{Contender, GameName, GameTask, Limits, Playable, Turn};
 use vibria_rules::{Game, History, perft};
+use vibria_selfplay::{BatchingSpeed, BenchOptions};
 
-use crate::arguments::{GAME_HELP, SettingsArguments, ThreadsArgument, blame, choose_game, parse_time};
+use crate::arguments::{
+    DeviceArgument, GAME_HELP, SettingsArguments, ThreadsArgument, blame, choose_game, parse_time,
+};
 use crate::units::compact;
 
 const ALPHABETA_NODES_PER_MOVE: u64 = 20_000;
@@ -22,7 +25,12 @@ pub(crate) struct Bench {
     settings: SettingsArguments,
     #[command(flatten)]
     threads: ThreadsArgument,
-    /// How long to measure self-play; each other rate gets a third as long
+    #[command(flatten)]
+    device: DeviceArgument,
+    /// Replace the net by a GPU that only sleeps, to find how fast the cores can feed a real one
+    #[arg(long, conflicts_with = "device")]
+    mock_gpu: bool,
+    /// How long to measure self-play; each other rate gets half as long or less
     #[arg(long, default_value = "5s", value_parser = parse_time)]
     time: Duration,
     /// Print one JSON object
@@ -33,11 +41,18 @@ pub(crate) struct Bench {
 #[derive(Serialize)]
 struct Report {
     game: &'static str,
+    net: String,
+    device: String,
+    precision: &'static str,
+    batch_size: usize,
     threads: usize,
     perft_nodes_per_s: f64,
     alphabeta_nodes_per_s: f64,
     selfplay_simulations_per_s: f64,
-    training_samples_per_s: f64,
+    selfplay_evaluations_per_s: Option<f64>,
+    mean_batch_size: Option<f64>,
+    forward_evaluations_per_s: f64,
+    training_samples_per_s: Option<f64>,
 }
 
 impl Bench {
@@ -50,30 +65,57 @@ impl GameTask for Bench {
     type Output = Result<()>;
 
     fn run<G: Playable>(self) -> Result<()> {
-        let (threads, time) = (self.threads.count(), self.time.max(Duration::from_millis(30)));
-        let rates = vibria_selfplay::bench::<G>(&self.settings.overrides()?, threads, time).map_err(blame)?;
+        let mut options = BenchOptions::new(self.time.max(Duration::from_millis(30)));
+        (options.overrides, options.devices) = (self.settings.overrides()?, self.device.devices()?);
+        (options.threads, options.mock_gpu) = (self.threads.count(), self.mock_gpu);
+        let rates = vibria_selfplay::bench::<G>(&options).map_err(blame)?;
+        let batching = rates.selfplay.batching;
         let report = Report {
             game: G::NAME,
-            threads,
-            perft_nodes_per_s: perft_rate::<G>(time / 3).round(),
-            alphabeta_nodes_per_s: alphabeta_rate::<G>(time / 3).round(),
-            selfplay_simulations_per_s: rates.simulations.round(),
-            training_samples_per_s: rates.samples.round(),
+            net: if self.mock_gpu { "sleeping evaluator".into() } else { rates.architecture.to_string() },
+            device: if self.mock_gpu { "a mock GPU".into() } else { options.devices.to_string() },
+            precision: if rates.is_bf16 { "bf16" } else { "f32" },
+            batch_size: rates.batch_size,
+            threads: rates.threads,
+            perft_nodes_per_s: perft_rate::<G>(options.time / 3).round(),
+            alphabeta_nodes_per_s: alphabeta_rate::<G>(options.time / 3).round(),
+            selfplay_simulations_per_s: rates.selfplay.simulations_per_s.round(),
+            selfplay_evaluations_per_s: batching.map(|speed| speed.evaluations_per_s.round()),
+            mean_batch_size: batching.map(|speed| speed.mean_batch_size),
+            forward_evaluations_per_s: rates.forward.round(),
+            training_samples_per_s: rates.samples.map(f64::round),
         };
-        let mut output = io::stdout();
         if self.json {
-            return Ok(writeln!(output, "{}", serde_json::to_string(&report)?)?);
+            return Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?);
         }
-        for (name, rate, unit, threads) in [
-            ("perft", report.perft_nodes_per_s, "nodes", 1),
-            ("alpha-beta", report.alphabeta_nodes_per_s, "nodes", 1),
-            ("self-play", report.selfplay_simulations_per_s, "simulations", threads),
-            ("training", report.training_samples_per_s, "samples", 1),
-        ] {
-            let plural = if threads == 1 { "" } else { "s" };
-            writeln!(output, "{name:<11}{:>6} {unit}/s on {threads} thread{plural}", compact(rate))?;
+        Ok(report.print(batching)?)
+    }
+}
+
+impl Report {
+    fn print(&self, batching: Option<BatchingSpeed>) -> io::Result<()> {
+        let mut output = io::stdout();
+        writeln!(output, "{}, {} in {} on {}", self.game, self.net, self.precision, self.device)?;
+        let mut line =
+            |name: &str, rate: f64, rest: &str| writeln!(output, "{name:<11}{:>6} {rest}", compact(rate));
+        let threads = format!("on {} thread{}", self.threads, if self.threads == 1 { "" } else { "s" });
+        line("perft", self.perft_nodes_per_s, "nodes/s on 1 thread")?;
+        line("alpha-beta", self.alphabeta_nodes_per_s, "nodes/s on 1 thread")?;
+        line(
+            "bare net",
+            self.forward_evaluations_per_s,
+            &format!("evaluations/s {threads}, {} at a time", self.batch_size),
+        )?;
+        line("self-play", self.selfplay_simulations_per_s, &format!("simulations/s {threads}"))?;
+        if let Some(speed) = batching {
+            let share = 100.0 * speed.evaluations_per_s / self.forward_evaluations_per_s;
+            let rest = format!(
+                "evaluations/s, {share:.0}% of the bare net's, {:.1} at a time",
+                speed.mean_batch_size
+            );
+            line("", speed.evaluations_per_s, &rest)?;
         }
-        Ok(())
+        self.training_samples_per_s.map_or(Ok(()), |rate| line("training", rate, "samples/s on 1 thread"))
     }
 }
 

@@ -1,6 +1,7 @@
 //! One module for each command: its arguments, and what it does for any game.
 
 mod bench;
+mod doctor;
 mod eval;
 mod moves;
 mod perft;
@@ -28,6 +29,8 @@ pub(crate) enum Command {
     Perft(perft::Perft),
     /// Measure the speed of move generation, alpha-beta, self-play and learning
     Bench(bench::Bench),
+    /// Check libtorch and the devices, and suggest settings
+    Doctor(doctor::Doctor),
 }
 
 impl Command {
@@ -40,6 +43,7 @@ impl Command {
             Self::Moves(command) => command.game.run(command),
             Self::Perft(command) => command.game.run(command),
             Self::Bench(command) => command.game()?.run(command),
+            Self::Doctor(command) => command.run(),
         }
     }
 }

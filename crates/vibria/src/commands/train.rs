@@ -8,8 +8,9 @@ use clap::Args;
 use vibria_players::{GameName, GameTask, Playable};
 use vibria_selfplay::{Summary, TrainOptions, stored_game, train};
 
-use crate::arguments::{GAME_HELP, SettingsArguments, ThreadsArgument, blame, choose_game, parse_time};
-use crate::failure::bad_usage;
+use crate::arguments::{
+    DeviceArgument, GAME_HELP, SettingsArguments, ThreadsArgument, blame, choose_game, parse_time,
+};
 use crate::interrupt;
 use crate::progress::{Progress, describe_rating};
 
@@ -20,7 +21,7 @@ pub(crate) struct Train {
     /// The run folder; a run already in it goes on [default: runs/GAME]
     #[arg(long, value_name = "DIR")]
     run: Option<PathBuf>,
-    /// How much longer to train [default: 30m for cescacs, 1m for connect4, 10s for tictactoe]
+    /// How much longer to train [default: 30m for cescacs or 2h on a GPU, 1m for connect4, 10s for tictactoe]
     #[arg(long, value_parser = parse_time)]
     time: Option<Duration>,
     /// How many more iterations to do; 0 writes an untrained net
@@ -28,9 +29,11 @@ pub(crate) struct Train {
     iterations: Option<u64>,
     #[command(flatten)]
     threads: ThreadsArgument,
-    /// Where the net learns: auto, cpu, cuda or cuda:N. Self-play runs on the cores
-    #[arg(long, default_value = "auto")]
-    device: String,
+    #[command(flatten)]
+    device: DeviceArgument,
+    /// Start by learning from this player's games: alphabeta[,nodes=N] or net:PATH
+    #[arg(long, value_name = "PLAYER")]
+    teacher: Option<String>,
     /// Decides every random choice of a new run
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(0..))]
     seed: Option<i64>,
@@ -50,12 +53,12 @@ impl Train {
         if let Some(seed) = self.seed {
             options.overrides.add_assignment("--seed", &format!("seed={seed}"))?;
         }
+        if let Some(teacher) = &self.teacher {
+            options.overrides.add_assignment("--teacher", &format!("teacher.player={teacher}"))?;
+        }
         (options.time, options.iterations, options.threads) =
             (self.time, self.iterations, self.threads.count());
-        options.device = self.device.parse().map_err(|error| match error {
-            vibria_selfplay::NetError::UnknownDevice(_) => bad_usage(error),
-            error => error.into(),
-        })?;
+        options.devices = self.device.devices()?;
         Ok(options)
     }
 }

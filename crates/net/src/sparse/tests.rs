@@ -1,52 +1,28 @@
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use tch::nn::{AdamW, OptimizerConfig, VarStore};
-use tch::{Kind, Tensor};
-use vibria_model::{
-    Activations, Checkpoint, Encode, Provenance, SparseNet, SparseShape, SparseWeights, Tensors, Widths,
-};
-use vibria_rules::{Cescacs, Connect4, Game, History, TicTacToe};
+use vibria_model::{Activations, Architecture, Checkpoint, Encode, Provenance, SparseNet, Widths};
+use vibria_rules::{Cescacs, Connect4, Game, TicTacToe};
 
-use crate::adam::Moments;
+use super::*;
 use crate::convert::values_of;
-use crate::sparse::Sparse;
-use crate::{Batch, BatchBuilder, Device, Learner, NetError, OptimiserSettings, set_threads};
+use crate::testing::{self, assert_close, random_game};
+use crate::{Device, Learner, Precision};
 
 /// A position's features and its moves'.
-type Encoded = (Vec<u16>, Vec<u16>);
-
-fn encode<G: Encode>(position: &G) -> Encoded {
-    let mut encoded = Encoded::default();
+fn encode<G: Encode>(position: &G) -> (Vec<u16>, Vec<u16>) {
+    let mut encoded = (Vec::new(), Vec::new());
     position.encode(&position.legal_moves(), &mut encoded.0, &mut encoded.1);
     encoded
 }
 
-fn random_game<G: Encode>() -> Vec<Encoded> {
-    let (mut history, mut random, mut positions) =
-        (History::<G>::default(), Xoshiro256PlusPlus::seed_from_u64(1), Vec::new());
-    while history.ending().is_none() && positions.len() < 60 {
-        positions.push(encode(history.position()));
-        history.play(*history.position().legal_moves().choose(&mut random).unwrap());
-    }
-    positions
-}
-
-/// Every position is a win, by its first move.
-fn batch<G: Encode>(positions: &[Encoded]) -> Batch {
-    let mut builder = BatchBuilder::new(G::INPUT);
-    for (position, moves) in positions {
-        let mut policy = vec![0.0; moves.len() / G::INPUT.features_per_move];
-        policy[0] = 1.0;
-        builder.push(position, moves, [1.0, 0.0, 0.0], &policy);
-    }
-    builder.build()
+fn batch<G: Encode>(positions: &[G]) -> Batch {
+    testing::batch(Architecture::Sparse(Widths::default()), positions)
 }
 
 /// Weights that `weight` gives for each tensor's name and row.
 fn weights<G: Encode>(widths: [usize; 2], mut weight: impl FnMut(&str, usize) -> f32) -> SparseWeights {
-    let mut sizes = Widths::default();
-    [sizes.position_width, sizes.move_width] = widths;
+    let sizes = Widths::new(widths[0], widths[1]);
     let template =
         SparseWeights::random(SparseShape::new::<G>(sizes), &mut Xoshiro256PlusPlus::seed_from_u64(1));
     let tensors = template.tensors().iter().map(|(name, tensor)| {
@@ -64,24 +40,18 @@ fn lively_weights<G: Encode>(widths: [usize; 2]) -> SparseWeights {
 }
 
 fn learner(weights: &SparseWeights) -> Learner {
-    set_threads(1);
-    Learner::new(weights, &Tensors::new(), OptimiserSettings::default(), Device::CPU).unwrap()
-}
-
-fn assert_close(found: &[f32], expected: &[f32]) {
-    assert_eq!(found.len(), expected.len());
-    let worst = found.iter().zip(expected).map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).unwrap();
-    assert!(worst < 2e-5, "they differ by {worst}");
+    testing::learner(&Weights::Sparse(weights.clone()), Precision::F32)
 }
 
 fn check_inline_outputs<G: Encode>(widths: [usize; 2]) {
     let (weights, positions) = (lively_weights::<G>(widths), random_game::<G>());
-    let expected = learner(&weights).outputs(&batch::<G>(&positions));
+    let expected = learner(&weights).outputs(&batch(&positions)).unwrap();
 
-    let stored = Checkpoint::new(weights, Provenance::default()).to_bytes::<G>();
-    let net = SparseNet::new(&Checkpoint::from_bytes::<G>(&stored).unwrap().weights);
+    let stored = Checkpoint::new(Weights::Sparse(weights), Provenance::default()).to_bytes::<G>();
+    let Weights::Sparse(stored) = Checkpoint::from_bytes::<G>(&stored).unwrap().weights else { panic!() };
+    let net = SparseNet::new(&stored);
     let (mut activations, mut wdl, mut policy) = (Activations::default(), Vec::new(), Vec::new());
-    for (position, moves) in &positions {
+    for (position, moves) in &positions.iter().map(encode).collect::<Vec<_>>() {
         net.read_position(position, &mut activations);
         wdl.extend(net.chances(&activations).probabilities());
         policy.extend(values_of(
@@ -106,21 +76,22 @@ fn a_position_evaluates_alike_in_any_batch_and_evaluating_changes_nothing() {
     let (weights, positions) = (lively_weights::<Cescacs>([64, 16]), random_game::<Cescacs>());
     let learner = learner(&weights);
     let [alone, together] =
-        [&positions[..1], &positions].map(|positions| learner.outputs(&batch::<Cescacs>(positions)));
+        [&positions[..1], &positions].map(|positions| learner.outputs(&batch(positions)).unwrap());
     assert_close(&alone.wdl, &together.wdl[..3]);
     assert_close(&alone.policy, &together.policy[..alone.policy.len()]);
-    assert_eq!(learner.weights(), Ok(weights));
+    assert_eq!(learner.weights(), Ok(Weights::Sparse(weights)));
 }
 
 #[test]
 fn the_gradients_are_those_of_plain_autograd() {
     const POLICY_SHARE: f64 = 0.25;
     let (weights, positions) = (lively_weights::<Connect4>([32, 16]), random_game::<Connect4>());
-    let (net, batch) = (Sparse::new(&weights, tch::Device::Cpu), batch::<Connect4>(&positions));
+    let (net, batch) =
+        (Sparse::new(&weights, &Tensors::new(), tch::Device::Cpu).unwrap(), batch::<Connect4>(&positions));
     let pass = net.forward(&batch);
-    let value_loss = -pass.log_wdl.select(1, 0).sum(Kind::Float);
-    let policy_loss = -pass.log_policy.dot(&Tensor::from_slice(&batch.policy_targets));
-    let found = net.gradients(&batch, &pass, [&value_loss, &policy_loss], POLICY_SHARE);
+    let value_loss = -pass.prediction.log_wdl.select(1, 0).sum(Kind::Float);
+    let policy_loss = -pass.prediction.log_policy.dot(&Tensor::from_slice(&batch.policy_targets));
+    let found = net.gradients(batch.sparse(), &pass, [&value_loss, &policy_loss], POLICY_SHARE);
 
     let [position_embedding, value_head, value_bias, context, move_embedding, policy_head] = &net.parameters;
     let rows = |table: &Tensor, features: &[u16]| {
@@ -128,8 +99,8 @@ fn the_gradients_are_those_of_plain_autograd() {
         table.index_select(0, &Tensor::from_slice(&indices)).sum_dim_intlist(0, false, Kind::Float)
     };
     let activate = |sums: Tensor| Tensor::cat(&[sums.narrow(0, 0, 1), sums.slice(0, 1, None, 1).relu()], 0);
-    let losses = positions.iter().map(|(position, moves)| {
-        let hidden = activate(rows(position_embedding, position));
+    let losses = positions.iter().map(encode).map(|(position, moves)| {
+        let hidden = activate(rows(position_embedding, &position));
         let shared = (&hidden * POLICY_SHARE + hidden.detach() * (1.0 - POLICY_SHARE)).matmul(context);
         let logit = |features| activate(rows(move_embedding, features) + &shared).dot(policy_head);
         let logits =
@@ -162,9 +133,9 @@ fn training_fits_a_batch_on_the_one_thread_it_was_given() {
     let shape = SparseShape::new::<Cescacs>(Widths::default());
     let mut learner = learner(&SparseWeights::random(shape, &mut Xoshiro256PlusPlus::seed_from_u64(1)));
     let batch = batch::<Cescacs>(&random_game::<Cescacs>());
-    let before = learner.losses(&batch);
+    let before = learner.losses(&batch).unwrap();
     (1..=40).for_each(|step| assert!(learner.train(&batch, step, 1.0).is_ok()));
-    let after = learner.losses(&batch);
+    let after = learner.losses(&batch).unwrap();
     assert!(
         after.value < before.value / 10.0 && after.policy < before.policy / 10.0,
         "{before:?} to {after:?}"
@@ -180,9 +151,9 @@ fn a_huge_logit_on_an_illegal_move_changes_nothing() {
         "policy_head" => 1.0,
         _ => 0.0,
     });
-    let (mut learner, centre_taken) = (learner(&weights), encode(&TicTacToe::start().after(4)));
-    let batch = batch::<TicTacToe>(&[encode(&TicTacToe::start()), centre_taken]);
-    let policy = learner.outputs(&batch).policy;
+    let (mut learner, centre_taken) = (learner(&weights), TicTacToe::start().after(4));
+    let batch = batch::<TicTacToe>(&[TicTacToe::start(), centre_taken]);
+    let policy = learner.outputs(&batch).unwrap().policy;
     assert_close(&policy[4..5], &[1.0]);
     assert_close(&policy[9..], &[0.125; 8]);
     assert!(learner.train(&batch, 1, 1.0).is_ok() && learner.weights().is_ok());
@@ -198,7 +169,14 @@ fn divergence_and_a_foreign_optimiser_are_errors() {
     ));
     assert!(matches!(diverging.weights(), Err(NetError::Diverged(_))));
 
-    let foreign = learner(&lively_weights::<TicTacToe>([32, 16])).optimiser();
-    let error = Learner::new(&weights, &foreign, OptimiserSettings::default(), Device::CPU).err();
+    let foreign = learner(&lively_weights::<TicTacToe>([32, 16])).optimiser().unwrap();
+    let error = Learner::new(
+        &Weights::Sparse(weights),
+        &foreign,
+        OptimiserSettings::default(),
+        Device::CPU,
+        Precision::F32,
+    )
+    .err();
     assert_eq!(error, Some(NetError::MismatchedOptimiser("position_embedding.mean".into())));
 }

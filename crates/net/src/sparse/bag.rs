@@ -6,6 +6,8 @@
 
 use tch::{Device, Tensor};
 
+use crate::convert::upload;
+
 /// Lists of row numbers, one after another.
 #[derive(Clone, Debug)]
 pub(crate) struct Bags {
@@ -14,11 +16,13 @@ pub(crate) struct Bags {
     bounds: Vec<i32>,
 }
 
-impl Bags {
-    pub fn new() -> Self {
+impl Default for Bags {
+    fn default() -> Self {
         Self { rows: Vec::new(), bounds: vec![0] }
     }
+}
 
+impl Bags {
     pub fn len(&self) -> usize {
         self.bounds.len() - 1
     }
@@ -54,8 +58,7 @@ impl Bags {
     /// One row for each bag: the sum of the rows of `table` that it names. Autograd does not see it.
     pub fn sum(&self, table: &Tensor, device: Device) -> Tensor {
         const SUM_MODE: i64 = 0;
-        let (rows, bounds) =
-            (Tensor::from_slice(&self.rows).to(device), Tensor::from_slice(&self.bounds).to(device));
+        let (rows, bounds) = (upload(&self.rows, device), upload(&self.bounds, device));
         Tensor::embedding_bag(&table.detach(), &rows, &bounds, false, SUM_MODE, false, None::<Tensor>, true).0
     }
 }

@@ -1,0 +1,90 @@
+//! A search step in two halves, so that leaves from one search or from many can be evaluated together.
+
+use vibria_rules::{Game, Wdl};
+
+use crate::search::Step;
+use crate::tree::{NodeId, ROOT};
+use crate::{Algorithm, Search};
+
+/// A position that a search wants evaluated. It can be used again, which saves allocating.
+#[derive(Clone, Debug)]
+pub struct Leaf<G: Game> {
+    position: G,
+    moves: Vec<G::Move>,
+    path: Vec<NodeId>,
+}
+
+impl<G: Game> Leaf<G> {
+    /// The position.
+    pub fn position(&self) -> &G {
+        &self.position
+    }
+
+    /// Its legal moves.
+    pub fn moves(&self) -> &[G::Move] {
+        &self.moves
+    }
+}
+
+impl<G: Game> Default for Leaf<G> {
+    fn default() -> Self {
+        Self { position: G::start(), moves: Vec::new(), path: Vec::new() }
+    }
+}
+
+/// What came of a walk down the tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Gathered {
+    /// The leaf has been filled in, and must be given to [`Search::apply`].
+    Leaf,
+    /// The simulation needed no evaluation, and is finished.
+    Known,
+    /// Nothing more can be gathered until the leaves that are out have been applied.
+    Blocked,
+    /// The search is over.
+    Done,
+}
+
+impl<G: Game> Search<G> {
+    /// Starts a simulation. PUCT can have many leaves out at once: until it is applied, each counts as a loss
+    /// for the moves that lead to it, which steers the next walk elsewhere. Gumbel has one at a time.
+    pub fn gather(&mut self, leaf: &mut Leaf<G>) -> Gathered {
+        let out = self.tree.nodes[ROOT].leaves_out;
+        let is_sequential = self.settings.algorithm == Algorithm::Gumbel;
+        if out > 0 && (is_sequential || self.simulations() + out >= self.plan.simulations) {
+            return Gathered::Blocked;
+        }
+        match self.advance() {
+            Step::KnewResult => return Gathered::Known,
+            Step::Done => return if out > 0 { Gathered::Blocked } else { Gathered::Done },
+            Step::NeedsValue | Step::NeedsPolicy => {}
+        }
+        let is_already_out = self.tree.nodes[self.current()].leaves_out > 0;
+        leaf.position = self.position;
+        leaf.path.clone_from(&self.path);
+        self.return_to_root();
+        if is_already_out {
+            return Gathered::Blocked;
+        }
+        leaf.moves.clear();
+        leaf.position.add_legal_moves(&mut leaf.moves);
+        if leaf.moves.is_empty() {
+            return Gathered::Done;
+        }
+        leaf.path.iter().for_each(|&node| self.tree.nodes[node].leaves_out += 1);
+        Gathered::Leaf
+    }
+
+    /// Finishes the simulation of a leaf. Every leaf must be applied before the next [`Search::begin`].
+    ///
+    /// # Panics
+    /// If there is not one logit for each move.
+    pub fn apply(&mut self, leaf: &Leaf<G>, chances: Wdl, logits: &[f32]) {
+        leaf.path.iter().for_each(|&node| self.tree.nodes[node].leaves_out -= 1);
+        self.path.clone_from(&leaf.path);
+        self.moves.clone_from(&leaf.moves);
+        self.apply_policy(logits);
+        self.apply_value(chances);
+    }
+}

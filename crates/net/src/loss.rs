@@ -1,0 +1,102 @@
+//! How far a net's predictions are from a batch's targets.
+
+use tch::{Kind, Reduction, Tensor};
+
+use crate::Batch;
+use crate::convert::{upload, values_of};
+
+/// The logit that pads a position's moves to the batch's most. Nothing real comes near it.
+const NO_MOVE: f64 = -1e30;
+
+/// Means over a batch. Each loss's best is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Losses {
+    /// The Kullback–Leibler divergence of the win, draw and loss head.
+    pub value: f64,
+    /// That of the policy.
+    pub policy: f64,
+    /// The Huber loss of ln(1 + the plies left), if the net predicts it.
+    pub moves_left: Option<f64>,
+}
+
+impl Losses {
+    /// The means of some losses, unless there are none.
+    pub fn mean(all: &[Self]) -> Option<Self> {
+        let mean = |loss: fn(&Self) -> Option<f64>| {
+            Some(all.iter().map(loss).sum::<Option<f64>>()? / all.len() as f64)
+        };
+        all.first()?;
+        Some(Self {
+            value: mean(|losses| Some(losses.value))?,
+            policy: mean(|losses| Some(losses.policy))?,
+            moves_left: mean(|losses| losses.moves_left),
+        })
+    }
+}
+
+pub(crate) struct Prediction {
+    /// Log-probabilities of win, draw and loss, a row for each position.
+    pub log_wdl: Tensor,
+    /// The log-probability of each move among its position's.
+    pub log_policy: Tensor,
+    /// ln(1 + the plies left) for each position.
+    pub length: Option<Tensor>,
+}
+
+pub(crate) struct LossTensors {
+    pub value: Tensor,
+    pub policy: Tensor,
+    pub moves_left: Option<Tensor>,
+}
+
+impl Prediction {
+    pub fn new(batch: &Batch, wdl_logits: &Tensor, move_logits: &Tensor, length: Option<Tensor>) -> Self {
+        let (device, shape) = (move_logits.device(), [batch.len() as i64, batch.most_moves as i64]);
+        let places = upload(&batch.move_places, device);
+        let padded = Tensor::full([shape[0] * shape[1]], NO_MOVE, (Kind::Float, device)).scatter(
+            0,
+            &places,
+            move_logits,
+        );
+        Self {
+            log_wdl: wdl_logits.log_softmax(1, Kind::Float),
+            log_policy: padded.view(shape).log_softmax(1, Kind::Float).view([-1]).gather(0, &places, false),
+            length,
+        }
+    }
+
+    pub fn losses(&self, batch: &Batch) -> LossTensors {
+        let device = self.log_wdl.device();
+        let divergence = |log_predicted: &Tensor, target: &[f32]| {
+            let target = upload(target, device);
+            let log_ratio = target.clamp_min(1e-30).log() - log_predicted.view([-1]);
+            (target * log_ratio).sum(Kind::Float) / batch.len() as f64
+        };
+        let moves_left = self.length.as_ref().map(|length| {
+            let target = upload(&batch.length_targets, device);
+            let known = batch.length_targets.iter().filter(|&&target| target >= 0.0).count();
+            (length.huber_loss(&target, Reduction::None, 1.0) * target.ge(0.0)).sum(Kind::Float)
+                / known.max(1) as f64
+        });
+        LossTensors {
+            value: divergence(&self.log_wdl, &batch.wdl_targets),
+            policy: divergence(&self.log_policy, &batch.policy_targets),
+            moves_left,
+        }
+    }
+}
+
+impl LossTensors {
+    /// Waits for the device.
+    pub fn read(&self) -> Losses {
+        let all: Vec<_> =
+            [&self.value, &self.policy].into_iter().chain(&self.moves_left).map(Tensor::detach).collect();
+        let numbers = values_of(&Tensor::stack(&all, 0));
+        Losses {
+            value: numbers[0].into(),
+            policy: numbers[1].into(),
+            moves_left: numbers.get(2).map(|&loss| loss.into()),
+        }
+    }
+}

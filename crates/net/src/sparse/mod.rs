@@ -1,0 +1,138 @@
+//! The `sparse` architecture in libtorch. `vibria_model` gives its formulas and evaluates it inline.
+
+mod bag;
+mod inputs;
+#[cfg(test)]
+mod tests;
+
+use tch::{Device, Kind, Tensor};
+use vibria_model::{CheckpointError, SparseShape, SparseWeights, Tensors, Weights};
+
+pub(crate) use self::inputs::SparseInputs;
+use crate::adam::Moments;
+use crate::convert::{to_plain, to_torch, upload};
+use crate::learner::Trainable;
+use crate::loss::{LossTensors, Prediction};
+use crate::{Batch, NetError, OptimiserSettings};
+
+pub(crate) struct Sparse {
+    /// In the order of [`SparseWeights::NAMES`].
+    parameters: [Tensor; 6],
+    moments: Vec<Moments>,
+    shape: SparseShape,
+    device: Device,
+}
+
+/// A forward pass, with what its backward pass needs.
+struct Pass {
+    prediction: Prediction,
+    position_sums: Tensor,
+    hidden: Tensor,
+    move_sums: Tensor,
+}
+
+impl Trainable for Sparse {
+    fn predict(&self, batch: &Batch) -> Prediction {
+        self.forward(batch).prediction
+    }
+
+    fn learn(&mut self, batch: &Batch, step: u64, rate: f64, settings: &OptimiserSettings) -> LossTensors {
+        let pass = self.forward(batch);
+        let losses = pass.prediction.losses(batch);
+        let gradients = self.gradients(
+            batch.sparse(),
+            &pass,
+            [&losses.value, &losses.policy],
+            settings.policy_gradient_share,
+        );
+        for (index, gradient) in gradients.into_iter().enumerate() {
+            let factor =
+                if SparseWeights::NAMES[index] == "move_embedding" { settings.move_rate_factor } else { 1.0 };
+            self.moments[index].update(&self.parameters[index], gradient, step, rate * factor, settings);
+        }
+        losses
+    }
+
+    fn weights(&self) -> Result<Weights, CheckpointError> {
+        let tensors =
+            SparseWeights::NAMES.map(String::from).into_iter().zip(self.parameters.iter().map(to_plain));
+        SparseWeights::new(self.shape, tensors.collect()).map(Weights::Sparse)
+    }
+
+    fn optimiser(&self) -> Tensors {
+        let mut saved = Tensors::new();
+        self.moments.iter().for_each(|moments| moments.save(&mut saved));
+        saved
+    }
+}
+
+impl Sparse {
+    pub fn new(weights: &SparseWeights, optimiser: &Tensors, device: Device) -> Result<Self, NetError> {
+        let parameters = weights.in_order().map(|tensor| to_torch(tensor, device).set_requires_grad(true));
+        let named = SparseWeights::NAMES.into_iter().zip(&parameters);
+        let moments = named
+            .map(|(name, tensor)| Moments::restore(name, tensor, optimiser))
+            .collect::<Result<_, _>>()?;
+        Ok(Self { parameters, moments, shape: weights.shape(), device })
+    }
+
+    fn forward(&self, batch: &Batch) -> Pass {
+        let [position_embedding, value_head, value_bias, context, move_embedding, policy_head] =
+            &self.parameters;
+        let position_sums =
+            batch.sparse().positions.sum(position_embedding, self.device).set_requires_grad(true);
+        let hidden = position_sums.clamp_min_tensor(&floors(&position_sums));
+
+        // A position's context is one more row in the sum of each of its moves.
+        let table = tch::no_grad(|| Tensor::cat(&[move_embedding, &hidden.matmul(context)], 0));
+        let move_sums = batch.sparse().moves.sum(&table, self.device).set_requires_grad(true);
+        // The linear lane is its ReLU less the ReLU of its negative. A plain ReLU is the fastest way through.
+        let linear_lane = move_sums.select(1, 0).clamp_max(0.0) * policy_head.select(0, 0);
+        let logits = move_sums.relu().mv(policy_head) + linear_lane;
+
+        let prediction = Prediction::new(batch, &hidden.linear(value_head, Some(value_bias)), &logits, None);
+        Pass { prediction, position_sums, hidden, move_sums }
+    }
+
+    /// The gradient of `loss` for each parameter, with the policy's share in the position layer scaled.
+    fn gradients(
+        &self,
+        inputs: &SparseInputs,
+        pass: &Pass,
+        losses: [&Tensor; 2],
+        policy_share: f64,
+    ) -> [Tensor; 6] {
+        let [_, value_head, value_bias, context, move_embedding, policy_head] = &self.parameters;
+        let [value_loss, policy_loss] = losses;
+        let [of_move_sums, of_policy_head] = differentiate(policy_loss, [&pass.move_sums, policy_head]);
+        let of_table = inputs.moves_by_feature.sum(&of_move_sums, self.device);
+        let move_rows = move_embedding.size()[0];
+        let of_contexts = of_table.slice(0, move_rows, None, 1);
+
+        let of_context = pass.hidden.detach().tr().matmul(&of_contexts);
+        let policy_pull = of_contexts.matmul(&context.detach().tr()) * policy_share;
+        let position_loss = value_loss + (&pass.hidden * policy_pull).sum(Kind::Float);
+        let [of_position_sums, of_value_head, of_value_bias] =
+            differentiate(&position_loss, [&pass.position_sums, value_head, value_bias]);
+        let of_position_embedding = inputs.positions_by_feature.sum(&of_position_sums, self.device);
+        [
+            of_position_embedding,
+            of_value_head,
+            of_value_bias,
+            of_context,
+            of_table.narrow(0, 0, move_rows),
+            of_policy_head,
+        ]
+    }
+}
+
+/// The activation's lower limit for each lane: none for lane 0, and zero for the rest.
+fn floors(layer: &Tensor) -> Tensor {
+    let mut floors = vec![0.0; layer.size()[1] as usize];
+    floors[0] = f32::MIN;
+    upload(&floors, layer.device())
+}
+
+fn differentiate<const N: usize>(loss: &Tensor, inputs: [&Tensor; N]) -> [Tensor; N] {
+    Tensor::run_backward(&[loss], &inputs, false, false).try_into().expect("one gradient for each input")
+}

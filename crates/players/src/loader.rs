@@ -1,0 +1,65 @@
+use std::sync::Arc;
+
+use vibria_model::{BatchEvaluator, Checkpoint, Encode, GridBatch, ResnetWeights, SparseNet, Weights};
+
+use crate::PlayerError;
+
+/// What this crate cannot do for itself. A function from a path to its bytes is a loader for sparse nets.
+pub trait Loader {
+    /// The checkpoint that a player's text names, or why it cannot be read.
+    fn read(&self, path: &str) -> Result<Vec<u8>, String>;
+
+    /// Puts a residual net on the device named, or on the best one.
+    fn place(
+        &self,
+        _weights: &ResnetWeights,
+        _device: Option<&str>,
+    ) -> Result<Arc<dyn BatchEvaluator>, String> {
+        Err("it is a resnet, which needs libtorch".into())
+    }
+}
+
+impl<F: Fn(&str) -> Result<Vec<u8>, String>> Loader for F {
+    fn read(&self, path: &str) -> Result<Vec<u8>, String> {
+        self(path)
+    }
+}
+
+/// A net of either architecture, ready to evaluate.
+#[derive(Clone)]
+pub enum Net {
+    /// Evaluated inline.
+    Sparse(Arc<SparseNet>),
+    /// Evaluated in batches.
+    Resnet(Arc<dyn BatchEvaluator>),
+}
+
+impl Net {
+    /// Loads the net at `path` for the game `G`. A resnet is tried on a batch of this size, which warms it up.
+    pub(crate) fn load<G: Encode>(
+        loader: &dyn Loader,
+        path: &str,
+        device: Option<&str>,
+        batch_size: usize,
+    ) -> Result<Self, PlayerError> {
+        let load = || match Checkpoint::from_bytes::<G>(&loader.read(path)?)
+            .map_err(|error| error.to_string())?
+            .weights
+        {
+            Weights::Sparse(weights) => Ok(Self::Sparse(Arc::new(SparseNet::new(&weights)))),
+            Weights::Resnet(weights) => {
+                let net = loader.place(&weights, device)?;
+                net.submit(&GridBatch::of_start::<G>(batch_size)).and_then(|wait| wait()).map_err(
+                    |error| match error {
+                        vibria_model::EvaluationError::OutOfMemory(_) => {
+                            format!("{error}; lower the player's batch=")
+                        }
+                        error => error.to_string(),
+                    },
+                )?;
+                Ok(Self::Resnet(net))
+            }
+        };
+        load().map_err(|cause| PlayerError::Net { path: path.into(), cause })
+    }
+}

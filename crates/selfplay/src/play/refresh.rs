@@ -1,0 +1,55 @@
+//! Reanalyse: a stored game whose samples are searched again by a newer net. Its moves stay as they were.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use vibria_rules::{Game, History};
+
+use super::Finding;
+use crate::seeds::{self, Purpose};
+use crate::shard::StoredGame;
+
+pub(super) struct Refresh<G: Game> {
+    pub history: History<G>,
+    pub random: Xoshiro256PlusPlus,
+    record: StoredGame,
+    /// The turn being searched.
+    turn: usize,
+}
+
+impl<G: Game> Refresh<G> {
+    /// The game must have a sample, and have been in the replay window, which checks its moves.
+    pub fn new(record: StoredGame, run_seed: u64) -> Self {
+        let random = seeds::random(run_seed, Purpose::Refresh, record.id);
+        let mut refresh = Self { history: History::default(), random, record, turn: 0 };
+        refresh.record.simulations = 0;
+        refresh.record.opening.clone().into_iter().for_each(|code| refresh.play_code(code));
+        refresh.skip_fast_turns();
+        refresh
+    }
+
+    /// Replaces the turn's targets, and gives the game if that was the last.
+    pub fn replace(&mut self, finding: Finding<G>) -> Option<StoredGame> {
+        let turn = &mut self.record.turns[self.turn];
+        (turn.estimate, turn.policy) = (finding.estimate.into(), finding.policy);
+        self.record.simulations += finding.simulations;
+        self.pass_turn();
+        self.skip_fast_turns();
+        (self.turn == self.record.turns.len()).then(|| std::mem::take(&mut self.record))
+    }
+
+    fn skip_fast_turns(&mut self) {
+        while self.record.turns.get(self.turn).is_some_and(|turn| turn.policy.is_empty()) {
+            self.pass_turn();
+        }
+    }
+
+    fn pass_turn(&mut self) {
+        self.play_code(self.record.turns[self.turn].move_code);
+        self.turn += 1;
+    }
+
+    fn play_code(&mut self, code: u32) {
+        let played =
+            self.history.position().legal_moves().into_iter().find(|&legal| G::move_code(legal) == code);
+        self.history.play(played.expect("the replay window has checked the game"));
+    }
+}
