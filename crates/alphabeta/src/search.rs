@@ -259,7 +259,7 @@ impl<G: Heuristics> Walk<'_, G> {
 
     /// The best root move, continued by the table's moves.
     fn report(&self, root: &G, depth: usize) -> Report<G> {
-        let (mut line, mut position) = (Vec::new(), *root);
+        let (mut line, mut position) = (Vec::new(), root.clone());
         let mut next = self.best.map(|best| best.0);
         while let Some(played) = next.take() {
             line.push(played);

@@ -29,20 +29,21 @@ pub(crate) struct Seat<G: Game> {
     pub limits: Limits,
 }
 
-/// Plays on from `opening`, the first seat taking `side`. Gives nothing if it is stopped.
+/// Plays on from `opening`, the first seat taking `side`. Gives the result and the game, or nothing if it is stopped.
 pub(crate) fn play<G: Game>(
     mut seats: [&mut Seat<G>; 2],
     side: Side,
     opening: &History<G>,
     seed: u64,
     should_stop: &dyn Fn() -> bool,
-) -> Option<GameResult> {
+) -> Option<(GameResult, History<G>)> {
     for (seat, salt) in seats.iter_mut().zip(0..) {
         seat.player.new_game(mix(seed ^ BySide([0, 2])[side] ^ salt));
     }
     let (mut history, mut thinking, mut moves) = (opening.clone(), [Duration::ZERO; 2], [0; 2]);
     let ending = loop {
-        let too_long = (history.moves().len() >= MOST_PLIES).then_some(Ending::draw("move limit"));
+        let too_long = (history.moves().len() >= opening.moves().len() + MOST_PLIES)
+            .then_some(Ending::draw("move limit"));
         if let Some(ending) = history.ending().or(too_long) {
             break ending;
         }
@@ -54,14 +55,14 @@ pub(crate) fn play<G: Game>(
         moves[seat] += 1;
         history.play(chosen.filter(|_| !should_stop())?);
     };
-    Some(GameResult {
+    let result = GameResult {
         value: ending.value.for_white(history.position().side_to_move()).for_side(side),
         cause: ending.cause,
-        fingerprint: history
-            .moves()
-            .iter()
-            .fold(0, |hash, &played| mix(hash ^ u64::from(G::move_code(played)))),
+        fingerprint: history.moves().iter().fold(history.first_position().key(), |hash, &played| {
+            mix(hash ^ u64::from(G::move_code(played)))
+        }),
         thinking,
         moves,
-    })
+    };
+    Some((result, history))
 }

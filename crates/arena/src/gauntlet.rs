@@ -66,10 +66,26 @@ impl Gauntlet {
         should_stop: &(dyn Fn() -> bool + Sync),
         mut on_opening: impl FnMut([Pair; N]) -> ControlFlow<()>,
     ) {
-        let supply = Mutex::new((0..self.openings, Openings::new(self.seed)));
+        self.play_from(&[], contenders, opponent, should_stop, |played| {
+            on_opening(played.map(|(pair, _)| pair))
+        });
+    }
+
+    /// Like [`Gauntlet::play`], but gives each pair's games too, the contender's as White first.
+    ///
+    /// The openings are those of `book`, in order and over again, or random ones if it is empty.
+    pub fn play_from<G: Heuristics, const N: usize>(
+        self,
+        book: &[History<G>],
+        contenders: [&Contender<G>; N],
+        opponent: &Contender<G>,
+        should_stop: &(dyn Fn() -> bool + Sync),
+        mut on_opening: impl FnMut([(Pair, [History<G>; 2]); N]) -> ControlFlow<()>,
+    ) {
+        let supply = Mutex::new((0..self.openings, book.iter().cycle(), Openings::new(self.seed)));
         let next_opening = || {
-            let (indices, openings) = &mut *supply.lock().ok()?;
-            Some((indices.next()?, openings.draw()))
+            let (indices, given, random) = &mut *supply.lock().ok()?;
+            Some((indices.next()?, given.next().cloned().unwrap_or_else(|| random.draw())))
         };
         let decided = AtomicBool::new(false);
         let should_stop = || decided.load(Relaxed) || should_stop();
@@ -121,10 +137,11 @@ fn play_opening<G: Heuristics, const N: usize>(
     opening: &History<G>,
     seed: u64,
     should_stop: &dyn Fn() -> bool,
-) -> Option<[Pair; N]> {
+) -> Option<[(Pair, [History<G>; 2]); N]> {
     let pairs = seats.iter_mut().map(|seat| {
         let mut play_as = |side| game::play([seat, opponent], side, opening, seed, should_stop);
-        Some(Pair([play_as(Side::White)?, play_as(Side::Black)?]))
+        let (white, black) = (play_as(Side::White)?, play_as(Side::Black)?);
+        Some((Pair([white.0, black.0]), [white.1, black.1]))
     });
     pairs.collect::<Option<Vec<_>>>()?.try_into().ok()
 }

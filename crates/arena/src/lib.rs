@@ -1,6 +1,7 @@
-//! Measuring strength: matches on paired openings, their statistics, the alpha-beta ladder, and UCI.
+//! Measuring strength: matches on paired openings, their statistics, the alpha-beta ladder, and protocols.
 
 mod clock;
+mod codingame;
 mod game;
 mod gauntlet;
 mod ladder;
@@ -11,6 +12,7 @@ mod sprt;
 mod uci;
 
 pub use clock::think;
+pub use codingame::serve_codingame;
 pub use game::GameResult;
 pub use gauntlet::{Gauntlet, Pair};
 pub use ladder::Rung;

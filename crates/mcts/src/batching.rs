@@ -61,7 +61,7 @@ impl<G: Game> Search<G> {
             Step::NeedsValue | Step::NeedsPolicy => {}
         }
         let is_already_out = self.tree.nodes[self.current()].leaves_out > 0;
-        leaf.position = self.position;
+        leaf.position.clone_from(&self.position);
         leaf.path.clone_from(&self.path);
         self.return_to_root();
         if is_already_out {

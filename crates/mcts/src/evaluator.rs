@@ -30,7 +30,7 @@ impl<G: Game> Rollouts<G> {
 
 impl<G: Game> Evaluator<G> for Rollouts<G> {
     fn value(&mut self, start: &G) -> Wdl {
-        let mut position = *start;
+        let mut position = start.clone();
         for _ in 0..Self::LONGEST_GAME {
             if let Some(ending) = position.ending() {
                 return Wdl::exact(

@@ -37,7 +37,7 @@ pub struct Search<G: Game> {
 impl<G: Game> Search<G> {
     /// A search with an empty tree and nothing to do yet.
     pub fn new(settings: SearchSettings) -> Self {
-        let history = History::default();
+        let history = History::<G>::default();
         Self {
             settings,
             plan: Plan::best_play(0),
@@ -47,7 +47,7 @@ impl<G: Game> Search<G> {
             spare_tree: Tree::new(),
             simulations: 0,
             path: vec![ROOT],
-            position: *history.position(),
+            position: history.position().clone(),
             history,
             keys: Vec::new(),
             moves: Vec::new(),
@@ -225,6 +225,6 @@ impl<G: Game> Search<G> {
     pub(crate) fn return_to_root(&mut self) {
         self.path.truncate(1);
         self.keys.truncate(self.history.earlier_keys().len());
-        self.position = *self.history.position();
+        self.position.clone_from(self.history.position());
     }
 }

@@ -5,9 +5,11 @@ mod positions;
 use std::collections::{BTreeMap, BTreeSet};
 
 use vibria_model::Encode;
-use vibria_rules::{Cescacs, Connect4, History, TicTacToe, mix};
+use vibria_rules::{History, mix};
 
-use self::positions::{cescacs, conformance_positions, random_positions, reflected_pairs};
+use self::positions::{
+    cescacs, conformance_positions, for_every_game, random_positions, reflected_chess_pairs, reflected_pairs,
+};
 
 /// The position's features and each move's, by its text. Their order means nothing, so they are sorted.
 fn features<G: Encode>(position: &G) -> (Vec<u16>, BTreeMap<String, Vec<u16>>) {
@@ -33,18 +35,38 @@ fn check_moves_differ<G: Encode>(positions: impl IntoIterator<Item = G>) {
 
 #[test]
 fn no_two_legal_moves_have_the_same_features() {
-    check_moves_differ(conformance_positions().map(cescacs).chain(random_positions(4)));
-    check_moves_differ(random_positions::<Connect4>(50));
-    check_moves_differ(random_positions::<TicTacToe>(50));
+    fn check<G: Encode>(games: u64) {
+        check_moves_differ(random_positions::<G>(games));
+    }
+    check_moves_differ(conformance_positions().map(cescacs));
+    for_every_game!(check);
 }
 
 #[test]
 fn black_sees_what_white_would_on_the_reflected_board() {
-    for (position, image) in reflected_pairs() {
-        let [own, image] = [position, image].map(|position| features(&position));
+    fn check<G: Encode>((position, image): (G, G)) {
+        let [own, image] = [&position, &image].map(features);
         assert_eq!(own.0, image.0, "{}", History::new(position));
         assert_eq!(own.1.values().collect::<BTreeSet<_>>(), image.1.values().collect());
     }
+    reflected_pairs().into_iter().for_each(check);
+    reflected_chess_pairs().into_iter().for_each(check);
+}
+
+#[test]
+fn a_move_and_a_symmetry_give_the_same_features_in_either_order() {
+    fn check<G: Encode>(games: u64) {
+        for position in random_positions::<G>(games) {
+            let played = *position.legal_moves().last().unwrap();
+            for symmetry in
+                (1..position.symmetry_count()).filter(|_| position.after(played).ending().is_none())
+            {
+                let image = position.transformed(symmetry).after(G::transformed_move(played, symmetry));
+                assert_eq!(features(&image), features(&position.after(played).transformed(symmetry)));
+            }
+        }
+    }
+    for_every_game!(check);
 }
 
 fn digest<G: Encode>(games: u64) -> u64 {
@@ -59,7 +81,17 @@ fn digest<G: Encode>(games: u64) -> u64 {
 #[test]
 fn version_1_of_each_encoding_is_unchanged() {
     assert_eq!(
-        [digest::<Cescacs>(4), digest::<Connect4>(50), digest::<TicTacToe>(50)],
-        [5386164705265484550, 5900970227014275313, 16883005162365002259]
+        for_every_game!(digest),
+        [
+            53861647052654845517704763523367777467,
+            18310934796732130502,
+            17136746069854145658,
+            1745174083665955999,
+            3157674649450533961,
+            5704774781272001352,
+            0,
+            5900970227014275313,
+            16883005162365002259
+        ]
     );
 }

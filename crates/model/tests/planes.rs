@@ -6,9 +6,11 @@ use std::collections::HashSet;
 
 use vibria_model::{GridBatch, MoveAddress, Planes};
 use vibria_rules::hex::Cell;
-use vibria_rules::{Cescacs, Connect4, Game, History, TicTacToe, mix};
+use vibria_rules::{Cescacs, Game, History, mix};
 
-use self::positions::{cescacs, conformance_positions, random_positions, reflected_pairs};
+use self::positions::{
+    cescacs, conformance_positions, for_every_game, random_positions, reflected_chess_pairs, reflected_pairs,
+};
 
 fn encode<G: Planes>(position: &G) -> (Vec<u8>, Vec<MoveAddress>) {
     let mut moves = position.legal_moves();
@@ -44,9 +46,11 @@ fn check_addresses<G: Planes>(positions: impl IntoIterator<Item = G>) {
 
 #[test]
 fn legal_moves_have_distinct_addresses_and_only_the_board_is_marked() {
-    check_addresses(conformance_positions().map(cescacs).chain(random_positions(4)));
-    check_addresses(random_positions::<Connect4>(50));
-    check_addresses(random_positions::<TicTacToe>(50));
+    fn check<G: Planes>(games: u64) {
+        check_addresses(random_positions::<G>(games));
+    }
+    check_addresses(conformance_positions().map(cescacs));
+    for_every_game!(check);
     assert_eq!(
         (0..Cescacs::GRID.cell_count()).filter(|&cell| Cescacs::GRID.is_on_board(cell)).count(),
         Cell::COUNT
@@ -71,26 +75,31 @@ fn the_hexagonal_kernel_is_a_hex_and_its_six_neighbours() {
 
 #[test]
 fn black_sees_what_white_would_on_the_reflected_board() {
-    for (position, image) in reflected_pairs() {
-        let [own, image] = [position, image].map(|position| encode(&position));
+    fn check<G: Planes>((position, image): (G, G)) {
+        let [own, image] = [&position, &image].map(encode);
         assert_eq!(own.0, image.0);
         assert_eq!(own.1.iter().collect::<HashSet<_>>(), image.1.iter().collect());
     }
+    reflected_pairs().into_iter().for_each(check);
+    reflected_chess_pairs().into_iter().for_each(check);
 }
 
 /// The cells at both ends of a move must hold what those of its image do.
 fn check_symmetries<G: Planes>(games: u64) {
-    let describe = |position: &G, legal: G::Move| {
-        let (planes, MoveAddress { origin, destination, kind }) =
-            (encode(position).0, position.address(legal));
+    let describe = |position: &G, planes: &[u8], legal: G::Move| {
+        let MoveAddress { origin, destination, kind } = position.address(legal);
         let cell = |cell: u16| planes.chunks(G::GRID.planes / 8).nth(cell.into()).unwrap().to_vec();
         (cell(origin), cell(destination), kind)
     };
     for position in random_positions::<G>(games) {
         for symmetry in 1..position.symmetry_count() {
+            let image = position.transformed(symmetry);
+            let (planes, image_planes) = (encode(&position).0, encode(&image).0);
             for legal in position.legal_moves() {
-                let image = describe(&position.transformed(symmetry), G::transformed_move(legal, symmetry));
-                assert_eq!(describe(&position, legal), image);
+                assert_eq!(
+                    describe(&position, &planes, legal),
+                    describe(&image, &image_planes, G::transformed_move(legal, symmetry))
+                );
             }
         }
     }
@@ -98,9 +107,7 @@ fn check_symmetries<G: Planes>(games: u64) {
 
 #[test]
 fn planes_and_addresses_commute_with_every_symmetry() {
-    check_symmetries::<Cescacs>(1);
-    check_symmetries::<Connect4>(10);
-    check_symmetries::<TicTacToe>(10);
+    for_every_game!(check_symmetries);
 }
 
 #[test]
@@ -124,7 +131,17 @@ fn digest<G: Planes>(games: u64) -> u64 {
 #[test]
 fn version_1_of_each_game_s_planes_is_unchanged() {
     assert_eq!(
-        [digest::<Cescacs>(4), digest::<Connect4>(50), digest::<TicTacToe>(50)],
-        [7231542836976288325, 16266262594565914323, 17478243961641789825]
+        for_every_game!(digest),
+        [
+            7231542836976288325,
+            16197796508772764700,
+            5545202644797478463,
+            4201192238645073357,
+            2862554016803802255,
+            12884054796556651463,
+            15064942112606106000,
+            16266262594565914323,
+            17478243961641789825
+        ]
     );
 }

@@ -12,7 +12,7 @@ pub fn random_game<G: Game>() -> Vec<G> {
     let (mut history, mut random, mut positions) =
         (History::<G>::default(), Xoshiro256PlusPlus::seed_from_u64(1), Vec::new());
     while history.ending().is_none() && positions.len() < 60 {
-        positions.push(*history.position());
+        positions.push(history.position().clone());
         history.play(*history.position().legal_moves().choose(&mut random).unwrap());
     }
     positions

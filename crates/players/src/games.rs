@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use vibria_alphabeta::Heuristics;
 use vibria_model::Encode;
-use vibria_rules::{Cescacs, Connect4, Game, TicTacToe};
+use vibria_rules::text::is_same_name;
+use vibria_rules::{self as rules, Game};
 
 use crate::PlayerError;
 
@@ -30,6 +31,18 @@ pub enum GameName {
     /// C'escacs.
     #[default]
     Cescacs,
+    /// Grand C'escacs.
+    GrandCescacs,
+    /// Gliński's hexagonal chess.
+    Glinski,
+    /// McCooey's hexagonal chess.
+    McCooey,
+    /// Mini Hexchess.
+    MiniHexchess,
+    /// Orthodox chess.
+    Chess,
+    /// Ultimate Tic-Tac-Toe.
+    UltimateTicTacToe,
     /// Connect Four.
     Connect4,
     /// Tic-tac-toe.
@@ -38,14 +51,30 @@ pub enum GameName {
 
 impl GameName {
     /// Every built-in game.
-    pub const ALL: &[Self] = &[Self::Cescacs, Self::Connect4, Self::TicTacToe];
+    pub const ALL: &[Self] = &[
+        Self::Cescacs,
+        Self::GrandCescacs,
+        Self::Glinski,
+        Self::McCooey,
+        Self::MiniHexchess,
+        Self::Chess,
+        Self::UltimateTicTacToe,
+        Self::Connect4,
+        Self::TicTacToe,
+    ];
 
     /// Runs `task` for this game.
     pub fn run<T: GameTask>(self, task: T) -> T::Output {
         match self {
-            Self::Cescacs => task.run::<Cescacs>(),
-            Self::Connect4 => task.run::<Connect4>(),
-            Self::TicTacToe => task.run::<TicTacToe>(),
+            Self::Cescacs => task.run::<rules::Cescacs>(),
+            Self::GrandCescacs => task.run::<rules::GrandCescacs>(),
+            Self::Glinski => task.run::<rules::Glinski>(),
+            Self::McCooey => task.run::<rules::McCooey>(),
+            Self::MiniHexchess => task.run::<rules::MiniHexchess>(),
+            Self::Chess => task.run::<rules::Chess>(),
+            Self::UltimateTicTacToe => task.run::<rules::UltimateTicTacToe>(),
+            Self::Connect4 => task.run::<rules::Connect4>(),
+            Self::TicTacToe => task.run::<rules::TicTacToe>(),
         }
     }
 
@@ -67,7 +96,7 @@ impl FromStr for GameName {
     type Err = PlayerError;
 
     fn from_str(name: &str) -> Result<Self, PlayerError> {
-        let found = Self::ALL.iter().copied().find(|game| game.as_str().eq_ignore_ascii_case(name));
+        let found = Self::ALL.iter().copied().find(|game| is_same_name(game.as_str(), name));
         found.ok_or_else(|| {
             PlayerError::unknown(
                 "game",

@@ -67,6 +67,7 @@ impl Game for Connect4 {
     type Move = u8;
 
     const NAME: &'static str = "connect4";
+    const TITLE: &'static str = "Connect Four";
 
     fn start() -> Self {
         Self::default()

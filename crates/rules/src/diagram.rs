@@ -12,12 +12,26 @@ pub struct Diagram {
     pub columns: Vec<char>,
     /// Each piece's letter and name, where the letters need explaining.
     pub legend: Vec<(char, &'static str)>,
+    /// Whether the sides face each other with the same pieces, so that the board is turned round for Black.
+    pub has_armies: bool,
+    /// The width of the small boards that a board of squares is divided into, if it is.
+    pub block: Option<usize>,
+    /// What a player must know and the cells do not show.
+    pub note: String,
 }
 
 impl Diagram {
     /// A diagram with no legend.
     pub fn new(tiling: Tiling, cells: Vec<DiagramCell>, columns: &str) -> Self {
-        Self { tiling, cells, columns: columns.chars().collect(), legend: Vec::new() }
+        Self {
+            tiling,
+            cells,
+            columns: columns.chars().collect(),
+            legend: Vec::new(),
+            has_armies: false,
+            block: None,
+            note: String::new(),
+        }
     }
 }
 

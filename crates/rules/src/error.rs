@@ -11,6 +11,15 @@ pub enum RulesError {
         /// The legal moves spelt most like it.
         nearest: Vec<String>,
     },
+    /// The text fits several legal moves.
+    #[error("'{text}' is ambiguous; it could be {}", .meanings.join(" or "))]
+    #[non_exhaustive]
+    AmbiguousMove {
+        /// What was typed.
+        text: String,
+        /// The moves that it fits.
+        meanings: Vec<String>,
+    },
     /// The position is misspelt, or breaks the rules.
     #[error("'{text}' is not a {game} position: {cause}")]
     #[non_exhaustive]
@@ -38,4 +47,9 @@ pub(crate) fn excerpt(text: &str) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),
     }
+}
+
+/// The complaint about one field of a position's text.
+pub(crate) fn misread(field: &str, found: &str, expected: &str) -> String {
+    format!("the {field} is '{}' and must be {expected}", excerpt(found))
 }

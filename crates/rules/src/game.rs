@@ -1,17 +1,21 @@
 use std::fmt::Debug;
 
 use crate::error::excerpt;
-use crate::{BySide, Diagram, History, RulesError, Side, Value, nearest};
+use crate::{BySide, Diagram, History, RecordStyle, RulesError, Side, Value, nearest, spelling};
 
 /// A position of a two-player game with alternating moves and nothing hidden.
 ///
 /// Positions are cheap to copy and know nothing of the past, which a [`History`] keeps beside them.
-pub trait Game: Copy + Debug + PartialEq + Send + Sync + 'static {
+pub trait Game: Clone + Debug + PartialEq + Send + Sync + 'static {
     /// A move. It means something only in a position where it is legal.
     type Move: Copy + Debug + Eq + Send + Sync;
 
     /// The game's name on the command line and in files.
     const NAME: &'static str;
+    /// Its name in prose.
+    const TITLE: &'static str = Self::NAME;
+    /// How its records are written.
+    const RECORD_STYLE: RecordStyle = RecordStyle::Pgn;
     /// What the game calls its players.
     const SIDE_NAMES: BySide<&'static str> = BySide(["X", "O"]);
 
@@ -54,7 +58,7 @@ pub trait Game: Copy + Debug + PartialEq + Send + Sync + 'static {
 
     /// The image of this position under one of its symmetries.
     fn transformed(&self, _symmetry: usize) -> Self {
-        *self
+        self.clone()
     }
 
     /// The image of a move under a symmetry of its position.
@@ -75,6 +79,21 @@ pub trait Game: Copy + Debug + PartialEq + Send + Sync + 'static {
         history.moves().iter().map(|&played| Self::move_text(played)).collect()
     }
 
+    /// The number of the next move, if position text holds one. [`History::move_number`] counts on from it.
+    fn move_number(&self) -> usize {
+        1
+    }
+
+    /// A legal move as records spell it. By default they use coordinate notation.
+    fn recorded_text(&self, legal_move: Self::Move) -> String {
+        Self::move_text(legal_move)
+    }
+
+    /// The legal moves that `text` can mean in the notation of records. Check marks and ratings are already removed.
+    fn moves_recorded_as(&self, _text: &str) -> Vec<Self::Move> {
+        Vec::new()
+    }
+
     /// The number of legal moves. `scratch` is working space.
     fn count_legal_moves(&self, scratch: &mut Vec<Self::Move>) -> usize {
         scratch.clear();
@@ -92,7 +111,7 @@ pub trait Game: Copy + Debug + PartialEq + Send + Sync + 'static {
     /// The position after a move, which the caller knows to be legal.
     #[inline]
     fn after(&self, legal_move: Self::Move) -> Self {
-        let mut next = *self;
+        let mut next = self.clone();
         next.play(legal_move);
         next
     }
@@ -105,6 +124,11 @@ pub trait Game: Copy + Debug + PartialEq + Send + Sync + 'static {
             text: excerpt(text),
             nearest: nearest(text, moves.iter().map(|&legal| Self::move_text(legal)), 4),
         })
+    }
+
+    /// The one legal move that a person means by `text`, in either notation and any case.
+    fn read_move(&self, text: &str) -> Result<Self::Move, RulesError> {
+        spelling::read_move(self, text)
     }
 }
 

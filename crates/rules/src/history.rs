@@ -1,7 +1,8 @@
 use std::fmt;
 
 use crate::error::excerpt;
-use crate::{Ending, Game, RulesError};
+use crate::text::plain;
+use crate::{Ending, Game, RulesError, Side};
 
 /// A game so far: where it began, the moves played and the position reached.
 ///
@@ -17,11 +18,12 @@ pub struct History<G: Game> {
 impl<G: Game> History<G> {
     /// A game that begins at `position`.
     pub fn new(position: G) -> Self {
-        Self { first: position, position, moves: Vec::new(), earlier_keys: Vec::new() }
+        Self { first: position.clone(), position, moves: Vec::new(), earlier_keys: Vec::new() }
     }
 
     /// Reads `startpos` or the game's position text.
     pub fn parse(text: &str) -> Result<Self, RulesError> {
+        let text: String = text.chars().map(plain).collect();
         let text = text.trim();
         if text.eq_ignore_ascii_case("startpos") {
             return Ok(Self::default());
@@ -65,6 +67,12 @@ impl<G: Game> History<G> {
         &self.moves
     }
 
+    /// The number of the next move, which grows after each of Black's.
+    pub fn move_number(&self) -> usize {
+        self.first.move_number()
+            + (self.moves.len() + usize::from(self.first.side_to_move() == Side::Black)) / 2
+    }
+
     /// The key of each position before the one reached, oldest first.
     pub fn earlier_keys(&self) -> &[u64] {
         &self.earlier_keys
@@ -86,7 +94,8 @@ impl<G: Game> History<G> {
     pub fn truncate(&mut self, plies: usize) {
         self.moves.truncate(plies);
         self.earlier_keys.truncate(plies);
-        self.position = self.moves.iter().fold(self.first, |position, &played| position.after(played));
+        self.position =
+            self.moves.iter().fold(self.first.clone(), |position, &played| position.after(played));
     }
 
     /// How the game has ended, if it has. A position that stands for the third time is a draw.

@@ -10,6 +10,7 @@
 //! # Ok::<(), vibria_rules::RulesError>(())
 //! ```
 
+pub mod chess;
 mod connect4;
 mod diagram;
 mod error;
@@ -17,19 +18,27 @@ mod game;
 mod hash;
 pub mod hex;
 mod history;
+mod record;
+mod rows;
 mod side;
+mod spelling;
 mod suggest;
+pub mod text;
 mod tictactoe;
+mod ultimate;
 mod value;
 
+pub use chess::Chess;
 pub use connect4::Connect4;
 pub use diagram::{Diagram, DiagramCell, Tiling};
 pub use error::RulesError;
 pub use game::{Ending, Game, perft};
 pub use hash::mix;
-pub use hex::Cescacs;
+pub use hex::{Cescacs, Glinski, GrandCescacs, McCooey, MiniHexchess};
 pub use history::History;
+pub use record::{Record, RecordError, RecordStyle, Records};
 pub use side::{BySide, Side};
 pub use suggest::nearest;
 pub use tictactoe::TicTacToe;
+pub use ultimate::UltimateTicTacToe;
 pub use value::{Value, Wdl, WhiteValue};

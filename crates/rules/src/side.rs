@@ -1,5 +1,7 @@
 use std::ops::{Index, IndexMut, Not};
 
+use crate::error::misread;
+
 /// One of the two players. White moves first, whatever the game calls that player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -17,6 +19,15 @@ impl Side {
     #[inline]
     pub fn after_plies(plies: u32) -> Self {
         Self::BOTH[plies as usize % 2]
+    }
+
+    /// Reads the side to move of a position's text.
+    pub(crate) fn from_letter(field: &str) -> Result<Self, String> {
+        match field {
+            "w" | "W" => Ok(Self::White),
+            "b" | "B" => Ok(Self::Black),
+            _ => Err(misread("side to move", field, "w or b")),
+        }
     }
 }
 

@@ -3,7 +3,8 @@ pub fn nearest<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
     // Comparing costs the product of the lengths, and no candidate is long.
     let typed = typed.chars().take(80).collect::<String>().to_lowercase();
     let likeness = |candidate: &str| {
-        strsim::normalized_damerau_levenshtein(&typed, candidate) + strsim::jaro_winkler(&typed, candidate)
+        let candidate = candidate.to_lowercase();
+        strsim::normalized_damerau_levenshtein(&typed, &candidate) + strsim::jaro_winkler(&typed, &candidate)
     };
     let mut ranked: Vec<_> = candidates.into_iter().map(|text| (likeness(text.as_ref()), text)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));

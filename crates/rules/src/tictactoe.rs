@@ -24,6 +24,7 @@ impl Game for TicTacToe {
     type Move = u8;
 
     const NAME: &'static str = "tictactoe";
+    const TITLE: &'static str = "Tic-tac-toe";
 
     fn start() -> Self {
         Self::default()

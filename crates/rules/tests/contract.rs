@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use vibria_rules::{Cescacs, Connect4, Game, History, TicTacToe};
+use vibria_rules::{self as rules, Game, History, Record, Records};
 
 fn check_position<G: Game>(history: &History<G>, played: G::Move) {
     let position = history.position();
@@ -13,6 +13,10 @@ fn check_position<G: Game>(history: &History<G>, played: G::Move) {
     assert_eq!(codes.len(), moves.len(), "move codes collide in {history}");
     assert_eq!(position.count_legal_moves(&mut Vec::new()), moves.len());
     assert_eq!(position.parse_move(&G::move_text(played).to_uppercase()), Ok(played));
+    let recorded = position.recorded_text(played);
+    for text in [&recorded, &G::move_text(played), &G::move_text(played).to_uppercase()] {
+        assert_eq!(position.read_move(text), Ok(played), "{text} in {history}");
+    }
 
     let reread = History::<G>::parse(&history.to_string()).unwrap();
     assert_eq!(reread.position(), position);
@@ -24,10 +28,32 @@ fn check_position<G: Game>(history: &History<G>, played: G::Move) {
         let expected: HashSet<u32> =
             moves.iter().map(|&m| G::move_code(G::transformed_move(m, symmetry))).collect();
         assert_eq!(image.legal_moves().into_iter().map(G::move_code).collect::<HashSet<_>>(), expected);
+        let (image_after, after_image) = (
+            image.after(G::transformed_move(played, symmetry)),
+            position.after(played).transformed(symmetry),
+        );
+        assert_eq!(
+            (image_after.key(), image_after.ending()),
+            (after_image.key(), position.after(played).ending())
+        );
         assert_eq!(
             image.after(G::transformed_move(played, symmetry)),
             position.after(played).transformed(symmetry)
         );
+    }
+}
+
+/// The whole game, and the part from each of two plies in its middle, so that Black starts once.
+fn check_record<G: Game>(whole: &History<G>) {
+    for skipped in [0, whole.moves().len() / 2, whole.moves().len() / 2 + 1] {
+        let mut start = whole.clone();
+        start.truncate(skipped);
+        let mut history = History::<G>::parse(&start.to_string()).unwrap();
+        whole.moves()[skipped..].iter().for_each(|&played| history.play(played));
+        let text = Record::new(history.clone()).to_string();
+        let read: Vec<Record<G>> = Records::new(text.as_bytes()).unwrap().map(Result::unwrap).collect();
+        assert_eq!((read.len(), read[0].history.moves()), (1, history.moves()));
+        assert_eq!((read[0].history.position(), read[0].to_string()), (whole.position(), text));
     }
 }
 
@@ -41,22 +67,29 @@ fn check_contract<G: Game>(games: u64) {
             check_position(&history, played);
             history.play(played);
         }
+        check_record(&history);
         history.truncate(0);
         assert_eq!(history.position(), &G::start());
     }
 }
 
-#[test]
-fn cescacs() {
-    check_contract::<Cescacs>(20);
+macro_rules! contract {
+    ($($name:ident: $game:ident, $games:literal;)*) => {$(
+        #[test]
+        fn $name() {
+            check_contract::<rules::$game>($games);
+        }
+    )*};
 }
 
-#[test]
-fn connect4() {
-    check_contract::<Connect4>(200);
-}
-
-#[test]
-fn tictactoe() {
-    check_contract::<TicTacToe>(200);
+contract! {
+    cescacs: Cescacs, 20;
+    grand_cescacs: GrandCescacs, 20;
+    glinski: Glinski, 30;
+    mccooey: McCooey, 30;
+    mini_hexchess: MiniHexchess, 200;
+    chess: Chess, 100;
+    ultimate_tictactoe: UltimateTicTacToe, 100;
+    connect4: Connect4, 200;
+    tictactoe: TicTacToe, 200;
 }

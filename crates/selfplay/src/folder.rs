@@ -5,6 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use vibria_model::{Checkpoint, Encode};
+use vibria_rules::Game;
 
 use crate::error::at;
 use crate::shard::Shard;
@@ -111,17 +112,27 @@ impl RunFolder {
     }
 
     pub fn read_shard<G: Encode>(&self, iteration: u64) -> Result<Shard, TrainError> {
-        let path = self.shard(iteration);
-        let shard = Shard::from_bytes(&at(&path, fs::read(&path))?)
-            .map_err(|cause| TrainError::file(&path, cause))?;
-        if shard.game != G::NAME {
-            return Err(TrainError::file(
-                &path,
-                format!("it holds games of {}, not {}", shard.game, G::NAME),
-            ));
-        }
-        Ok(shard)
+        read_shard::<G>(&self.shard(iteration))
     }
+}
+
+/// The shards that the run in `folder` has kept, oldest first.
+pub(crate) fn shard_paths(folder: &Path) -> Result<Vec<PathBuf>, TrainError> {
+    let games = folder.join("games");
+    let entries = if games.exists() { Some(at(&games, fs::read_dir(&games))?) } else { None };
+    let mut paths: Vec<_> = entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "games"));
+    paths.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
+    Ok(paths)
+}
+
+pub(crate) fn read_shard<G: Game>(path: &Path) -> Result<Shard, TrainError> {
+    let shard =
+        Shard::from_bytes(&at(path, fs::read(path))?).map_err(|cause| TrainError::file(path, cause))?;
+    if shard.game != G::NAME {
+        return Err(TrainError::file(path, format!("it holds games of {}, not {}", shard.game, G::NAME)));
+    }
+    Ok(shard)
 }
 
 pub(crate) fn read_checkpoint<G: Encode>(path: &Path) -> Result<Checkpoint, TrainError> {

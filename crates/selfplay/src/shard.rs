@@ -2,7 +2,7 @@
 
 use bincode::config::{Configuration, Limit, LittleEndian, Varint};
 use serde::{Deserialize, Serialize};
-use vibria_rules::{Value, Wdl};
+use vibria_rules::{Game, History, Value, Wdl};
 
 const MAGIC: &[u8; 8] = b"VIBGAMES";
 const VERSION: u32 = 1;
@@ -65,6 +65,23 @@ impl From<Chances> for Wdl {
 }
 
 impl StoredGame {
+    pub const RESIGNATION: &str = "resignation";
+
+    /// The whole game, if its moves are legal.
+    pub fn history<G: Game>(&self) -> Result<History<G>, String> {
+        let (mut history, mut legal) = (History::<G>::default(), Vec::new());
+        for (ply, &code) in
+            self.opening.iter().chain(self.turns.iter().map(|turn| &turn.move_code)).enumerate()
+        {
+            legal.clear();
+            history.position().add_legal_moves(&mut legal);
+            let played = legal.iter().find(|&&candidate| G::move_code(candidate) == code);
+            history
+                .play(*played.ok_or_else(|| format!("move {} of game {} is not legal", ply + 1, self.id))?);
+        }
+        Ok(history)
+    }
+
     /// How many of its positions can be trained on.
     pub fn sample_count(&self) -> u64 {
         self.turns.iter().filter(|turn| !turn.policy.is_empty()).count() as u64

@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use vibria_players::{Contender, GameName, Playable, PlayerSpec};
+use vibria_players::{Contender, Playable, PlayerSpec};
 use vibria_rules::{Game, History};
 use vibria_selfplay::{Devices, LocalLoader, NetError, Overrides, TrainError};
 
 use crate::failure::bad_usage;
 
-pub(crate) const GAME_HELP: &str = "cescacs, connect4 or tictactoe";
 pub(crate) const PLAYER_HELP: &str =
     "random, alphabeta, rollouts or net:PATH, then settings such as ,depth=4 ,nodes=400 or ,ms=100";
 
@@ -82,11 +81,6 @@ impl SettingsArguments {
             .map_err(bad_usage)?;
         Ok(overrides)
     }
-}
-
-/// The game on the command line, or else the one that some settings name, or else the default.
-pub(crate) fn choose_game(given: Option<GameName>, named: Option<&str>) -> Result<GameName> {
-    Ok(given.map(Ok).or(named.map(str::parse)).transpose()?.unwrap_or_default())
 }
 
 /// A bad setting is bad usage if it came from a flag rather than from a file.

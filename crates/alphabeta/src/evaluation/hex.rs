@@ -12,21 +12,21 @@ const HARASSED_BY_PAWN: i32 = 40;
 const PAWN_ADVANCE: [i32; 9] = [260, 220, 150, 100, 64, 40, 24, 12, 5];
 /// By the attacks on the hexes around the enemy king.
 const KING_PRESSURE: [i32; 12] = [0, 4, 12, 26, 46, 72, 104, 142, 186, 236, 290, 350];
-/// With no more than this beside its pawns, a king is chased to the edge.
-const DEFENCELESS: i32 = 800;
 const LIMIT: i32 = 25_000;
 
-/// The values given by the author of C'escacs.
-fn worth(kind: Kind) -> i32 {
+/// The values given by the author of C'escacs. On the smaller boards the long-range pieces gain less.
+fn worth<V: Variant>(kind: Kind) -> i32 {
     match kind {
         Kind::Pawn => 100,
-        Kind::Elephant => 200,
+        Kind::Elephant | Kind::Almogaver => 200,
+        Kind::Bishop if V::RADIUS == 3 => 200,
         Kind::Bishop => 300,
+        Kind::Knight if V::RADIUS == 3 => 280,
         Kind::Knight => 400,
         Kind::Pegasus => 800,
-        Kind::Rook => 1000,
+        Kind::Rook => 125 * (V::RADIUS as i32 + 1),
         Kind::Wyvern => 1500,
-        Kind::Queen => 1600,
+        Kind::Queen => 200 * (V::RADIUS as i32 + 1),
         _ => 0,
     }
 }
@@ -34,7 +34,7 @@ fn worth(kind: Kind) -> i32 {
 /// For each safe hex that a piece attacks, and for each step nearer the centre.
 fn mobility_and_centre(kind: Kind) -> (i32, i32) {
     match kind {
-        Kind::Elephant => (3, 5),
+        Kind::Elephant | Kind::Almogaver => (3, 5),
         Kind::Knight => (4, 6),
         Kind::Bishop | Kind::Pegasus => (4, 1),
         Kind::Rook => (3, 0),
@@ -49,7 +49,9 @@ impl<V: Variant> Heuristics for Position<V> {
         let officers = BySide(Side::BOTH.map(|side| Officers::of(self, side, pawns[!side].attacks)));
         let total = |side: Side| {
             let (own, theirs) = (officers[side].material, officers[!side].material);
-            let chase = if theirs <= DEFENCELESS && own > theirs { chase(self, side) } else { 0 };
+            // A king with little beside its pawns is chased to the edge.
+            let chase =
+                if theirs <= 2 * worth::<V>(Kind::Knight) && own > theirs { chase(self, side) } else { 0 };
             pawns[side].points + own + officers[side].activity + chase
         };
         // A lead that is not being converted fades as the fifty-move draw nears.
@@ -67,12 +69,17 @@ impl<V: Variant> Heuristics for Position<V> {
 
     fn gain(&self, legal_move: Move) -> i32 {
         let captured = self.captured_cell(legal_move).and_then(|cell| self.kind_at(cell));
-        captured.map_or(0, worth) + legal_move.promotion().map_or(0, |kind| worth(kind) - worth(Kind::Pawn))
+        captured.map_or(0, worth::<V>)
+            + legal_move.promotion().map_or(0, |kind| worth::<V>(kind) - worth::<V>(Kind::Pawn))
     }
 
     fn risk(&self, legal_move: Move) -> i32 {
         let defended = self.is_attacked(legal_move.destination(), !self.side_to_move());
-        legal_move.promotion().or(self.kind_at(legal_move.origin())).filter(|_| defended).map_or(0, worth)
+        legal_move
+            .promotion()
+            .or(self.kind_at(legal_move.origin()))
+            .filter(|_| defended)
+            .map_or(0, worth::<V>)
     }
 }
 
@@ -86,7 +93,8 @@ impl Pawns {
         let mut pawns = Self { points: 0, attacks: CellSet::EMPTY };
         for cell in position.pieces(side, Kind::Pawn) {
             let steps_left = Position::<V>::steps_to_far_edge(cell, side);
-            pawns.points += worth(Kind::Pawn) + PAWN_ADVANCE.get(steps_left).unwrap_or(&0) + centrality(cell);
+            pawns.points +=
+                worth::<V>(Kind::Pawn) + PAWN_ADVANCE.get(steps_left).unwrap_or(&0) + centrality::<V>(cell);
             pawns.attacks |= position.attacks(Piece { side, kind: Kind::Pawn }, cell);
         }
         pawns
@@ -107,8 +115,8 @@ impl Officers {
             let (pieces, (per_hex, per_step)) = (position.pieces(side, kind), mobility_and_centre(kind));
             for cell in pieces {
                 let attacks = position.attacks(Piece { side, kind }, cell);
-                material += worth(kind);
-                activity += per_hex * (attacks & safe).len() as i32 + per_step * centrality(cell);
+                material += worth::<V>(kind);
+                activity += per_hex * (attacks & safe).len() as i32 + per_step * centrality::<V>(cell);
                 activity -= HARASSED_BY_PAWN * i32::from(enemy_pawn_attacks.contains(cell));
                 pressure += (attacks & zone).into_iter().count();
             }
@@ -119,8 +127,8 @@ impl Officers {
     }
 }
 
-fn centrality(cell: Cell) -> i32 {
-    7 - i32::from(cell.distance(Cell::CENTRE))
+fn centrality<V: Variant>(cell: Cell) -> i32 {
+    V::RADIUS as i32 - i32::from(cell.distance(Cell::CENTRE))
 }
 
 /// Rewards driving the enemy king outwards and following it with one's own.

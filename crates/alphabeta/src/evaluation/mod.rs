@@ -1,8 +1,10 @@
 //! What the search knows about each game beyond its rules.
 
+mod chess;
 mod connect4;
 mod hex;
 mod tictactoe;
+mod ultimate;
 
 use vibria_rules::Game;
 

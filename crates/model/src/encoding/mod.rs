@@ -3,22 +3,29 @@
 //! Checkpoints depend on every number here, so a released encoding's file never changes. A better one gets
 //! a new version and a new file.
 
+mod chess_v1;
 mod connect4_v1;
+mod general_v1;
 mod hex_v1;
 mod tictactoe_v1;
+mod ultimate_v1;
 
 use crate::Planes;
 
 /// A game whose positions a sparse net can read too. A feature is a row of one of the net's two tables.
+///
+/// The defaults read the game's diagram. A game that replaces one of them replaces all three.
 pub trait Encode: Planes {
     /// Stored in checkpoints, to tell which features their rows stand for.
-    const ENCODING_VERSION: u32;
+    const ENCODING_VERSION: u32 = 1;
     /// How many features there are.
-    const INPUT: InputShape;
+    const INPUT: InputShape = general_v1::INPUT;
 
     /// Appends the features of the position to `position_features`, and those of each of `moves`, which are
     /// legal and may be none, to `move_features`.
-    fn encode(&self, moves: &[Self::Move], position_features: &mut Vec<u16>, move_features: &mut Vec<u16>);
+    fn encode(&self, moves: &[Self::Move], position_features: &mut Vec<u16>, move_features: &mut Vec<u16>) {
+        general_v1::encode(self, moves, position_features, move_features);
+    }
 }
 
 /// The size of an encoding.

@@ -3,24 +3,33 @@
 //! Checkpoints depend on every number here, so a released encoding's file never changes. A better one gets
 //! a new version and a new file.
 
+mod chess_v1;
 mod connect4_v1;
+mod general_v1;
 mod hex_v1;
 mod tictactoe_v1;
+mod ultimate_v1;
 
 use vibria_rules::Game;
 
 /// A game whose positions a residual net can read.
+///
+/// The defaults read the game's diagram onto a grid of 8 × 8. Another size needs only its own `GRID`.
 pub trait Planes: Game {
     /// Stored in checkpoints, to tell what their planes stand for.
-    const PLANES_VERSION: u32;
+    const PLANES_VERSION: u32 = 1;
     /// The size of the encoding.
-    const GRID: Grid;
+    const GRID: Grid = general_v1::GRID;
 
-    /// Sets bit `p` of each cell that lies in plane `p`. The cells start at 0, and `moves` are the legal ones.
-    fn mark_planes(&self, moves: &[Self::Move], cells: &mut [u64]);
+    /// Sets bit `p` of each cell that lies in plane `p`. The cells start at 0, and the moves are the legal ones.
+    fn mark_planes(&self, _moves: &[Self::Move], cells: &mut [u64]) {
+        general_v1::mark_planes(self, Self::GRID, cells);
+    }
 
     /// Where the policy head reads a legal move. No two moves of a position share an address.
-    fn address(&self, legal_move: Self::Move) -> MoveAddress;
+    fn address(&self, legal_move: Self::Move) -> MoveAddress {
+        general_v1::address(self, legal_move, Self::GRID)
+    }
 }
 
 /// A move as the policy head sees it. Cells are numbered row by row.

@@ -3,14 +3,56 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
-use vibria_rules::{Cescacs, Game, History};
+use vibria_rules::{Cescacs, Chess, Game, History};
+
+/// An array of what `$check::<G>(games)` gives for each game, with fewer games where they are long.
+macro_rules! for_every_game {
+    ($check:ident) => {{
+        use vibria_rules::*;
+        [
+            $check::<Cescacs>(4),
+            $check::<GrandCescacs>(2),
+            $check::<Glinski>(4),
+            $check::<McCooey>(4),
+            $check::<MiniHexchess>(20),
+            $check::<Chess>(10),
+            $check::<UltimateTicTacToe>(10),
+            $check::<Connect4>(50),
+            $check::<TicTacToe>(50),
+        ]
+    }};
+}
+pub(crate) use for_every_game;
+
+fn swap_case(text: &str) -> String {
+    text.chars()
+        .map(|c| if c.is_uppercase() { c.to_ascii_lowercase() } else { c.to_ascii_uppercase() })
+        .collect()
+}
+
+/// Chess positions, each with its image when the board is reflected and the colours exchanged.
+pub fn reflected_chess_pairs() -> Vec<(Chess, Chess)> {
+    let pair = |position: Chess| {
+        let text = History::new(position.clone()).to_string();
+        let fields: Vec<_> = text.split(' ').collect();
+        let pieces = swap_case(&fields[0].rsplit('/').collect::<Vec<_>>().join("/"));
+        let (mover, target) = if fields[1] == "w" {
+            ("b", fields[3].replace('6', "3"))
+        } else {
+            ("w", fields[3].replace('3', "6"))
+        };
+        let image = format!("{pieces} {mover} {} {target} {} 1", swap_case(fields[2]), fields[4]);
+        (position, History::<Chess>::parse(&image).unwrap().position().clone())
+    };
+    random_positions(10).into_iter().map(pair).collect()
+}
 
 pub fn random_positions<G: Game>(games: u64) -> Vec<G> {
     let mut positions = Vec::new();
     for seed in 0..games {
         let (mut history, mut random) = (History::<G>::default(), Xoshiro256PlusPlus::seed_from_u64(seed));
         while history.ending().is_none() {
-            positions.push(*history.position());
+            positions.push(history.position().clone());
             // Sorted, so that the games do not change with the order of move generation.
             let mut moves = history.position().legal_moves();
             moves.sort_by_key(|&legal| G::move_code(legal));
@@ -31,11 +73,6 @@ pub fn cescacs(text: &str) -> Cescacs {
 
 /// Conformance positions, each with its image when the board is reflected and the colours exchanged.
 pub fn reflected_pairs() -> Vec<(Cescacs, Cescacs)> {
-    let swap_case = |text: &str| -> String {
-        text.chars()
-            .map(|c| if c.is_uppercase() { c.to_ascii_lowercase() } else { c.to_ascii_uppercase() })
-            .collect()
-    };
     let mut pairs = Vec::new();
     for text in conformance_positions() {
         let [pieces, mover, rights, "-", clock, _] = text.split(' ').collect::<Vec<_>>()[..] else {

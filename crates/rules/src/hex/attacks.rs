@@ -1,4 +1,4 @@
-use super::geometry::{ahead, between, diagonal_slides, jumps, king_steps};
+use super::geometry::{ahead, between, diagonal_slides, diagonal_steps, jumps, king_steps};
 use super::geometry::{lines_through, orthogonal_slides, steep_diagonals};
 use super::{Cell, CellSet, Kind, Piece, Position, Variant};
 use crate::{Game, Side};
@@ -18,6 +18,7 @@ impl<V: Variant> Position<V> {
         let cells = match piece.kind {
             Kind::Pawn => self.pawn_attacks(from, piece.side),
             Kind::Elephant => elephant_attacks(from, piece.side, occupied),
+            Kind::Almogaver => diagonal_steps(from),
             Kind::Bishop => diagonal_slides(from, occupied),
             Kind::Knight => jumps(from),
             Kind::Pegasus => diagonal_slides(from, occupied) | jumps(from),
@@ -76,7 +77,10 @@ impl<V: Variant> Position<V> {
     #[inline(always)]
     fn unblockable_attackers(&self, cell: Cell, attacker: Side) -> CellSet {
         let jumpers = self.of_kind(Kind::Knight) | self.of_kind(Kind::Pegasus) | self.of_kind(Kind::Wyvern);
+        let almogavers =
+            if V::RULES.wide_en_passant { self.of_kind(Kind::Almogaver) } else { CellSet::EMPTY };
         let attackers = jumps(cell) & jumpers
+            | diagonal_steps(cell) & almogavers
             | king_steps(cell) & self.of_kind(Kind::King)
             | self.pawn_attacks(cell, !attacker) & self.of_kind(Kind::Pawn)
             | (steep_diagonals(cell) | ahead(cell, !attacker, 1)) & self.of_kind(Kind::Elephant);

@@ -1,7 +1,7 @@
 //! The table of C'escacs, the game by Cesc Sasal i Lasaosa.
 
 use super::geometry::{self, far_edges, for_each_side, hexagon};
-use super::variant::{Castling, Definition, PawnRules, Quota, Rules};
+use super::variant::{Castling, Definition, Family, PawnRules, Quota, Rules};
 use super::{Cell, Kind, Position, Variant, pdtl};
 use crate::{BySide, Value};
 
@@ -22,6 +22,8 @@ impl Variant for CescacsRules {
 impl Definition for CescacsRules {
     const RULES: &'static Rules = &Rules {
         name: "cescacs",
+        title: "C'escacs",
+        family: Family::Cescacs,
         start: "/28:v/27:dk/26:gjg/25:rnnr/24:pejep/23:ppeepp/22:2pjp2/21:3pp3/20:3p3\
                 /8:3P3/7:3PP3/6:2PJP2/5:PPEEPP/4:PEJEP/3:RNNR/2:GJG/1:DK/0:V/ w RKRrkr - 0 1",
         radius: 7,
@@ -29,11 +31,13 @@ impl Definition for CescacsRules {
         columns: pdtl::COLUMNS,
         letters: "PEJNGRVDK",
         stalemate: Value(-1.0 / 3.0),
-        harmless: &[Kind::Knight, Kind::Bishop, Kind::Elephant],
+        harmless: Some(&[Kind::Knight, Kind::Bishop, Kind::Elephant]),
         knights_ride: true,
+        wide_en_passant: false,
         pawns: PawnRules {
             attacks: geometry::forward_diagonals,
             step_obliquely: true,
+            captures_scorn: false,
             double_step_from: BySide([hexagon(7); 2]),
             triple_step_from: for_each_side(&[
                 at("B4"),
@@ -85,24 +89,17 @@ impl Definition for CescacsRules {
             castling("krr-eef", "E5", "E7", "F6"),
         ],
     };
-
-    fn cell_name(cell: Cell) -> String {
-        pdtl::cell_name(cell).to_ascii_lowercase()
-    }
-
-    fn read_position(text: &str) -> Result<Cescacs, String> {
-        pdtl::read(text)
-    }
-
-    fn write_position(position: &Cescacs) -> String {
-        pdtl::write(position)
-    }
 }
 
-const fn at(name: &str) -> Cell {
+pub(super) const fn at(name: &str) -> Cell {
     pdtl::parse_cell(name).unwrap()
 }
 
-const fn castling(name: &'static str, king: &str, kings_rook: &str, queens_rook: &str) -> Castling {
+pub(super) const fn castling(
+    name: &'static str,
+    king: &str,
+    kings_rook: &str,
+    queens_rook: &str,
+) -> Castling {
     Castling { name, king: at(king), rooks: [pdtl::parse_cell(kings_rook), pdtl::parse_cell(queens_rook)] }
 }

@@ -1,15 +1,20 @@
-use super::variant::letter;
-use super::{Kind, Move, Position, Variant};
-use crate::{BySide, Diagram, DiagramCell, Ending, Game, History, Side, Tiling};
+use super::variant::{Family, cell_name, letter};
+use super::{Kind, Move, Position, Variant, ctl, fen, pdtl};
+use crate::{BySide, Diagram, DiagramCell, Ending, Game, History, RecordStyle, Side, Tiling};
 
 impl<V: Variant> Game for Position<V> {
     type Move = Move;
 
     const NAME: &'static str = V::RULES.name;
+    const TITLE: &'static str = V::RULES.title;
+    const RECORD_STYLE: RecordStyle = match V::RULES.family {
+        Family::Cescacs => RecordStyle::Ctl,
+        Family::Orthodox => RecordStyle::Pgn,
+    };
     const SIDE_NAMES: BySide<&'static str> = BySide(["White", "Black"]);
 
     fn start() -> Self {
-        V::read_position(V::RULES.start).expect("a variant's initial position is legal")
+        Self::read(V::RULES.start).expect("a variant's initial position is legal")
     }
 
     #[inline(always)]
@@ -63,12 +68,16 @@ impl<V: Variant> Game for Position<V> {
         let cells = board.map(|cell| DiagramCell {
             column: (cell.column() - margin) as usize,
             row: (cell.line() - 2 * margin) as usize,
-            name: V::cell_name(cell),
+            name: cell_name::<V>(cell),
             shade: [0, 2, 1][cell.colour()],
             piece: self.piece_at(cell).map(|piece| (piece.side, letter::<V>(piece.kind))),
         });
         let legend = V::KINDS.iter().rev().map(|&kind| (letter::<V>(kind), kind.name())).collect();
-        Diagram { legend, ..Diagram::new(Tiling::Hexes, cells.collect(), &V::RULES.columns.to_lowercase()) }
+        Diagram {
+            legend,
+            has_armies: true,
+            ..Diagram::new(Tiling::Hexes, cells.collect(), &V::RULES.columns.to_lowercase())
+        }
     }
 
     #[inline]
@@ -90,19 +99,46 @@ impl<V: Variant> Game for Position<V> {
     }
 
     fn read_position(text: &str) -> Result<History<Self>, String> {
-        V::read_position(text).map(History::new)
+        Self::read(text).map(History::new)
     }
 
     fn write_position(history: &History<Self>) -> String {
-        V::write_position(history.position())
+        match V::RULES.family {
+            Family::Cescacs => pdtl::write(history.position()),
+            Family::Orthodox => fen::write(history.position()),
+        }
+    }
+
+    fn move_number(&self) -> usize {
+        self.move_number.into()
+    }
+
+    fn recorded_text(&self, legal_move: Move) -> String {
+        match V::RULES.family {
+            Family::Cescacs => ctl::write(self, legal_move),
+            Family::Orthodox => legal_move.text::<V>(),
+        }
+    }
+
+    fn moves_recorded_as(&self, text: &str) -> Vec<Move> {
+        ctl::read(self, text)
     }
 }
 
 impl<V: Variant> Position<V> {
+    fn read(text: &str) -> Result<Self, String> {
+        match V::RULES.family {
+            Family::Cescacs => pdtl::read(text),
+            Family::Orthodox => fen::read(text),
+        }
+    }
+
     #[inline]
     fn cannot_win(&self, side: Side) -> bool {
         let escort = self.army(side) & !self.of_kind(Kind::King);
-        escort.len() <= 1
-            && (escort.is_empty() || V::RULES.harmless.iter().any(|&kind| self.pieces(side, kind) == escort))
+        V::RULES.harmless.is_some_and(|kinds| {
+            escort.is_empty()
+                || escort.len() == 1 && kinds.iter().any(|&kind| self.pieces(side, kind) == escort)
+        })
     }
 }

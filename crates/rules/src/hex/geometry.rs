@@ -46,6 +46,8 @@ static RAYS: ByCell<Rays> = by_cell!(NO_RAYS, |cell| {
 });
 static KING_STEPS: ByCell<CellSet> = by_cell!(CellSet::EMPTY, |cell| steps_both_ways(cell, &AXES));
 static JUMP_STEPS: ByCell<CellSet> = by_cell!(CellSet::EMPTY, |cell| steps_both_ways(cell, &JUMPS));
+static DIAGONAL_STEPS: ByCell<CellSet> =
+    by_cell!(CellSet::EMPTY, |cell| steps_both_ways(cell, AXES.split_at(3).1));
 static FORWARD_DIAGONALS: BySide<ByCell<CellSet>> = steps_by_side(&[(-1, 3), (1, 3)]);
 static OBLIQUES: BySide<ByCell<CellSet>> = steps_by_side(&[(-1, 1), (1, 1)]);
 static AHEAD: [BySide<ByCell<CellSet>>; 3] =
@@ -129,13 +131,23 @@ pub(super) fn king_steps(from: Cell) -> CellSet {
 }
 
 #[inline(always)]
+pub(super) fn diagonal_steps(from: Cell) -> CellSet {
+    DIAGONAL_STEPS[from.index()]
+}
+
+#[inline(always)]
+pub(super) fn orthogonal_steps(from: Cell) -> CellSet {
+    king_steps(from) ^ diagonal_steps(from)
+}
+
+#[inline(always)]
 pub(super) fn jumps(from: Cell) -> CellSet {
     JUMP_STEPS[from.index()]
 }
 
-/// Where a jump from `from` to `via` lands if it is made a second time.
+/// Where a step or jump from `from` to `via` lands if it is made a second time.
 #[inline(always)]
-pub(super) fn second_jump(from: Cell, via: Cell) -> Option<Cell> {
+pub(super) fn repeated(from: Cell, via: Cell) -> Option<Cell> {
     Cell::at(2 * via.column() - from.column(), 2 * via.line() - from.line())
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::geometry::{between, jumps, ray_through, second_jump};
+use super::geometry::{between, jumps, orthogonal_steps, ray_through, repeated};
 use super::{Cell, CellSet, Kind, Move, Piece, Position, Variant};
 use crate::Game;
 
@@ -40,7 +40,7 @@ impl Sink for Counter {
     }
 }
 
-struct StopAtFirst;
+pub(super) struct StopAtFirst;
 
 impl Sink for StopAtFirst {
     #[inline(always)]
@@ -108,6 +108,7 @@ impl<V: Variant> Position<V> {
         };
         let targets = Targets { king, pinned: threats.pinned, allowed: answers & !self.army(self.mover) };
         self.pawn_moves(&targets, wanted, sink)?;
+        self.exposed.map_or(Continue(()), |exposed| self.special_captures(exposed, sink))?;
         self.officer_moves(&targets, wanted, sink)?;
         self.king_moves(in_check, wanted, sink)?;
         if in_check { Continue(()) } else { self.castlings(&targets, sink) }
@@ -118,23 +119,32 @@ impl<V: Variant> Position<V> {
         let side = self.mover;
         for &kind in V::KINDS.iter().filter(|&&kind| kind != Kind::Pawn && kind != Kind::King) {
             for from in self.pieces(side, kind) {
-                let mut reach = self.attacks(Piece { side, kind }, from);
-                if kind == Kind::Knight && V::RULES.knights_ride {
-                    reach |= self.rides(from, wanted);
-                }
+                let attacks = self.attacks(Piece { side, kind }, from);
+                let reach = match kind {
+                    Kind::Knight if V::RULES.knights_ride => {
+                        attacks | self.doubled(from, jumps(from), wanted)
+                    }
+                    Kind::Almogaver => {
+                        attacks & self.army(!side) | self.doubled(from, orthogonal_steps(from), wanted)
+                    }
+                    // Such a step onto a crossed hex always captures, so it is one of the special moves.
+                    Kind::Elephant => attacks & !(self.en_passant_steps(kind, from, side) & self.crossed()),
+                    _ => attacks,
+                };
                 sink.plain(from, reach & targets.of(from) & wanted)?;
             }
         }
         Continue(())
     }
 
+    /// Where one of `steps` leads if it is made twice, both times onto an empty hex.
     #[inline(always)]
-    fn rides(&self, from: Cell, wanted: CellSet) -> CellSet {
+    fn doubled(&self, from: Cell, steps: CellSet, wanted: CellSet) -> CellSet {
         let empty = !self.occupied();
         if (wanted & empty).is_empty() {
             return CellSet::EMPTY;
         }
-        let landings = (jumps(from) & empty).into_iter().filter_map(|via| second_jump(from, via));
+        let landings = (steps & empty).into_iter().filter_map(|via| repeated(from, via));
         landings.fold(CellSet::EMPTY, CellSet::with) & empty
     }
 

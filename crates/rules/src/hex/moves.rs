@@ -1,4 +1,4 @@
-use super::variant::letter;
+use super::variant::{cell_name, letter};
 use super::{Cell, Kind, Variant};
 
 /// A move of hexagonal chess. A castling is its king's move; a promotion in place goes nowhere.
@@ -67,7 +67,7 @@ impl Move {
         if let Some(index) = self.castling() {
             return V::RULES.castlings[index].name.into();
         }
-        let mut text = V::cell_name(self.from) + &V::cell_name(self.to);
+        let mut text = cell_name::<V>(self.from) + &cell_name::<V>(self.to);
         text.extend(self.promotion.map(|kind| letter::<V>(kind).to_ascii_lowercase()));
         text
     }

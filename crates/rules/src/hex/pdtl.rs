@@ -1,11 +1,11 @@
 //! PDTL, the position text of C'escacs. `docs/rules/cescacs.md` describes it.
 
 use super::castling::Rights;
-use super::geometry::obliques;
-use super::pawns::{Exposed, SpecialCapture};
-use super::variant::letter;
-use super::{Cell, Kind, Piece, Position, Variant};
-use crate::error::excerpt;
+use super::geometry::{between, repeated};
+use super::special::{Exposed, SpecialCapture};
+use super::{Cell, Kind, Position, Variant};
+use crate::error::misread;
+use crate::rows::write_row;
 use crate::{BySide, Side};
 
 pub(super) const COLUMNS: &str = "PTABCDEFGHIKLXZ";
@@ -56,25 +56,18 @@ pub(super) fn write<V: Variant>(position: &Position<V>) -> String {
 }
 
 fn write_line<V: Variant>(position: &Position<V>, line: i8) -> Option<String> {
-    let pieces: Vec<_> = cells_of_line(line).map(|cell| position.piece_at(cell)).collect();
-    let write_run = |run: &[Option<Piece>]| match run[0] {
-        None => run.len().to_string(),
-        Some(Piece { side: Side::White, kind }) => letter::<V>(kind).into(),
-        Some(Piece { side: Side::Black, kind }) => letter::<V>(kind).to_ascii_lowercase().into(),
-    };
-    let contents: String = pieces.chunk_by(|a, b| a.is_none() && b.is_none()).map(write_run).collect();
-    pieces.iter().any(Option::is_some).then(|| format!("{line}:{contents}/"))
+    let symbols: Vec<_> = cells_of_line(line).map(|cell| position.symbol_at(cell)).collect();
+    symbols.iter().any(Option::is_some).then(|| format!("{line}:{}/", write_row(&symbols)))
 }
 
 fn write_exposed(Exposed { victim, to }: Exposed) -> String {
     match to {
         SpecialCapture::Scornful { capturer } => format!("{}@{}", cell_name(capturer), cell_name(victim)),
         SpecialCapture::EnPassant { origin } => {
-            let step = 2 * (victim.line() - origin.line()).signum();
-            let (first, last) = (origin.line() + step, victim.line() - step);
-            let second = if first == last { String::new() } else { format!(",{last}") };
-            let victim = cell_name(victim);
-            format!("P@{}{first}{second}[{victim}]", &victim[..1])
+            let mut crossed: Vec<Cell> = between(origin, victim).into_iter().collect();
+            crossed.sort_by_key(|cell| cell.distance(origin));
+            let second = crossed.get(1).map_or(String::new(), |cell| format!(",{}", cell.line()));
+            format!("P@{}{second}[{}]", cell_name(crossed[0]), cell_name(victim))
         }
     }
 }
@@ -86,11 +79,7 @@ pub(super) fn read<V: Variant>(text: &str) -> Result<Position<V>, String> {
     };
     let mut position = Position::empty();
     read_pieces(&mut position, pieces)?;
-    position.mover = match mover {
-        "w" => Side::White,
-        "b" => Side::Black,
-        _ => return Err(misread("side to move", mover, "w or b")),
-    };
+    position.mover = Side::from_letter(mover)?;
     position.rights =
         read_rights(rights).ok_or_else(|| misread("rights field", rights, "like RKRrkr, Krk or -"))?;
     if special != "-" {
@@ -108,10 +97,6 @@ pub(super) fn read<V: Variant>(text: &str) -> Result<Position<V>, String> {
     position.validate().map(|()| position)
 }
 
-fn misread(field: &str, found: &str, expected: &str) -> String {
-    format!("the {field} is '{}' and must be {expected}", excerpt(found))
-}
-
 fn read_pieces<V: Variant>(position: &mut Position<V>, field: &str) -> Result<(), String> {
     let mut seen = [false; 29];
     for part in field.split('/').filter(|part| !part.is_empty()) {
@@ -123,24 +108,11 @@ fn read_pieces<V: Variant>(position: &mut Position<V>, field: &str) -> Result<()
         if std::mem::replace(&mut seen[usize::from(line)], true) {
             return Err(format!("line {line} is given twice"));
         }
-        let cells: Vec<Cell> = cells_of_line(line as i8).collect();
-        let mut covered = 0;
-        for symbol in contents.chars() {
-            if let Some(run) = symbol.to_digit(10) {
-                covered += run as usize;
-                continue;
-            }
-            let place = V::RULES.letters.find(symbol.to_ascii_uppercase());
-            let kind = V::KINDS[place.ok_or_else(|| format!("'{symbol}' on line {line} is not a piece"))?];
-            let side = if symbol.is_ascii_uppercase() { Side::White } else { Side::Black };
-            if let Some(&cell) = cells.get(covered) {
-                position.put(cell, Piece { side, kind });
-            }
-            covered += 1;
-        }
-        if covered != cells.len() {
-            return Err(format!("line {line} has {} hexes and the text covers {covered}", cells.len()));
-        }
+        position.fill_row(
+            &format!("line {line}"),
+            &cells_of_line(line as i8).collect::<Vec<_>>(),
+            contents,
+        )?;
     }
     Ok(())
 }
@@ -169,7 +141,13 @@ fn read_exposed<V: Variant>(position: &Position<V>, field: &str) -> Option<Expos
     match field.split_once('@') {
         Some(("P", rest)) => {
             let (crossed, victim) = rest.strip_suffix(']')?.split_once('[')?;
-            en_passant(parse_cell(victim)?, crossed.strip_prefix(victim.get(..1)?)?)
+            let victim = parse_cell(victim)?;
+            // An almogaver crosses its hex in any direction.
+            if let Some(origin) = parse_cell(crossed).and_then(|crossed| repeated(victim, crossed)) {
+                return (victim.distance(origin) == 2)
+                    .then_some(Exposed { victim, to: SpecialCapture::EnPassant { origin } });
+            }
+            en_passant(victim, crossed.strip_prefix(&cell_name(victim)[..1])?)
         }
         Some((first, second)) => match parse_cell(second) {
             Some(victim) => scornful(parse_cell(first)?, victim),
@@ -177,7 +155,8 @@ fn read_exposed<V: Variant>(position: &Position<V>, field: &str) -> Option<Expos
         },
         None => {
             let victim = parse_cell(field)?;
-            let candidates = obliques(victim, stepper) & position.pieces(position.mover, Kind::Pawn);
+            let candidates =
+                position.scornful_steps(victim, stepper) & position.pieces(position.mover, Kind::Pawn);
             let was_faced = |&cell: &Cell| {
                 cell.step((0, 2), position.mover).is_some_and(|left| position.kind_at(left).is_none())
             };

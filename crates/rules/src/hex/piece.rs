@@ -8,6 +8,8 @@ pub enum Kind {
     Pawn,
     /// Steps straight forward, or diagonally but not sideways.
     Elephant,
+    /// Marches two hexes orthogonally, and captures one step diagonally.
+    Almogaver,
     /// Slides diagonally.
     Bishop,
     /// Jumps.
@@ -25,10 +27,21 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub(super) const COUNT: usize = 9;
+    pub(super) const COUNT: usize = 10;
 
     pub(super) fn name(self) -> &'static str {
-        ["pawn", "elephant", "bishop", "knight", "pegasus", "rook", "wyvern", "queen", "king"][self as usize]
+        match self {
+            Self::Pawn => "pawn",
+            Self::Elephant => "elephant",
+            Self::Almogaver => "almogaver",
+            Self::Bishop => "bishop",
+            Self::Knight => "knight",
+            Self::Pegasus => "pegasus",
+            Self::Rook => "rook",
+            Self::Wyvern => "wyvern",
+            Self::Queen => "queen",
+            Self::King => "king",
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 use std::marker::PhantomData;
 
 use super::castling::Rights;
-use super::pawns::Exposed;
+use super::special::Exposed;
+use super::variant::Family;
 use super::{Cell, CellSet, Kind, Move, Piece, Variant};
 use crate::{BySide, Side, mix};
 
@@ -99,15 +100,17 @@ impl<V: Variant> Position<V> {
             return (from != to).then_some(to);
         }
         let exposed = self.exposed?;
-        let en_passant =
-            self.kind_at(from) == Some(Kind::Pawn) && self.pawn_attacks(from, self.mover).contains(to);
+        let en_passant = self.en_passant_steps(self.kind_at(from)?, from, self.mover).contains(to)
+            && self.crossed().contains(to);
         en_passant.then_some(exposed.victim)
     }
 
     #[inline]
     pub(super) fn hash(&self) -> u64 {
         let rights = self.rights[Side::White].bits() << 3 | self.rights[Side::Black].bits();
-        let exposed = self.exposed.map_or(0, Exposed::bits);
+        // C'escacs compares positions by their text, and the others by the captures that are legal.
+        let counts = |&exposed: &Exposed| V::RULES.family == Family::Cescacs || self.can_capture(exposed);
+        let exposed = self.exposed.filter(counts).map_or(0, Exposed::bits);
         self.pieces_key ^ mix(1 << 40 | exposed << 7 | rights << 1 | self.mover as u64)
     }
 
@@ -150,10 +153,9 @@ impl<V: Variant> Position<V> {
             self.move_castling_rooks(index);
         }
 
-        let is_pawn = kind == Kind::Pawn;
-        self.exposed = if is_pawn && captured.is_none() { self.exposed_by_pawn_step(from, to) } else { None };
+        self.exposed = self.exposed_by(kind, from, to, captured.is_some());
         self.halfmove_clock =
-            if is_pawn || captured.is_some() { 0 } else { self.halfmove_clock.saturating_add(1) };
+            if kind == Kind::Pawn || captured.is_some() { 0 } else { self.halfmove_clock.saturating_add(1) };
         self.move_number = self.move_number.saturating_add(mover as u16);
         self.mover = !mover;
     }

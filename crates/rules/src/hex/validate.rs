@@ -1,8 +1,9 @@
 //! Checks on positions that come from text. Move generation relies on them.
 
-use super::geometry::{ahead, between, obliques};
-use super::pawns::{Exposed, SpecialCapture};
-use super::{Cell, Kind, Piece, Position, Variant};
+use super::geometry::{ahead, between, orthogonal_slides};
+use super::special::{Exposed, SpecialCapture};
+use super::variant::{Family, cell_name};
+use super::{Kind, Piece, Position, Variant};
 use crate::{Game, Side};
 
 impl<V: Variant> Position<V> {
@@ -13,6 +14,10 @@ impl<V: Variant> Position<V> {
                 return Err(format!("{} has {kings} kings", Self::SIDE_NAMES[side]));
             }
             self.validate_rights(side)?;
+            let waiting = (self.pieces(side, Kind::Pawn) & V::RULES.pawns.promote_on[side]).first();
+            if let Some(cell) = waiting.filter(|_| V::RULES.family == Family::Orthodox) {
+                return Err(format!("the pawn on {} would have promoted", cell_name::<V>(cell)));
+            }
         }
         if self.is_attacked(self.king(!self.mover), self.mover) {
             return Err(format!("{} is in check but it is not their move", Self::SIDE_NAMES[!self.mover]));
@@ -35,7 +40,7 @@ impl<V: Variant> Position<V> {
         ];
         for (unmoved, kind, home) in claims {
             if unmoved && self.piece_at(home.seen_by(side)) != Some(Piece { side, kind }) {
-                let (owner, cell) = (Self::SIDE_NAMES[side], V::cell_name(home.seen_by(side)));
+                let (owner, cell) = (Self::SIDE_NAMES[side], cell_name::<V>(home.seen_by(side)));
                 return Err(format!("{owner}'s rights need a {} on {cell}", kind.name()));
             }
         }
@@ -43,22 +48,28 @@ impl<V: Variant> Position<V> {
     }
 
     fn could_have_stepped(&self, Exposed { victim, to }: Exposed) -> bool {
-        let stepper = !self.mover;
-        let promoted = V::RULES.pawns.promote_on[stepper].contains(victim);
-        let was_a_pawn = self.piece_at(victim).is_some_and(|piece| {
-            piece.side == stepper && (piece.kind == Kind::Pawn || promoted && piece.kind != Kind::King)
-        });
-        let is_empty = |cell: Cell| self.kind_at(cell).is_none();
-        was_a_pawn
-            && match to {
-                SpecialCapture::EnPassant { origin } => {
-                    (ahead(origin, stepper, 2) | ahead(origin, stepper, 3)).contains(victim)
-                        && between(origin, victim).with(origin).into_iter().all(is_empty)
-                }
-                SpecialCapture::Scornful { capturer } => {
-                    self.pieces(self.mover, Kind::Pawn).contains(capturer)
-                        && obliques(capturer, self.mover).contains(victim)
-                }
+        let (stepper, pawns) = (!self.mover, &V::RULES.pawns);
+        let Some(Piece { kind, .. }) = self.piece_at(victim).filter(|piece| piece.side == stepper) else {
+            return false;
+        };
+        let was_a_pawn =
+            kind == Kind::Pawn || pawns.promote_on[stepper].contains(victim) && kind != Kind::King;
+        match to {
+            SpecialCapture::EnPassant { origin } => {
+                let went = |steps| ahead(origin, stepper, steps).contains(victim);
+                let is_its_move =
+                    was_a_pawn && pawns.double_step_from[stepper].contains(origin) && (went(2) || went(3))
+                        || V::RULES.wide_en_passant && kind == Kind::Elephant && went(2)
+                        || kind == Kind::Almogaver
+                            && origin.distance(victim) == 2
+                            && orthogonal_slides(origin, self.occupied()).contains(victim);
+                is_its_move && (between(origin, victim).with(origin) & self.occupied()).is_empty()
             }
+            SpecialCapture::Scornful { capturer } => {
+                was_a_pawn
+                    && self.pieces(self.mover, Kind::Pawn).contains(capturer)
+                    && self.scornful_steps(capturer, self.mover).contains(victim)
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 use std::fmt::Debug;
 
-use super::{Cell, CellSet, Kind, Position};
+use super::{Cell, CellSet, Kind, fen, pdtl};
 use crate::{BySide, Side, Value};
 
 /// One hexagonal chess game. Only this crate defines them.
@@ -14,19 +14,13 @@ pub trait Variant: Definition {
 /// The part of a [`Variant`] that is private to the crate.
 pub trait Definition: Copy + Debug + PartialEq + Send + Sync + 'static {
     const RULES: &'static Rules;
-
-    fn cell_name(cell: Cell) -> String;
-    fn read_position(text: &str) -> Result<Position<Self>, String>
-    where
-        Self: Variant;
-    fn write_position(position: &Position<Self>) -> String
-    where
-        Self: Variant;
 }
 
 /// Everything in which the variants' rules differ. It is a constant, so unused rules compile away.
 pub struct Rules {
     pub name: &'static str,
+    pub title: &'static str,
+    pub family: Family,
     pub start: &'static str,
     pub radius: i8,
     pub board: CellSet,
@@ -34,9 +28,11 @@ pub struct Rules {
     /// The letter of each of [`Variant::KINDS`].
     pub letters: &'static str,
     pub stalemate: Value,
-    /// A king with at most one piece of these kinds cannot win.
-    pub harmless: &'static [Kind],
+    /// A king with at most one piece of these kinds cannot win. None if even a bare king can score.
+    pub harmless: Option<&'static [Kind]>,
     pub knights_ride: bool,
+    /// Whether elephants and almogavers take, and are taken, en passant.
+    pub wide_en_passant: bool,
     pub pawns: PawnRules,
     /// Where the king starts, for White.
     pub king_home: Cell,
@@ -48,10 +44,20 @@ pub struct Rules {
     pub castlings: &'static [Castling],
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Family {
+    /// Cesc Sasal's games. They are written in PDTL and CTL-AN, and a pawn may wait for its promotion.
+    Cescacs,
+    /// Games with the pieces of orthodox chess. They are written in a kind of FEN, and in coordinates.
+    Orthodox,
+}
+
 pub struct PawnRules {
     pub attacks: fn(Cell, Side) -> CellSet,
     /// Whether pawns step obliquely, and so can be captured scornfully.
     pub step_obliquely: bool,
+    /// Whether a diagonal capture is scornful too.
+    pub captures_scorn: bool,
     pub double_step_from: BySide<CellSet>,
     pub triple_step_from: BySide<CellSet>,
     pub promote_on: BySide<CellSet>,
@@ -62,6 +68,7 @@ pub struct PawnRules {
 /// A pawn may become a piece only while its side has fewer of them than this.
 #[derive(Clone, Copy)]
 pub enum Quota {
+    Unlimited,
     Total(usize),
     OnePerColour,
 }
@@ -79,4 +86,23 @@ pub(super) fn letter<V: Variant>(kind: Kind) -> char {
         .zip(V::RULES.letters.chars())
         .find(|&(&listed, _)| listed == kind)
         .map_or('?', |found| found.1)
+}
+
+pub(super) fn kind_of_letter<V: Variant>(letter: char) -> Option<Kind> {
+    V::RULES.letters.find(letter.to_ascii_uppercase()).map(|place| V::KINDS[place])
+}
+
+/// In lower case.
+pub(super) fn cell_name<V: Variant>(cell: Cell) -> String {
+    match V::RULES.family {
+        Family::Cescacs => pdtl::cell_name(cell).to_ascii_lowercase(),
+        Family::Orthodox => fen::cell_name::<V>(cell),
+    }
+}
+
+pub(super) fn parse_cell<V: Variant>(name: &str) -> Option<Cell> {
+    match V::RULES.family {
+        Family::Cescacs => pdtl::parse_cell(name),
+        Family::Orthodox => fen::parse_cell::<V>(name),
+    }
 }

@@ -43,7 +43,7 @@ impl<G: Game> NewGame<G> {
         self.record.simulations += simulations;
         self.hopelessness.observe(rules, self.history.position().side_to_move(), estimate.value);
         if self.may_resign && self.hopelessness.would_resign.is_some() {
-            return Some(self.finish(rules, estimate, "resignation"));
+            return Some(self.finish(rules, estimate, StoredGame::RESIGNATION));
         }
         if self.record.turns.len() >= rules.most_plies {
             return Some(self.finish(rules, estimate, "move limit"));

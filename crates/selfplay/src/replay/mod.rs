@@ -48,24 +48,14 @@ impl<G: Encode> ReplayGame<G> {
             id: stored.id,
             ended_by_rule: stored.ended_by_rule,
             snapshots: Vec::new(),
-            moves: Vec::new(),
+            moves: stored.history::<G>()?.moves().into(),
             samples: Vec::new(),
             policies: Vec::new(),
         };
-        let (mut position, mut legal) = (G::start(), Vec::new());
-        for (ply, code) in
-            stored.opening.iter().copied().chain(stored.turns.iter().map(|turn| turn.move_code)).enumerate()
-        {
-            if ply % PLIES_PER_SNAPSHOT == 0 {
-                game.snapshots.push(position);
-            }
-            legal.clear();
-            position.add_legal_moves(&mut legal);
-            let played = legal.iter().find(|&&candidate| G::move_code(candidate) == code);
-            let &played =
-                played.ok_or_else(|| format!("move {} of game {} is not legal", ply + 1, stored.id))?;
-            game.moves.push(played);
-            position.play(played);
+        let mut position = G::start();
+        for moves in game.moves.chunks(PLIES_PER_SNAPSHOT) {
+            game.snapshots.push(position.clone());
+            moves.iter().for_each(|&played| position.play(played));
         }
 
         // TD(λ): each target blends the position's own search with the target of the next position.
@@ -94,7 +84,7 @@ impl<G: Encode> ReplayGame<G> {
         let Sample { ply, ref policy, target: chances } = self.samples[sample];
         let Example { position, moves, target } = example;
         let (snapshot, ply) = (ply as usize / PLIES_PER_SNAPSHOT, ply as usize);
-        *position = self.snapshots[snapshot];
+        position.clone_from(&self.snapshots[snapshot]);
         self.moves[snapshot * PLIES_PER_SNAPSHOT..ply].iter().for_each(|&played| position.play(played));
         moves.clear();
         position.add_legal_moves(moves);

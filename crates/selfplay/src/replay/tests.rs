@@ -21,7 +21,7 @@ fn check_samples_match_live_positions<G: Playable>(games: u64) -> usize {
         let (game, mut history) = (ReplayGame::<G>::new(&stored, 0.8).unwrap(), History::<G>::default());
         game.moves[..stored.opening.len()].iter().for_each(|&played| history.play(played));
         for (index, turn) in stored.turns.iter().enumerate() {
-            let live = *history.position();
+            let live = history.position().clone();
             for symmetry in 0..live.symmetry_count() {
                 game.rebuild(game.samples.len() - 1 - index, |_| symmetry, &mut example);
                 assert!((example.target.policy.iter().sum::<f32>() - 1.0).abs() < 1e-4);

@@ -2,6 +2,7 @@
 
 mod limits;
 mod resolve;
+mod saved;
 mod span;
 mod teacher;
 

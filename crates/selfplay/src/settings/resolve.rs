@@ -1,19 +1,30 @@
 //! Layers settings: the game's preset or the run's stored ones, then a file, then single keys.
 
-use std::fs;
 use std::path::Path;
 
 use toml::{Table, Value};
 use vibria_rules::nearest;
+use vibria_rules::text::is_same_name;
 
-use super::{Settings, limits};
+use super::{Settings, limits, saved};
 
 macro_rules! presets {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../../configs/", $name, ".toml")))),*] };
 }
 
 /// A game's preset has its name. One for a GPU adds `-gpu`, and is laid over the other.
-const PRESETS: [(&str, &str); 4] = presets!["cescacs", "cescacs-gpu", "connect4", "tictactoe"];
+const PRESETS: [(&str, &str); 10] = presets![
+    "cescacs",
+    "cescacs-gpu",
+    "grand-cescacs",
+    "glinski",
+    "mccooey",
+    "mini-hexchess",
+    "chess",
+    "ultimate-tictactoe",
+    "connect4",
+    "tictactoe"
+];
 
 /// Where a new run's settings come from, before any `--set`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,9 +73,9 @@ impl Overrides {
     pub fn add_file(&mut self, path: &Path) -> Result<(), SettingsError> {
         let origin = path.display().to_string();
         self.file = Some(origin.clone());
-        match fs::read_to_string(path) {
+        match saved::read(path, &Settings::general("").keys()) {
             Ok(text) => self.add_toml(&origin, &text),
-            Err(error) => Err(SettingsError { origin, cause: error.to_string() }),
+            Err(cause) => Err(SettingsError { origin, cause }),
         }
     }
 
@@ -91,7 +102,7 @@ impl Overrides {
         let (name, reason, text) = match (&self.file, for_gpu) {
             (Some(file), _) => return (Preset { name: file.clone(), reason: "--config names it" }, None),
             _ if !has_gpu => (game, "the device is the CPU", None),
-            _ if self.word("net.architecture") == Some("sparse") => {
+            _ if self.word("net.architecture").is_some_and(|word| is_same_name(word, "sparse")) => {
                 (game, "a sparse net was asked for", None)
             }
             (_, Some(&(name, text))) => (name, "there is a GPU", Some(text)),
@@ -122,7 +133,7 @@ impl Overrides {
             Value::Table(table) => table
                 .into_iter()
                 .for_each(|(inner, value)| self.add_value(origin, &format!("{key}.{inner}"), value)),
-            value => self.entries.push(Override { origin: origin.into(), key: key.into(), value }),
+            value => self.entries.push(Override { origin: origin.into(), key: key.to_lowercase(), value }),
         }
     }
 }
@@ -186,18 +197,29 @@ impl Settings {
         if let Some(number) = value.as_float().or(value.as_integer().map(|whole| whole as f64)) {
             limits::check(key, number).map_err(|reason| refuse(&reason))?;
         }
-        let changed: Self = table.try_into().map_err(|error| refuse(error.message()))?;
-        if !changed.game.eq_ignore_ascii_case(&self.game) {
+        let changed: Self = table.clone().try_into().or_else(|error| {
+            // Words may come in any case, but a path must keep its own.
+            let in_lower_case = value.as_str().and_then(|word| {
+                *self::slot(&mut table, key)? = word.to_lowercase().into();
+                table.try_into().ok()
+            });
+            in_lower_case.ok_or_else(|| refuse(error.message()))
+        })?;
+        if !is_same_name(&changed.game, &self.game) {
             return Err(entry.error(format!("these settings are for {}, not {}", changed.game, self.game)));
         }
         Ok(Self { game: self.game, ..changed })
     }
 
-    /// The real key most like `typed`, which may have the wrong section or none.
-    fn key_like(&self, typed: &str) -> String {
+    fn keys(&self) -> Vec<String> {
         let mut all = Overrides::default();
         self.to_table().into_iter().for_each(|(key, value)| all.add_value("", &key, value));
-        let keys: Vec<&str> = all.entries.iter().map(|entry| entry.key.as_str()).collect();
+        all.entries.into_iter().map(|entry| entry.key).collect()
+    }
+
+    /// The real key most like `typed`, which may have the wrong section or none.
+    fn key_like(&self, typed: &str) -> String {
+        let keys = self.keys();
         let name = |key: &str| key.rsplit('.').next().unwrap_or_default().to_owned();
         let likely_name = nearest(&name(typed), keys.iter().map(|key| name(key)), 1).concat();
         nearest(typed, keys.into_iter().filter(|key| name(key) == likely_name), 1).concat()

@@ -5,13 +5,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use vibria_players::{Contender, GameName, GameTask, Limits, Playable, Turn};
+use vibria_players::{Contender, GameTask, Limits, Playable, Turn};
 use vibria_rules::{Game, History, perft};
 use vibria_selfplay::{BatchingSpeed, BenchOptions};
 
-use crate::arguments::{
-    DeviceArgument, GAME_HELP, SettingsArguments, ThreadsArgument, blame, choose_game, parse_time,
-};
+use crate::arguments::{DeviceArgument, SettingsArguments, ThreadsArgument, blame, parse_time};
 use crate::units::compact;
 
 const ALPHABETA_NODES_PER_MOVE: u64 = 20_000;
@@ -19,8 +17,8 @@ const PERFT_LEAVES_PER_ROUND: u64 = 1_000_000;
 
 #[derive(Args)]
 pub(crate) struct Bench {
-    #[arg(help = format!("{GAME_HELP} [default: cescacs]"))]
-    game: Option<GameName>,
+    /// The game, by default that of --config, or else the first
+    game: Option<String>,
     #[command(flatten)]
     settings: SettingsArguments,
     #[command(flatten)]
@@ -56,8 +54,8 @@ struct Report {
 }
 
 impl Bench {
-    pub fn game(&self) -> Result<GameName> {
-        choose_game(self.game, self.settings.overrides()?.game())
+    pub fn game(&self) -> Result<Option<String>> {
+        Ok(self.game.clone().or(self.settings.overrides()?.game().map(String::from)))
     }
 }
 

@@ -1,20 +1,29 @@
 //! One module for each command: its arguments, and what it does for any game.
 
 mod bench;
+mod board;
+mod codingame;
 mod doctor;
 mod eval;
+mod export_games;
 mod moves;
 mod perft;
 mod play;
+mod replay;
 mod train;
 mod uci;
 
-use clap::Parser;
+use std::process::ExitCode;
+
+use clap::{Arg, CommandFactory, FromArgMatches, Parser};
+
+use crate::failure;
+use crate::games::Games;
 
 /// Learns board games by self-play, measures the result against alpha-beta, and lets you play it.
 #[derive(Parser)]
 #[command(name = "vibria", version)]
-pub(crate) enum Command {
+enum Command {
     /// Learn a game by self-play, or carry on with a run
     Train(train::Train),
     /// Measure a player against the alpha-beta ladder, or against other players
@@ -27,22 +36,47 @@ pub(crate) enum Command {
     Moves(moves::Moves),
     /// Count the move sequences of a given length
     Perft(perft::Perft),
+    /// Check a file of games or positions, and print where each ends
+    Replay(replay::Replay),
+    /// Write a run's self-play games as records
+    ExportGames(export_games::ExportGames),
+    /// Draw a position, or an empty board to print
+    Board(board::Board),
+    /// Be a CodinGame bot for tic-tac-toe and Ultimate Tic-Tac-Toe
+    Codingame(codingame::Codingame),
     /// Measure the speed of move generation, alpha-beta, self-play and learning
     Bench(bench::Bench),
     /// Check libtorch and the devices, and suggest settings
     Doctor(doctor::Doctor),
 }
 
+pub(crate) fn main<Offered: Games>() -> ExitCode {
+    let list_games = |argument: Arg| match argument.get_help().filter(|_| argument.get_id() == "game") {
+        Some(help) => {
+            let help = format!("{help}. One of: {}", Offered::names().join(", "));
+            argument.help(help)
+        }
+        None => argument,
+    };
+    let matches = Command::command().mut_subcommands(|command| command.mut_args(list_games)).get_matches();
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    failure::report(|| command.run::<Offered>())
+}
+
 impl Command {
-    pub fn run(self) -> anyhow::Result<()> {
+    fn run<Offered: Games>(self) -> anyhow::Result<()> {
         match self {
-            Self::Train(command) => command.game()?.run(command),
-            Self::Eval(command) => command.game.run(command),
-            Self::Play(command) => command.game.run(command),
-            Self::Uci(command) => command.game.run(command),
-            Self::Moves(command) => command.game.run(command),
-            Self::Perft(command) => command.game.run(command),
-            Self::Bench(command) => command.game()?.run(command),
+            Self::Train(command) => Offered::run(command.game()?, command),
+            Self::Eval(command) => Offered::run(Some(command.game.clone()), command),
+            Self::Play(command) => Offered::run(Some(command.game.clone()), command),
+            Self::Uci(command) => Offered::run(Some(command.game.clone()), command),
+            Self::Moves(command) => Offered::run(Some(command.game.clone()), command),
+            Self::Perft(command) => Offered::run(Some(command.game.clone()), command),
+            Self::Replay(command) => Offered::run(Some(command.game.clone()), command),
+            Self::Board(command) => Offered::run(Some(command.game.clone()), command),
+            Self::ExportGames(command) => Offered::run(Some(command.game()?), command),
+            Self::Codingame(command) => command.run(),
+            Self::Bench(command) => Offered::run(command.game()?, command),
             Self::Doctor(command) => command.run(),
         }
     }

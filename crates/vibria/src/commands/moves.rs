@@ -2,15 +2,15 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use clap::Args;
-use vibria_players::{GameName, GameTask, Playable};
+use vibria_players::{GameTask, Playable};
 use vibria_rules::Game;
 
-use crate::arguments::{GAME_HELP, PositionArgument};
+use crate::arguments::PositionArgument;
 
 #[derive(Args)]
 pub(crate) struct Moves {
-    #[arg(help = GAME_HELP)]
-    pub game: GameName,
+    /// The game
+    pub game: String,
     #[command(flatten)]
     position: PositionArgument,
 }

@@ -2,15 +2,15 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use clap::Args;
-use vibria_players::{GameName, GameTask, Playable};
+use vibria_players::{GameTask, Playable};
 use vibria_rules::perft;
 
-use crate::arguments::{GAME_HELP, PositionArgument};
+use crate::arguments::PositionArgument;
 
 #[derive(Args)]
 pub(crate) struct Perft {
-    #[arg(help = GAME_HELP)]
-    pub game: GameName,
+    /// The game
+    pub game: String,
     /// The length of the sequences, in plies
     depth: u8,
     #[command(flatten)]
@@ -24,7 +24,7 @@ impl GameTask for Perft {
     type Output = Result<()>;
 
     fn run<G: Playable>(self) -> Result<()> {
-        let (position, depth) = (*self.position.history::<G>()?.position(), usize::from(self.depth));
+        let (position, depth) = (self.position.history::<G>()?.position().clone(), usize::from(self.depth));
         let mut total = u64::from(depth == 0);
         for first in position.legal_moves().into_iter().filter(|_| depth > 0) {
             let count = perft(&position.after(first), depth - 1);

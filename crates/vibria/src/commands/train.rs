@@ -5,23 +5,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use vibria_players::{GameName, GameTask, Playable};
+use vibria_players::{GameTask, Playable};
 use vibria_selfplay::{Summary, TrainOptions, stored_game, train};
 
-use crate::arguments::{
-    DeviceArgument, GAME_HELP, SettingsArguments, ThreadsArgument, blame, choose_game, parse_time,
-};
+use crate::arguments::{DeviceArgument, SettingsArguments, ThreadsArgument, blame, parse_time};
 use crate::interrupt;
 use crate::progress::{Progress, describe_rating};
 
 #[derive(Args)]
 pub(crate) struct Train {
-    #[arg(help = format!("{GAME_HELP} [default: that of --config or --run, else cescacs]"))]
-    game: Option<GameName>,
+    /// The game, by default that of --config or --run, or else the first
+    game: Option<String>,
     /// The run folder; a run already in it goes on [default: runs/GAME]
     #[arg(long, value_name = "DIR")]
     run: Option<PathBuf>,
-    /// How much longer to train [default: 30m for cescacs or 2h on a GPU, 1m for connect4, 10s for tictactoe]
+    /// How much longer to train [default: the preset's default_time, which is 30m for cescacs or 2h on a GPU]
     #[arg(long, value_parser = parse_time)]
     time: Option<Duration>,
     /// How many more iterations to do; 0 writes an untrained net
@@ -42,9 +40,9 @@ pub(crate) struct Train {
 }
 
 impl Train {
-    pub fn game(&self) -> Result<GameName> {
+    pub fn game(&self) -> Result<Option<String>> {
         let stored = self.run.as_deref().and_then(stored_game);
-        choose_game(self.game, self.settings.overrides()?.game().or(stored.as_deref()))
+        Ok(self.game.clone().or(self.settings.overrides()?.game().map(String::from)).or(stored))
     }
 
     fn options(&self, game: &str) -> Result<TrainOptions> {

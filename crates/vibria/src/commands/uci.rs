@@ -3,14 +3,14 @@ use std::io;
 use anyhow::Result;
 use clap::Args;
 use vibria_arena::serve_uci;
-use vibria_players::{GameName, GameTask, Playable, PlayerSpec};
+use vibria_players::{GameTask, Playable, PlayerSpec};
 
-use crate::arguments::{GAME_HELP, PLAYER_HELP, load_player};
+use crate::arguments::{PLAYER_HELP, load_player};
 
 #[derive(Args)]
 pub(crate) struct Uci {
-    #[arg(help = GAME_HELP)]
-    pub game: GameName,
+    /// The game
+    pub game: String,
     #[arg(help = PLAYER_HELP, default_value = "alphabeta")]
     player: PlayerSpec,
 }

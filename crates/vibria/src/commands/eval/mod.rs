@@ -1,18 +1,19 @@
 mod report;
+mod venue;
 
 use std::io::{self, Write};
-use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
-use vibria_arena::{Gauntlet, Rung, Sprt, Tally};
-use vibria_players::{Contender, GameName, GameTask, Limits, Playable, PlayerSpec};
+use vibria_arena::{Rung, Sprt};
+use vibria_players::{Contender, GameTask, Limits, Playable, PlayerSpec};
 
 use self::report::{LadderReport, MatchReport};
-use crate::arguments::{GAME_HELP, PLAYER_HELP, ThreadsArgument, load_player};
+use self::venue::Venue;
+use crate::arguments::{PLAYER_HELP, ThreadsArgument, load_player};
 use crate::failure::bad_usage;
 use crate::interrupt;
 
@@ -25,8 +26,8 @@ const MOST_UNBEATEN_RUNGS: usize = 3;
 
 #[derive(Args)]
 pub(crate) struct Eval {
-    #[arg(help = GAME_HELP)]
-    pub game: GameName,
+    /// The game
+    pub game: String,
     #[arg(help = format!("The player to measure: {PLAYER_HELP}"))]
     player: PlayerSpec,
     /// Its opponents, one match each. With none, it climbs the ladder
@@ -38,7 +39,13 @@ pub(crate) struct Eval {
     /// Stop once the player is shown to lead by ELO0 or by ELO1, with 5% errors
     #[arg(long, value_name = "ELO0,ELO1", value_parser = parse_sprt, allow_hyphen_values = true)]
     sprt: Option<Sprt>,
-    /// Decides the openings
+    /// Start from the games or positions in this file, in order, each with both colours
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// Add every game to this file
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Decides the random openings
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
@@ -78,9 +85,11 @@ impl Eval {
             load_with_limit::<G>(spec, Limits::time(MATCH_TIME), &format!("ms={}", MATCH_TIME.as_millis()))
         };
         let (name, player) = load(&self.player)?;
-        let games = self.games.unwrap_or(if self.sprt.is_some() { 100_000 } else { 100 });
-        for (opponent_name, opponent) in self.opponents.iter().map(load).collect::<Result<Vec<_>>>()? {
-            let tally = self.play_match(&player, &opponent, &opponent_name, games, interrupt);
+        let games = if self.sprt.is_some() { 100_000 } else { 100 };
+        let opponents = self.opponents.iter().map(load).collect::<Result<Vec<_>>>()?;
+        let mut venue = Venue::new(self, games, interrupt)?;
+        for (opponent_name, opponent) in opponents {
+            let tally = venue.play_match([(&name, &player), (&opponent_name, &opponent)])?;
             let report = MatchReport::new(G::NAME, &name, &opponent_name, &tally, self.sprt);
             writeln!(
                 io::stdout(),
@@ -103,17 +112,12 @@ impl Eval {
             Limits::nodes(LADDER_NODES),
             &format!("nodes={LADDER_NODES}"),
         )?;
+        let mut venue = Venue::new(self, 20, interrupt)?;
         let mut ladder = LadderReport::new(G::NAME, &name);
         let print = |line: String| if self.json { Ok(()) } else { writeln!(io::stdout(), "{line}") };
         print(ladder.heading())?;
         for rung in std::iter::successors(Some(Rung::BOTTOM), |rung| rung.above()) {
-            let tally = self.play_match(
-                &player,
-                &rung.contender(),
-                &rung.to_string(),
-                self.games.unwrap_or(20),
-                interrupt,
-            );
+            let tally = venue.play_match([(&name, &player), (&rung.to_string(), &rung.contender())])?;
             if tally.games() > 0 {
                 print(ladder.add(rung, &tally))?;
             }
@@ -129,41 +133,6 @@ impl Eval {
             "{}",
             if self.json { serde_json::to_string(&ladder)? } else { ladder.conclusion() }
         )?)
-    }
-
-    fn play_match<G: Playable>(
-        &self,
-        player: &Contender<G>,
-        opponent: &Contender<G>,
-        label: &str,
-        games: u32,
-        interrupt: &AtomicBool,
-    ) -> Tally {
-        let openings = games.div_ceil(2);
-        let style = ProgressStyle::with_template("{bar:20.cyan/blue} {pos}/{len} {wide_msg}")
-            .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::new(2 * u64::from(openings)).with_style(style).with_message(label.to_owned());
-        bar.tick();
-        let (gauntlet, mut tally) =
-            (Gauntlet::new(openings as usize, self.seed, self.threads.count()), Tally::default());
-        gauntlet.play([player], opponent, &|| interrupt.load(Relaxed), |[pair]| {
-            tally.add(&pair);
-            let evidence =
-                self.sprt.map(|test| format!(", LLR {:.2}", test.log_likelihood_ratio(&tally.scores)));
-            bar.set_message(format!(
-                "{label}: +{} ={} -{}{}",
-                tally.wins,
-                tally.draws,
-                tally.losses,
-                evidence.unwrap_or_default()
-            ));
-            bar.set_position(tally.games());
-            self.sprt
-                .and_then(|test| test.accepted(&tally.scores))
-                .map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))
-        });
-        bar.finish_and_clear();
-        tally
     }
 }
 

@@ -1,4 +1,4 @@
-//! Draws any game's board as text.
+//! A board for the terminal.
 
 use console::Style;
 use vibria_rules::{Diagram, DiagramCell, Side, Tiling};
@@ -12,10 +12,9 @@ const WHITE: u8 = 231;
 const BLACK: u8 = 16;
 
 /// The board from one side's seat. In colour, the cells that differ from `before` are highlighted.
-pub(crate) fn draw(diagram: &Diagram, before: &Diagram, viewpoint: Side, in_colour: bool) -> String {
+pub(crate) fn text(diagram: &Diagram, before: &Diagram, viewpoint: Side, in_colour: bool) -> String {
     let is_hexagonal = diagram.tiling == Tiling::Hexes;
-    // Square boards keep their way up, as discs must fall downwards.
-    let is_turned = is_hexagonal && viewpoint == Side::Black;
+    let is_turned = diagram.has_armies && viewpoint == Side::Black;
     let (columns, top_row) =
         (diagram.columns.len(), diagram.cells.iter().map(|cell| cell.row).max().unwrap_or(0));
     // A coloured cell is two lines high: its piece, then its name. Rows of hexes overlap by half.
@@ -32,23 +31,49 @@ pub(crate) fn draw(diagram: &Diagram, before: &Diagram, viewpoint: Side, in_colo
             lines[row * lines_per_row][column] = upper;
             lines[row * lines_per_row + 1][column] = lower;
         } else {
-            lines[row][column] = format!(" {} ", plain(cell, is_hexagonal));
+            lines[row][column] = format!(" {} ", plain(cell, diagram.has_armies));
         }
     }
 
+    let gap = if in_colour { " " } else { "|" };
+    let join = |cells: &[String], gap: &str| {
+        cells.chunks(diagram.block.unwrap_or(columns).max(1)).map(<[_]>::concat).collect::<Vec<_>>().join(gap)
+    };
     let mut text = String::new();
-    let names_rows = !in_colour && diagram.cells.iter().any(|cell| !cell.name.is_empty());
-    for (index, line) in lines.iter().enumerate() {
+    for (index, line) in
+        lines.iter().enumerate().take(if is_hexagonal { usize::MAX } else { (top_row + 1) * lines_per_row })
+    {
+        if diagram.block.is_some_and(|block| index > 0 && index % (block * lines_per_row) == 0) {
+            text += &if in_colour {
+                "\n".into()
+            } else {
+                format!("    {}\n", join(&vec!["-".repeat(width); columns], "+"))
+            };
+        }
         let row = if is_turned { index } else { top_row.saturating_sub(index) };
-        let label = if names_rows { (row + usize::from(!is_hexagonal)).to_string() } else { String::new() };
-        text += format!("{label:>2} {}", line.concat()).trim_end();
+        let label = if in_colour { String::new() } else { row_label(diagram, row, is_turned) };
+        text += format!("{label:>3} {}", join(line, gap)).trim_end();
         text.push('\n');
     }
     let mut labels: Vec<String> = diagram.columns.iter().map(|name| format!("{name:^width$}")).collect();
     if is_turned {
         labels.reverse();
     }
-    text + &format!("   {}\n", labels.concat().trim_end()) + &legend(diagram)
+    text + &format!("    {}\n", join(&labels, " ").trim_end()) + &legend(diagram)
+}
+
+/// The number in the names of a row's cells. Where ranks bend, so that rows have none, the first cell's name.
+fn row_label(diagram: &Diagram, row: usize, is_turned: bool) -> String {
+    let number = |cell: &DiagramCell| cell.name.trim_start_matches(char::is_alphabetic).to_owned();
+    let cells = || diagram.cells.iter().filter(|cell| cell.row == row);
+    let first = if is_turned {
+        cells().max_by_key(|cell| cell.column)
+    } else {
+        cells().min_by_key(|cell| cell.column)
+    };
+    let bends =
+        diagram.cells.iter().any(|a| diagram.cells.iter().any(|b| a.row == b.row && number(a) != number(b)));
+    first.map_or(String::new(), |cell| if bends { cell.name.clone() } else { number(cell) })
 }
 
 fn plain(cell: &DiagramCell, black_in_lower_case: bool) -> char {
@@ -74,5 +99,11 @@ fn coloured(cell: &DiagramCell, has_changed: bool) -> [String; 2] {
 fn legend(diagram: &Diagram) -> String {
     let entries: Vec<String> =
         diagram.legend.iter().map(|(letter, name)| format!("{letter} {name}")).collect();
-    entries.chunks(5).map(|entries| format!("   {}\n", entries.join("  "))).collect()
+    let note = Some(diagram.note.clone()).filter(|note| !note.is_empty());
+    entries
+        .chunks(5)
+        .map(|entries| entries.join("  "))
+        .chain(note)
+        .map(|line| format!("    {line}\n"))
+        .collect()
 }

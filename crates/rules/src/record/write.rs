@@ -1,0 +1,135 @@
+use std::fmt::{self, Display, Formatter};
+
+use super::{Record, RecordStyle};
+use crate::text::plain;
+use crate::{Game, History, Side, WhiteValue};
+
+const LINE_WIDTH: usize = 79;
+/// The tags that every record has, before its result.
+const ROSTER: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
+
+impl<G: Game> Record<G> {
+    /// Sets the result of a game that no rule ended, such as one that was resigned.
+    pub fn set_result(&mut self, result: WhiteValue) {
+        self.set_tag("Result", result_text::<G>(result));
+    }
+
+    /// Sets the date, given as year, month and day joined by hyphens.
+    pub fn set_date(&mut self, date: &str) {
+        self.set_tag(
+            "Date",
+            if G::RECORD_STYLE == RecordStyle::Ctl { date.into() } else { date.replace('-', ".") },
+        );
+    }
+
+    /// The result as records spell it, or `*` if there is none.
+    pub fn result(&self) -> &str {
+        let mover = self.history.position().side_to_move();
+        let by_rule = self.history.ending().map(|ending| result_text::<G>(ending.value.for_white(mover)));
+        let all = [1.0, 0.5, 0.0, -0.5, -1.0].map(|value| result_text::<G>(WhiteValue(value)));
+        let stated =
+            self.tag("Result").map(|text| if ["½-½", "1/2"].contains(&text) { "1/2-1/2" } else { text });
+        by_rule.or(stated.filter(|text| all.contains(text))).unwrap_or("*")
+    }
+
+    fn write_tags(&self, output: &mut Formatter<'_>) -> fmt::Result {
+        let is_ctl = G::RECORD_STYLE == RecordStyle::Ctl;
+        let mut write = |name: &str, value: &str| writeln!(output, "[{name} \"{}\"]", escaped(value));
+        if is_ctl {
+            write("Variant", G::TITLE)?;
+        }
+        for name in ROSTER {
+            write(
+                name,
+                self.tag(name).unwrap_or(if name == "Date" && !is_ctl { "????.??.??" } else { "?" }),
+            )?;
+        }
+        write("Result", self.result())?;
+        if G::RECORD_STYLE == RecordStyle::Pgn {
+            write("Variant", G::NAME)?;
+        }
+        let is_written =
+            |name: &str| ROSTER.iter().chain(&["Result"]).any(|listed| listed.eq_ignore_ascii_case(name));
+        self.tags
+            .iter()
+            .filter(|tag| !is_written(&tag.0))
+            .try_for_each(|(name, value)| write(name, value))?;
+        if *self.history.first_position() != G::start() {
+            if !is_ctl {
+                write("SetUp", "1")?;
+            }
+            let first = History::new(self.history.first_position().clone());
+            write(if is_ctl { "PDTL" } else { "FEN" }, &first.to_string())?;
+        }
+        Ok(())
+    }
+
+    /// The moves, comments and result, in the pieces that stay on one line.
+    fn phrases(&self) -> Vec<String> {
+        let is_ctl = G::RECORD_STYLE == RecordStyle::Ctl;
+        let (mut game, mut phrases) =
+            (History::new(self.history.first_position().clone()), Vec::<String>::new());
+        let (mut comments, moves) = (self.comments.iter().peekable(), self.history.moves());
+        for ply in 0..=moves.len() {
+            let mut is_interrupted = ply == 0;
+            while let Some((_, text)) = comments.next_if(|comment| comment.0 <= ply) {
+                phrases.push(format!("{{ {} }}", on_one_line(text).replace('}', ")")));
+                is_interrupted = true;
+            }
+            let Some(&played) = moves.get(ply) else { break };
+            let (number, mut text) = (game.move_number(), game.position().recorded_text(played));
+            if is_ctl && ply + 1 == moves.len() && !text.ends_with('#') {
+                text.push(':');
+            }
+            match (game.position().side_to_move(), phrases.last_mut()) {
+                (Side::White, _) => phrases.push(format!("{number}. {text}")),
+                (_, Some(pair)) if !is_interrupted => pair.extend([if is_ctl { ", " } else { " " }, &text]),
+                _ => phrases.push(format!("{number}{} {text}", if is_ctl { ". …," } else { "..." })),
+            }
+            game.play(played);
+        }
+        phrases.push(self.result().into());
+        phrases
+    }
+}
+
+impl<G: Game> Display for Record<G> {
+    fn fmt(&self, output: &mut Formatter<'_>) -> fmt::Result {
+        self.write_tags(output)?;
+        if G::RECORD_STYLE == RecordStyle::Ctl {
+            return writeln!(output, "{}", self.phrases().join("\n"));
+        }
+        let mut width = LINE_WIDTH;
+        for phrase in self.phrases() {
+            let fits = width + 1 + phrase.len() <= LINE_WIDTH;
+            width = phrase.len() + if fits { width + 1 } else { 0 };
+            write!(output, "{}{phrase}", if fits { ' ' } else { '\n' })?;
+        }
+        writeln!(output)
+    }
+}
+
+fn result_text<G: Game>(result: WhiteValue) -> &'static str {
+    let texts = match G::RECORD_STYLE {
+        RecordStyle::Ctl => ["3-0", "2-1", "1-1", "1-2", "0-3"],
+        _ => ["1-0", "3/4-1/4", "1/2-1/2", "1/4-3/4", "0-1"],
+    };
+    texts[[result.0 < 1.0, result.0 <= 0.0, result.0 < 0.0, result.0 <= -1.0]
+        .iter()
+        .filter(|&&is_below| is_below)
+        .count()]
+}
+
+fn on_one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn escaped(value: &str) -> String {
+    let (value, mut text) = (on_one_line(value), String::new());
+    for (place, symbol) in value.char_indices() {
+        // A typographic quote would end the value only before a bracket.
+        let closes = plain(symbol) == '"' && value[place + symbol.len_utf8()..].trim_start().starts_with(']');
+        text.extend((closes || "\\\"".contains(symbol)).then_some('\\').into_iter().chain([symbol]));
+    }
+    text
+}

@@ -1,0 +1,35 @@
+//! Moves as people write them.
+
+use crate::error::excerpt;
+use crate::text::plain;
+use crate::{Game, RulesError, nearest};
+
+pub(crate) fn read_move<G: Game>(position: &G, typed: &str) -> Result<G::Move, RulesError> {
+    let text: String = typed.chars().map(plain).filter(|&symbol| symbol != ' ').collect();
+    let text = text.trim_end_matches(|symbol| "!?+#^∞◇:".contains(symbol));
+    let mut meanings = position.moves_recorded_as(text);
+    if meanings.is_empty() {
+        // "g7-g13" and "e7e8=q" are coordinates too.
+        let bare = |text: &str| text.to_lowercase().replace(['-', '='], "");
+        let wanted = bare(text);
+        meanings = position.legal_moves();
+        meanings.retain(|&legal| bare(&G::move_text(legal)) == wanted);
+    }
+    let spelt = |moves: Vec<G::Move>| moves.into_iter().map(|legal| position.recorded_text(legal));
+    match meanings[..] {
+        [only] => Ok(only),
+        [] => {
+            // The suggestions keep to the notation that was tried.
+            let is_coordinates = text.len() > 3
+                && text.chars().all(|symbol| symbol.is_ascii_lowercase() || symbol.is_ascii_digit());
+            let legal = position.legal_moves();
+            let all: Vec<_> = if is_coordinates {
+                legal.into_iter().map(G::move_text).collect()
+            } else {
+                spelt(legal).collect()
+            };
+            Err(RulesError::IllegalMove { text: excerpt(typed), nearest: nearest(text, all, 4) })
+        }
+        _ => Err(RulesError::AmbiguousMove { text: excerpt(typed), meanings: spelt(meanings).collect() }),
+    }
+}

@@ -1,0 +1,47 @@
+//! A run's stored games, as records that people can read.
+
+use std::path::Path;
+
+use vibria_rules::{Game, Record, Value, Wdl};
+
+use crate::TrainError;
+use crate::folder::{read_shard, shard_paths};
+use crate::shard::StoredGame;
+
+/// The games that the run in `folder` has kept, oldest first. They are read as they are asked for.
+pub fn stored_records<G: Game>(
+    folder: &Path,
+) -> Result<impl Iterator<Item = Result<Record<G>, TrainError>>, TrainError> {
+    let paths = shard_paths(folder)?;
+    if paths.is_empty() {
+        return Err(TrainError::file(folder, "this run has no stored games yet"));
+    }
+    // A run that is still going may prune a shard before its turn comes.
+    Ok(paths.into_iter().filter(|path| path.exists()).flat_map(|path| match read_shard::<G>(&path) {
+        Ok(shard) => shard
+            .games
+            .iter()
+            .map(|game| record(game).map_err(|cause| TrainError::file(&path, cause)))
+            .collect(),
+        Err(error) => vec![Err(error)],
+    }))
+}
+
+fn record<G: Game>(game: &StoredGame) -> Result<Record<G>, String> {
+    let mut record = Record::new(game.history::<G>()?);
+    let player = if game.by_teacher { "teacher" } else { "vibria" };
+    for (name, value) in [
+        ("Event", "Self-play"),
+        ("Round", &game.id.to_string()),
+        ("White", player),
+        ("Black", player),
+        ("Termination", &game.cause),
+    ] {
+        record.set_tag(name, value);
+    }
+    if game.cause == StoredGame::RESIGNATION {
+        let result = Value(Wdl::from(game.result).value.0.signum());
+        record.set_result(result.for_white(record.history.position().side_to_move()));
+    }
+    Ok(record)
+}

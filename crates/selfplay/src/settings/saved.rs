@@ -1,0 +1,55 @@
+//! Turns a settings file, as an editor or a word processor saved it, into TOML with the same line numbers.
+
+use std::fs::File;
+use std::path::Path;
+
+use toml::Table;
+use vibria_rules::text::{Lines, plain};
+
+const MOST_BYTES: usize = 1 << 20;
+
+/// `keys` are all the settings' names, which tell a mistyped first setting from a title.
+pub(super) fn read(path: &Path, keys: &[String]) -> Result<String, String> {
+    let lines = File::open(path).and_then(Lines::new).map_err(|error| error.to_string())?;
+    let (mut text, mut has_begun, mut has_title) = (String::new(), false, false);
+    for (index, line) in lines.enumerate() {
+        let line = line.map_err(|error| format!("line {}: {error}", index + 1))?;
+        let tidy: String = line.chars().map(plain).collect();
+        if !has_begun && is_title(tidy.trim(), keys) {
+            has_title = true;
+        } else {
+            has_begun |= !tidy.trim().is_empty() && !tidy.trim().starts_with('#');
+            text += &repaired(line, tidy);
+        }
+        text.push('\n');
+        if text.len() > MOST_BYTES {
+            return Err("it is longer than the limit of 1 MB".into());
+        }
+    }
+    if has_title && !has_begun {
+        return Err("it holds text, but no setting such as seed = 1".into());
+    }
+    Ok(text)
+}
+
+fn is_title(line: &str, keys: &[String]) -> bool {
+    let words: Vec<_> = line.split([' ', ':']).filter(|word| !word.is_empty()).collect();
+    let is_key = |word: &str| keys.iter().any(|key| key == word || key.split('.').any(|part| part == word));
+    // "sed 5" is more likely a slip than a title.
+    let is_key_and_number =
+        words.len() == 2 && line.starts_with(char::is_lowercase) && words[1].parse::<f64>().is_ok();
+    let is_rule = line.len() > 2 && line.chars().all(|symbol| "=-*_".contains(symbol));
+    is_rule
+        || words.first().is_some_and(|first| {
+            !line.contains('=') && !line.starts_with(['#', '[']) && !is_key(first) && !is_key_and_number
+        })
+}
+
+/// A line that is TOML stays as it is, so that a path can hold any character.
+fn repaired(line: String, tidy: String) -> String {
+    let is_toml = |line: &str| line.parse::<Table>().is_ok();
+    if is_toml(&line) {
+        return line;
+    }
+    [tidy.clone(), tidy.to_lowercase()].into_iter().find(|candidate| is_toml(candidate)).unwrap_or(tidy)
+}

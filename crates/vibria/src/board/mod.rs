@@ -1,0 +1,7 @@
+//! Draws any game's board.
+
+mod svg;
+mod text;
+
+pub(crate) use self::svg::svg;
+pub(crate) use self::text::text;

@@ -1,0 +1,112 @@
+//! What the matches of one `eval` share: the openings, the file of records, and the progress bar.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow::{Break, Continue};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use anyhow::{Result, bail, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use vibria_arena::{Gauntlet, Pair, Sprt, Tally};
+use vibria_players::{Contender, Playable};
+use vibria_rules::{Game, History, Side};
+
+use super::Eval;
+use crate::records::{self, RecordFile};
+
+pub(super) struct Venue<'a, G: Game> {
+    gauntlet: Gauntlet,
+    book: Vec<History<G>>,
+    file: Option<RecordFile>,
+    sprt: Option<Sprt>,
+    interrupt: &'a AtomicBool,
+}
+
+impl<'a, G: Playable> Venue<'a, G> {
+    pub fn new(eval: &Eval, default_games: u32, interrupt: &'a AtomicBool) -> Result<Self> {
+        let mut openings = eval.games.unwrap_or(default_games).div_ceil(2) as usize;
+        let book = eval.openings.as_deref().map_or(Ok(Vec::new()), |path| read_book(path, openings))?;
+        if (1..openings).contains(&book.len()) {
+            if eval.games.is_none() {
+                openings = book.len();
+            } else {
+                let warning = "so they repeat; if games do too, the error is larger than stated";
+                writeln!(
+                    io::stderr(),
+                    "There are {} openings for {openings} pairs of games, {warning}.",
+                    book.len()
+                )?;
+            }
+        }
+        Ok(Self {
+            gauntlet: Gauntlet::new(openings, eval.seed, eval.threads.count()),
+            book,
+            file: eval.record.as_deref().map(RecordFile::open).transpose()?,
+            sprt: eval.sprt,
+            interrupt,
+        })
+    }
+
+    /// The player being measured comes first.
+    pub fn play_match(
+        &mut self,
+        [(name, player), (opponent_name, opponent)]: [(&str, &Contender<G>); 2],
+    ) -> Result<Tally> {
+        let Self { gauntlet, book, file, sprt, interrupt } = self;
+        let style = ProgressStyle::with_template("{bar:20.cyan/blue} {pos}/{len} {wide_msg}")?;
+        let bar = ProgressBar::new(2 * gauntlet.openings as u64)
+            .with_style(style)
+            .with_message(opponent_name.to_owned());
+        bar.tick();
+        let (mut tally, mut written) = (Tally::default(), Ok(()));
+        gauntlet.play_from(book, [player], opponent, &|| interrupt.load(Relaxed), |[(pair, games)]| {
+            if let Some(file) = file {
+                written = write_pair(file, [name, opponent_name], tally.games(), pair, games);
+            }
+            tally.add(&pair);
+            let evidence = sprt.map(|test| format!(", LLR {:.2}", test.log_likelihood_ratio(&tally.scores)));
+            let Tally { wins, draws, losses, .. } = tally;
+            bar.set_message(format!(
+                "{opponent_name}: +{wins} ={draws} -{losses}{}",
+                evidence.unwrap_or_default()
+            ));
+            bar.set_position(tally.games());
+            let is_decided = sprt.is_some_and(|test| test.accepted(&tally.scores).is_some());
+            if is_decided || written.is_err() { Break(()) } else { Continue(()) }
+        });
+        bar.finish_and_clear();
+        written.map(|()| tally)
+    }
+}
+
+/// Reads no more of the file than is needed.
+fn read_book<G: Game>(path: &Path, most: usize) -> Result<Vec<History<G>>> {
+    let mut book = Vec::new();
+    for record in records::read::<G>(path)?.take(most) {
+        let (line, record) = record?;
+        if let Some(ending) = record.history.ending() {
+            bail!("{}, line {line}: this opening is a finished game ({})", path.display(), ending.cause);
+        }
+        book.push(record.history);
+    }
+    ensure!(!book.is_empty(), "{}: it holds no game or position", path.display());
+    Ok(book)
+}
+
+fn write_pair<G: Game>(
+    file: &mut RecordFile,
+    names: [&str; 2],
+    games_before: u64,
+    pair: Pair,
+    games: [History<G>; 2],
+) -> Result<()> {
+    for ((side, history), result) in Side::BOTH.into_iter().zip(games).zip(pair.0) {
+        let seat = side as usize;
+        let mut record = records::of_today(history, "vibria eval", [names[seat], names[1 - seat]]);
+        record.set_tag("Round", (games_before + 1 + seat as u64).to_string());
+        record.set_tag("Termination", result.cause);
+        record.set_result(result.value.for_white(side));
+        file.add(&record)?;
+    }
+    Ok(())
+}
