@@ -92,6 +92,7 @@ fn settings_mean_the_same_however_they_were_saved() {
         format!("\u{feff}My settings\n======\n\n{}", clean.replace('\n', " \r\n\r\n")),
         clean.replace('-', "–").replace(" \"", "\u{a0}“").replace('"', "”"),
         clean.to_uppercase(),
+        format!("```toml\n{clean}```\n"),
     ];
     let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in retyped

@@ -17,7 +17,7 @@ pub(super) fn read(path: &Path, keys: &[String]) -> Result<String, String> {
         let tidy: String = line.chars().map(plain).collect();
         if !has_begun && is_title(tidy.trim(), keys) {
             has_title = true;
-        } else {
+        } else if !tidy.starts_with("```") {
             has_begun |= !tidy.trim().is_empty() && !tidy.trim().starts_with('#');
             text += &repaired(line, tidy);
         }
@@ -26,8 +26,8 @@ pub(super) fn read(path: &Path, keys: &[String]) -> Result<String, String> {
             return Err("it is longer than the limit of 1 MB".into());
         }
     }
-    if has_title && !has_begun {
-        return Err("it holds text, but no setting such as seed = 1".into());
+    if !has_begun && (has_title || text.trim().is_empty()) {
+        return Err("it holds no setting, such as seed = 1".into());
     }
     Ok(text)
 }
