@@ -56,10 +56,16 @@ impl Layout {
             r#"<polygon points="{}" fill="{shade}" stroke="{INK}" stroke-width="0.25"/>"#,
             points.join(" ")
         );
-        drawing += &label(&cell.name, x, y + self.origin.1 - MARGIN - 0.55 * name_size, name_size, INK);
+        drawing += &label(
+            &cell.name,
+            x,
+            y + self.origin.1 - MARGIN - name_size * if self.is_hexagonal { 0.6 } else { 0.8 },
+            name_size,
+            INK,
+        );
         if let Some((side, letter)) = cell.piece {
             let (paper, ink) = if side == Side::White { ("#fff", INK) } else { (INK, "#fff") };
-            let (y, radius) = (y - 0.35 * name_size, across * if self.is_hexagonal { 0.41 } else { 0.36 });
+            let (y, radius) = (y - 0.35 * name_size, across * if self.is_hexagonal { 0.41 } else { 0.34 });
             drawing += &format!(
                 r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius:.2}" fill="{paper}" stroke="{INK}" stroke-width="0.3"/>"#
             );
