@@ -79,6 +79,8 @@ fn retypings(text: &str) -> Vec<String> {
         "My games",
         "Club night, 12/25/2026\n=====",
         "2026-12-25",
+        "25.12.2026",
+        "1.12.2026, at the club",
         "1. Bundesliga",
         "# Notes",
         "{ Notes }",

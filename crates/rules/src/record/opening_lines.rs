@@ -26,7 +26,7 @@ pub(super) fn classify<G: Game>(line: &str) -> Line<G> {
     let is_tag = line.strip_prefix('[').is_some_and(|rest| tag(rest).is_some() || rest.contains('"'));
     let is_numbered =
         move_number(line, true).is_some_and(|(_, rest)| !first_word(rest).is_some_and(is_prose));
-    if is_tag || is_numbered || line.starts_with('{') {
+    if is_tag || is_numbered && !starts_with_date(line) || line.starts_with('{') {
         return Line::GameStart;
     }
     let error = match listed_position(line) {
@@ -49,6 +49,12 @@ pub(super) fn listed_position<G: Game>(line: &str) -> Result<History<G>, RulesEr
         Some((position, _)) => History::parse(position),
         None => Err(error),
     })
+}
+
+/// Such as 25.12.2026, which begins like a move number.
+fn starts_with_date(line: &str) -> bool {
+    let parts = line.split([' ', ',', ':']).take(1).flat_map(|word| word.split('.'));
+    parts.take_while(|part| part.parse::<u16>().is_ok()).count() == 3
 }
 
 fn first_word(text: &str) -> Option<&str> {
