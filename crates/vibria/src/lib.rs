@@ -20,6 +20,8 @@ pub use vibria_players::Playable;
 pub use vibria_rules as rules;
 
 /// Runs the command that the process's arguments name, and reports any error.
+// Inlined, so that a program with a game of its own does not compile the nine built-in ones.
+#[inline]
 pub fn main() -> ExitCode {
     commands::main::<games::BuiltIn>()
 }
