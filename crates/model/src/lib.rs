@@ -5,6 +5,7 @@ mod checkpoint;
 mod encoding;
 mod inference;
 mod planes;
+mod ranks;
 mod resnet;
 mod sparse;
 mod tensor;

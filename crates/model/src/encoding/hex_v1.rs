@@ -9,6 +9,7 @@ use vibria_rules::hex::{Cell, CellSet, Kind, Move, Piece, Position, Variant};
 use vibria_rules::{BySide, Game, Side};
 
 use super::{Encode, Family, InputShape};
+use crate::ranks::rank_table;
 
 /// Columns apart times 15, plus whole hexes apart along a column.
 const OFFSETS: usize = 15 * 15;
@@ -53,15 +54,7 @@ impl<V: Variant> Families<V> {
     const PROMOTION: Family<2> = Self::CHECK.then([Self::RANKS, 2]);
     const CASTLING: Family<1> = Self::PROMOTION.then([CASTLINGS]);
 
-    /// Each kind's rank, by its discriminant.
-    const RANK_OF: [usize; 16] = {
-        let (mut ranks, mut rank) = ([0; 16], 0);
-        while rank < Self::RANKS {
-            ranks[V::KINDS[rank] as usize] = rank;
-            rank += 1;
-        }
-        ranks
-    };
+    const RANK_OF: [usize; 16] = rank_table::<V>();
 }
 
 impl<V: Variant> Encode for Position<V> {

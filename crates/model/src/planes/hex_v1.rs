@@ -7,6 +7,7 @@ use vibria_rules::hex::{Cell, CellSet, Kind, Move, Piece, Position, Variant};
 use vibria_rules::{Game, Side};
 
 use super::{Grid, MoveAddress, Planes};
+use crate::ranks::rank_table;
 
 const BOARD: usize = 0;
 const MOVE_ORIGIN: usize = 1;
@@ -64,8 +65,7 @@ impl<V: Variant> Planes for Position<V> {
     /// The kinds are each rank with each victim or none, then promotions by their new rank, then castlings.
     fn address(&self, legal_move: Move) -> MoveAddress {
         let (from, to, ranks) = (legal_move.origin(), legal_move.destination(), V::KINDS.len());
-        let rank =
-            |kind: Option<Kind>| kind.map_or(ranks, |kind| const { rank_table::<V>() }[kind as usize].into());
+        let rank = |kind: Option<Kind>| kind.map_or(ranks, |kind| const { rank_table::<V>() }[kind as usize]);
         let kind = match (legal_move.promotion(), legal_move.castling()) {
             (Some(promoted), _) => ranks * (ranks + 1) + rank(Some(promoted)),
             (_, Some(castling)) => ranks * (ranks + 2) + castling,
@@ -74,16 +74,6 @@ impl<V: Variant> Planes for Position<V> {
         let [origin, destination] = [from, to].map(|cell| place::<V>(cell, self.side_to_move()));
         MoveAddress { origin, destination, kind: kind as u16 }
     }
-}
-
-/// Each kind's rank, by its discriminant.
-const fn rank_table<V: Variant>() -> [u8; 16] {
-    let (mut ranks, mut rank) = ([0; 16], 0);
-    while rank < V::KINDS.len() {
-        ranks[V::KINDS[rank] as usize] = rank as u8;
-        rank += 1;
-    }
-    ranks
 }
 
 /// A hex's cell of the grid, once the board is reflected so that `mover` plays upwards.
