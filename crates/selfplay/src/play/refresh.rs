@@ -11,6 +11,8 @@ pub(super) struct Refresh<G: Game> {
     pub history: History<G>,
     pub random: Xoshiro256PlusPlus,
     record: StoredGame,
+    /// The move of each turn.
+    moves: Vec<G::Move>,
     /// The turn being searched.
     turn: usize,
 }
@@ -19,9 +21,11 @@ impl<G: Game> Refresh<G> {
     /// The game must have a sample, and have been in the replay window, which checks its moves.
     pub fn new(record: StoredGame, run_seed: u64) -> Self {
         let random = seeds::random(run_seed, Purpose::Refresh, record.id);
-        let mut refresh = Self { history: History::default(), random, record, turn: 0 };
+        let mut history = record.history::<G>().expect("the replay window has checked the game");
+        let moves = history.moves()[record.opening.len()..].into();
+        history.truncate(record.opening.len());
+        let mut refresh = Self { history, random, record, moves, turn: 0 };
         refresh.record.simulations = 0;
-        refresh.record.opening.clone().into_iter().for_each(|code| refresh.play_code(code));
         refresh.skip_fast_turns();
         refresh
     }
@@ -43,13 +47,7 @@ impl<G: Game> Refresh<G> {
     }
 
     fn pass_turn(&mut self) {
-        self.play_code(self.record.turns[self.turn].move_code);
+        self.history.play(self.moves[self.turn]);
         self.turn += 1;
-    }
-
-    fn play_code(&mut self, code: u32) {
-        let played =
-            self.history.position().legal_moves().into_iter().find(|&legal| G::move_code(legal) == code);
-        self.history.play(played.expect("the replay window has checked the game"));
     }
 }
