@@ -39,6 +39,7 @@ pub(crate) fn text(diagram: &Diagram, before: &Diagram, viewpoint: Side, in_colo
     let join = |cells: &[String], gap: &str| {
         cells.chunks(diagram.block.unwrap_or(columns).max(1)).map(<[_]>::concat).collect::<Vec<_>>().join(gap)
     };
+    let row_labels = row_labels(diagram, top_row, is_turned);
     let mut text = String::new();
     for (index, line) in
         lines.iter().enumerate().take(if is_hexagonal { usize::MAX } else { (top_row + 1) * lines_per_row })
@@ -51,7 +52,7 @@ pub(crate) fn text(diagram: &Diagram, before: &Diagram, viewpoint: Side, in_colo
             };
         }
         let row = if is_turned { index } else { top_row.saturating_sub(index) };
-        let label = if in_colour { String::new() } else { row_label(diagram, row, is_turned) };
+        let label = if in_colour { "" } else { row_labels[row] };
         text += format!("{label:>3} {}", join(line, gap)).trim_end();
         text.push('\n');
     }
@@ -62,18 +63,22 @@ pub(crate) fn text(diagram: &Diagram, before: &Diagram, viewpoint: Side, in_colo
     text + &format!("    {}\n", join(&labels, " ").trim_end()) + &legend(diagram)
 }
 
-/// The number in the names of a row's cells. Where ranks bend, so that rows have none, the first cell's name.
-fn row_label(diagram: &Diagram, row: usize, is_turned: bool) -> String {
-    let number = |cell: &DiagramCell| cell.name.trim_start_matches(char::is_alphabetic).to_owned();
-    let cells = || diagram.cells.iter().filter(|cell| cell.row == row);
-    let first = if is_turned {
-        cells().max_by_key(|cell| cell.column)
-    } else {
-        cells().min_by_key(|cell| cell.column)
+/// The number in the names of each row's cells. Where ranks bend, so that rows have none, the first cell's name.
+fn row_labels(diagram: &Diagram, top_row: usize, is_turned: bool) -> Vec<&str> {
+    fn number(cell: &DiagramCell) -> &str {
+        cell.name.trim_start_matches(char::is_alphabetic)
+    }
+    let cells = |row: usize| diagram.cells.iter().filter(move |cell| cell.row == row);
+    let bends = diagram.cells.iter().any(|cell| cells(cell.row).any(|other| number(other) != number(cell)));
+    let label = |row| {
+        let first = if is_turned {
+            cells(row).max_by_key(|cell| cell.column)
+        } else {
+            cells(row).min_by_key(|cell| cell.column)
+        };
+        first.map_or("", |cell| if bends { &cell.name } else { number(cell) })
     };
-    let bends =
-        diagram.cells.iter().any(|a| diagram.cells.iter().any(|b| a.row == b.row && number(a) != number(b)));
-    first.map_or(String::new(), |cell| if bends { cell.name.clone() } else { number(cell) })
+    (0..=top_row).map(label).collect()
 }
 
 fn plain(cell: &DiagramCell, black_in_lower_case: bool) -> char {
