@@ -6,7 +6,7 @@ use std::process::Command;
 use vibria_rules::Connect4;
 
 use crate::learning::connect4_accuracy;
-use crate::runs::{SMALL, assert_same_net};
+use crate::runs::{SMALL, assert_same_net, check_divergence};
 use crate::sandbox::{Sandbox, number, wait_until};
 
 pub const TINY_RESNET: &str = "--set net.architecture=resnet --set net.blocks=2 --set net.channels=16 \
@@ -106,13 +106,7 @@ fn a_signal_with_games_in_flight_saves_and_no_game_is_played_twice() {
 
 #[test]
 fn a_diverging_resnet_stops_the_run_and_leaves_the_last_good_checkpoint() {
-    let sandbox = Sandbox::new();
-    sandbox.run(&format!("train connect4 --run run --iterations 2 {SMALL} {TINY_RESNET}"));
-    let good = ["latest", "best"].map(|name| sandbox.checkpoint::<Connect4>("run", name));
-    let output = sandbox.output("train --run run --iterations 5 --set optimiser.learning_rate=1e9", "");
-    assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("error: training diverged"));
-    assert!(good == ["latest", "best"].map(|name| sandbox.checkpoint::<Connect4>("run", name)));
+    check_divergence(&Sandbox::new(), TINY_RESNET);
 }
 
 #[cfg(target_os = "linux")]

@@ -141,15 +141,19 @@ fn a_signal_saves_and_exits_in_any_stage() {
     }
 }
 
-#[test]
-fn divergence_stops_the_run_and_leaves_the_last_good_checkpoint() {
-    let sandbox = Sandbox::new();
-    sandbox.run(&format!("train connect4 --run run --iterations 2 {SMALL}"));
+pub fn check_divergence(sandbox: &Sandbox, net_settings: &str) {
+    sandbox.run(&format!("train connect4 --run run --iterations 2 {SMALL} {net_settings}"));
     let good = ["latest", "best"].map(|name| sandbox.checkpoint::<Connect4>("run", name));
     let output = sandbox.output("train --run run --iterations 5 --set optimiser.learning_rate=1e9", "");
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("error: training diverged"));
     assert!(good == ["latest", "best"].map(|name| sandbox.checkpoint::<Connect4>("run", name)));
+}
+
+#[test]
+fn divergence_stops_the_run_and_leaves_the_last_good_checkpoint() {
+    let sandbox = Sandbox::new();
+    check_divergence(&sandbox, "");
     sandbox.run("train --run run --iterations 1 --set optimiser.learning_rate=0.001");
 }
 
