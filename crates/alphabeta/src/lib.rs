@@ -1,24 +1,34 @@
-//! The classical baseline: iterative-deepening principal variation search on hand-made evaluations.
+//! The classical engine: alpha-beta search over any evaluation, a hand-made one for each game, and plain minimax.
 //!
 //! ```
-//! use vibria_alphabeta::{Limits, Searcher};
+//! use vibria_alphabeta::{Searcher, Terms};
 //! use vibria_rules::{Connect4, Game, History};
 //!
 //! let history = History::<Connect4>::parse("121212")?;
-//! let report = Searcher::new().search(&history, Limits::depth(4), &|| false, &mut |_| {});
-//! assert_eq!(Connect4::move_text(report.line[0]), "1");
+//! let report = Searcher::default().search(&history, &Terms::depth(4));
+//! assert_eq!(report.lines[0].moves.first().copied().map(Connect4::move_text), Some("1".into()));
 //! # Ok::<(), vibria_rules::RulesError>(())
 //! ```
 
 mod evaluation;
-mod ordering;
+mod game_tree;
+mod minimax;
 mod score;
 mod search;
 mod table;
+mod technique;
+mod terms;
 
-pub use evaluation::Heuristics;
-pub use score::Score;
-pub use search::{Limits, Report, Searcher};
+#[cfg(feature = "tuning")]
+#[doc(hidden)]
+pub use evaluation::chessmen::tuning;
+pub use evaluation::{Evaluator, HandMade, Heuristics};
+pub use game_tree::GameTree;
+pub use minimax::minimax;
+pub use score::{Bound, Score, points_of_value};
+pub use search::{SearchSettings, Searcher};
+pub use technique::{Technique, Techniques};
+pub use terms::{Line, Report, Terms};
 
 /// Changes whenever the search or an evaluation plays differently. Ratings compare only within a version.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;

@@ -1,49 +1,57 @@
-//! The search against plain minimax, known tactics and its limits.
+//! The search against known tactics and endings, and its limits.
 
 use std::cell::Cell;
 
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
-use vibria_alphabeta::{Heuristics, Limits, Report, Score, Searcher};
-use vibria_rules::{Cescacs, Connect4, Game, History, TicTacToe};
+use vibria_alphabeta::{HandMade, Heuristics, Report, Score, SearchSettings, Searcher, Technique, Terms};
+use vibria_rules::{Cescacs, Chess, Connect4, Game, Glinski, History, Value};
 
-fn search<G: Heuristics>(history: &History<G>, limits: Limits) -> Report<G> {
-    Searcher::new().search(history, limits, &|| false, &mut |_| {})
+fn search<G: Heuristics>(history: &History<G>, terms: &Terms<'_, G>) -> Report<G> {
+    Searcher::default().search(history, terms)
 }
 
-fn minimax<G: Game>(position: &G) -> i32 {
-    let best_reply =
-        || position.legal_moves().iter().map(|&next| -minimax(&position.after(next))).max().unwrap();
-    position.ending().map_or_else(best_reply, |ending| ending.value.0 as i32)
-}
-
-#[test]
-fn a_full_search_agrees_with_minimax() {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    for _ in 0..30 {
-        let mut history = History::<TicTacToe>::default();
-        while history.ending().is_none() {
-            let report = search(&history, Limits::depth(9));
-            let expected = minimax(history.position());
-            let found = match report.score {
-                Score::WinIn(_) => 1,
-                Score::Estimate(points) => points * 2,
-                Score::LossIn(_) => -1,
-            };
-            assert_eq!(found, expected, "in {history}");
-            assert_eq!(-minimax(&history.position().after(report.line[0])), expected, "in {history}");
-            let moves = history.position().legal_moves();
-            history.play(moves[random.random_range(0..moves.len())]);
-        }
-    }
+fn best<G: Game>(report: &Report<G>) -> G::Move {
+    report.lines[0].moves[0]
 }
 
 #[test]
 fn it_mates_and_does_not_settle_for_stalemate() {
     let history = History::<Cescacs>::parse("/28:k/24:2K2/19:R7/ w - - 0 60").unwrap();
-    let report = search(&history, Limits::depth(3));
-    assert_eq!(report.score, Score::WinIn(1));
-    assert_eq!(history.position().after(report.line[0]).ending().unwrap().cause, "checkmate");
+    let report = search(&history, &Terms::depth(3));
+    assert_eq!(report.lines[0].score, Score::WinIn(1));
+    assert_eq!(history.position().after(best(&report)).ending().unwrap().cause, "checkmate");
+}
+
+#[test]
+fn it_finds_a_mate_in_three_with_any_one_technique_switched_and_on_several_threads() {
+    let history = History::<Chess>::parse("r5rk/5p1p/5R2/4B3/8/8/7P/7K w - - 0 1").unwrap();
+    for (&technique, threads) in Technique::ALL.iter().zip([1, 3].into_iter().cycle()) {
+        let mut settings = SearchSettings::of::<Chess>();
+        settings.techniques = settings.techniques.with(technique, !settings.techniques.has(technique));
+        settings.threads = threads;
+        let report = Searcher::new(settings, || HandMade).search(&history, &Terms::depth(12));
+        assert_eq!(report.lines[0].score, Score::WinIn(5), "{technique:?}");
+        assert_eq!(Chess::move_text(best(&report)), "f6a6");
+    }
+}
+
+#[test]
+fn a_side_with_only_pawns_may_not_pass() {
+    let pass = |text| History::<Chess>::parse(text).unwrap().position().after_pass();
+    assert_eq!(pass("8/8/3k4/3p4/3P4/3K4/8/7n w - - 0 1"), None);
+    assert!(pass("8/8/3k4/3p4/3P4/3K4/8/7n b - - 0 1").is_some());
+}
+
+#[test]
+fn an_exchange_counts_hidden_attackers_and_stops_when_it_no_longer_pays() {
+    let exchange = |text, played| {
+        let position = History::<Chess>::parse(text).unwrap().position().clone();
+        position.exchange(position.parse_move(played).unwrap())
+    };
+    assert_eq!(exchange("3r3k/8/8/3p4/8/8/3R4/7K w - - 0 1", "d2d5"), 100 - 500);
+    assert_eq!(exchange("3r3k/8/8/3p4/8/8/3R4/3R3K w - - 0 1", "d2d5"), 100);
+    assert_eq!(exchange("8/8/4k3/3p4/8/8/3R4/3R3K w - - 0 1", "d2d5"), 100);
+    let hex = *History::<Cescacs>::parse("/28:k/18:p6/15:p7/7:R7/0:K/ w - - 0 1").unwrap().position();
+    assert_eq!(hex.exchange(hex.parse_move("p7p15").unwrap()), 100 - 1000);
 }
 
 #[test]
@@ -51,10 +59,30 @@ fn quiescence_sees_the_recapture() {
     let play = |line_18: &str| {
         let history =
             History::<Cescacs>::parse(&format!("/28:k/18:{line_18}/15:p7/7:R7/0:K/ w - - 0 1")).unwrap();
-        Cescacs::move_text(search(&history, Limits::depth(1)).line[0])
+        let capture = [history.position().parse_move("p7p15").unwrap()];
+        let mut terms = Terms::depth(1);
+        terms.only = &capture;
+        search(&history, &terms).lines[0].score
     };
-    assert_eq!(play("3p3"), "p7p15");
-    assert_ne!(play("p6"), "p7p15");
+    assert!(matches!(play("3p3"), Score::Estimate(500..)));
+    assert!(matches!(play("p6"), Score::Estimate(..0)));
+}
+
+fn assert_mates_a_bare_king<G: Heuristics>(text: &str, nodes: u64) {
+    let (mut history, mut searcher) = (History::<G>::parse(text).unwrap(), Searcher::default());
+    while history.ending().is_none() {
+        history.play(best(&searcher.search(&history, &Terms::nodes(nodes))));
+    }
+    assert_eq!(history.ending().unwrap().value, Value::LOSS, "{text} ended as {history}");
+}
+
+#[test]
+fn it_mates_a_bare_king() {
+    assert_mates_a_bare_king::<Chess>("8/8/8/4k3/8/8/8/R3K3 w - - 0 1", 10_000);
+    assert_mates_a_bare_king::<Chess>("8/8/8/4k3/8/8/8/2B1KB2 w - - 0 1", 20_000);
+    assert_mates_a_bare_king::<Glinski>("1/3/5/7/9/5k5/11/11/11/11/3R2K4 w - 0 1", 20_000);
+    assert_mates_a_bare_king::<Cescacs>("/14:3k3/1:D1/0:K/ w - - 0 1", 20_000);
+    assert_mates_a_bare_king::<Cescacs>("/14:3k3/1:R1/0:K/ w - - 0 1", 50_000);
 }
 
 #[test]
@@ -63,46 +91,53 @@ fn one_board_with_two_histories_gets_each_ones_result() {
     for text in "f0f2 f28f26 f2f0 f26f28".split(' ') {
         shuffled.play_text(text).unwrap();
     }
-    assert_eq!(search(&shuffled, Limits::depth(3)).score, Score::Estimate(0));
-    let fresh = search(&History::new(*shuffled.position()), Limits::depth(3));
-    assert!(matches!(fresh.score, Score::Estimate(points) if points < -500));
+    assert_eq!(search(&shuffled, &Terms::depth(3)).lines[0].score, Score::Estimate(0));
+    let fresh = search(&History::new(*shuffled.position()), &Terms::depth(3));
+    assert!(matches!(fresh.lines[0].score, Score::Estimate(points) if points < -500));
 }
 
 #[test]
 fn every_limit_holds_and_still_gives_a_move() {
     let start = History::<Cescacs>::default();
-    for nodes in [1, 50, 5000] {
-        let mut limits = Limits::default();
-        limits.nodes = Some(nodes);
-        let report = search(&start, limits);
+    for nodes in [0, 1, 50, 5000] {
+        let report = search(&start, &Terms::nodes(nodes));
         assert_eq!(report.nodes, nodes);
-        assert!(start.position().legal_moves().contains(&report.line[0]));
+        assert!(start.position().legal_moves().contains(&best(&report)));
     }
-    assert_eq!(search(&start, Limits::depth(3)).depth, 3);
+    assert_eq!(search(&start, &Terms::depth(3)).depth, 3);
 
     let polls = Cell::new(0);
-    let report = Searcher::new().search(
-        &start,
-        Limits::default(),
-        &|| polls.replace(polls.get() + 1) == 9,
-        &mut |_| {},
-    );
+    let should_stop = || polls.replace(polls.get() + 1) == 9;
+    let mut terms = Terms::default();
+    terms.should_stop = &should_stop;
+    assert!(!search(&start, &terms).lines[0].moves.is_empty());
     assert_eq!(polls.get(), 10);
-    assert!(!report.line.is_empty());
+}
+
+#[test]
+fn several_lines_begin_with_different_moves_and_come_best_first() {
+    let mut terms = Terms::depth(4);
+    terms.lines = 9;
+    let report = search(&History::<Connect4>::parse("121212").unwrap(), &terms);
+    let mut firsts: Vec<_> = report.lines.iter().map(|line| line.moves[0]).collect();
+    assert_eq!(firsts[..2], [0, 1]);
+    assert_eq!((report.lines[0].score, report.lines[6].score), (Score::WinIn(1), Score::LossIn(2)));
+    firsts.sort_unstable();
+    assert_eq!(firsts, [0, 1, 2, 3, 4, 5, 6]);
 }
 
 #[test]
 fn a_cleared_searcher_plays_like_a_new_one() {
-    let (start, mut searcher) = (History::<Cescacs>::default(), Searcher::new());
-    let first = searcher.search(&start, Limits::depth(4), &|| false, &mut |_| {});
+    let (start, mut searcher) = (History::<Cescacs>::default(), Searcher::default());
+    let first = searcher.search(&start, &Terms::depth(6));
     searcher.clear();
-    let second = searcher.search(&start, Limits::depth(4), &|| false, &mut |_| {});
-    assert_eq!((first.line, first.nodes), (second.line, second.nodes));
+    let second = searcher.search(&start, &Terms::depth(6));
+    assert_eq!((&first.lines[0].moves, first.nodes), (&second.lines[0].moves, second.nodes));
 }
 
 #[test]
 fn threats_by_both_sides_do_not_carry_the_search_past_its_depth() {
-    let mut limits = Limits::depth(2);
-    limits.nodes = Some(1000);
-    assert_eq!(search(&History::<Connect4>::parse("1717").unwrap(), limits).depth, 2);
+    let mut terms = Terms::depth(2);
+    terms.nodes = Some(1000);
+    assert_eq!(search(&History::<Connect4>::parse("1717").unwrap(), &terms).depth, 2);
 }

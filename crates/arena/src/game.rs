@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use vibria_players::{Limits, Player, Turn};
+use vibria_players::{Forfeit, Limits, Player, Turn};
 use vibria_rules::{BySide, Ending, Game, History, Side, Value, mix};
 
 use crate::think;
@@ -9,13 +9,15 @@ use crate::think;
 const MOST_PLIES: usize = 1000;
 
 /// A finished game, as the player being measured saw it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct GameResult {
     /// That player's result.
     pub value: Value,
     /// The rule that ended the game.
     pub cause: &'static str,
+    /// What the loser did, if it forfeited.
+    pub forfeit: Option<String>,
     /// Equal for games with the same moves.
     pub fingerprint: u64,
     /// The time that the player, and then its opponent, spent thinking.
@@ -41,6 +43,7 @@ pub(crate) fn play<G: Game>(
         seat.player.new_game(mix(seed ^ BySide([0, 2])[side] ^ salt));
     }
     let (mut history, mut thinking, mut moves) = (opening.clone(), [Duration::ZERO; 2], [0; 2]);
+    let (mut limits, mut forfeit) = ([seats[0].limits, seats[1].limits], None);
     let ending = loop {
         let too_long = (history.moves().len() >= opening.moves().len() + MOST_PLIES)
             .then_some(Ending::draw("move limit"));
@@ -48,16 +51,25 @@ pub(crate) fn play<G: Game>(
             break ending;
         }
         let (seat, started) = (usize::from(history.position().side_to_move() != side), Instant::now());
-        let mut turn = Turn::new(seats[seat].limits);
-        turn.should_stop = should_stop;
-        let chosen = think(seats[seat].player.as_mut(), &history, turn, started).best();
-        thinking[seat] += started.elapsed();
+        let mut turn = Turn::new(limits[seat]);
+        (turn.should_stop, turn.opponents_clock) = (should_stop, limits[1 - seat].clock);
+        let thought = think(seats[seat].player.as_mut(), &history, turn, started);
+        let (chosen, spent) = (thought.best(), started.elapsed());
+        if should_stop() {
+            return None;
+        }
+        thinking[seat] += spent;
         moves[seat] += 1;
-        history.play(chosen.filter(|_| !should_stop())?);
+        if let Some(fault) = thought.forfeit.or_else(|| charge(&mut limits[seat], spent).err()) {
+            forfeit = Some(fault.reason);
+            break Ending::loss(fault.cause);
+        }
+        history.play(chosen?);
     };
     let result = GameResult {
         value: ending.value.for_white(history.position().side_to_move()).for_side(side),
         cause: ending.cause,
+        forfeit,
         fingerprint: history.moves().iter().fold(history.first_position().key(), |hash, &played| {
             mix(hash ^ u64::from(G::move_code(played)))
         }),
@@ -65,4 +77,17 @@ pub(crate) fn play<G: Game>(
         moves,
     };
     Some((result, history))
+}
+
+/// Takes a move's time off a player's clock, if it has one, and adds the increment.
+fn charge(limits: &mut Limits, spent: Duration) -> Result<(), Forfeit> {
+    let Some(clock) = &mut limits.clock else { return Ok(()) };
+    let late = || {
+        Forfeit::new(
+            "loss on time",
+            format!("it took {spent:.1?} for a move, with {:.1?} left", clock.remaining),
+        )
+    };
+    clock.remaining = clock.remaining.checked_sub(spent).ok_or_else(late)? + clock.increment;
+    Ok(())
 }

@@ -13,7 +13,7 @@ use crate::openings::Openings;
 use crate::{GameResult, Tally};
 
 /// One opening, played once with each colour.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Pair(pub [GameResult; 2]);
 
 impl Pair {

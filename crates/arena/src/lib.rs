@@ -2,6 +2,8 @@
 
 mod clock;
 mod codingame;
+mod cross_table;
+mod fit;
 mod game;
 mod gauntlet;
 mod ladder;
@@ -13,10 +15,11 @@ mod uci;
 
 pub use clock::think;
 pub use codingame::serve_codingame;
+pub use cross_table::CrossTable;
 pub use game::GameResult;
 pub use gauntlet::{Gauntlet, Pair};
 pub use ladder::Rung;
 pub use rating::{Entrant, Matchup, Rating, Ratings};
 pub use score::{Elo, Scores, Tally};
 pub use sprt::{Hypothesis, Sprt};
-pub use uci::serve_uci;
+pub use uci::{load_contender, serve_uci};

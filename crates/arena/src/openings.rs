@@ -3,11 +3,13 @@ use std::collections::HashSet;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
-use vibria_alphabeta::{Heuristics, Limits, Score, Searcher};
+use vibria_alphabeta::{HandMade, Heuristics, Score, SearchSettings, Searcher, Terms};
 use vibria_rules::History;
 
-/// An opening is kept if a shallow search sees no greater lead than this.
-const LARGEST_LEAD: i32 = 150;
+/// An opening is kept if a short search sees no lead that makes the odds of winning longer than e to this power.
+const LARGEST_LEAD: f32 = 0.75;
+/// Enough to solve tic-tac-toe.
+const JUDGING_NODES: u64 = 1200;
 /// After this many rejected tries an opening may be a ply longer.
 const TRIES_PER_PLY: usize = 20;
 const MOST_EXTRA_PLIES: usize = 6;
@@ -21,20 +23,28 @@ pub(crate) struct Openings<G: Heuristics> {
 
 impl<G: Heuristics> Openings<G> {
     pub fn new(seed: u64) -> Self {
-        Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), seen: HashSet::new(), judge: Searcher::new() }
+        let judge = Searcher::new(SearchSettings::of::<G>().sized_for(JUDGING_NODES), || HandMade);
+        Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), seen: HashSet::new(), judge }
     }
 
     pub fn draw(&mut self) -> History<G> {
+        let again = |openings: &mut Self| {
+            openings.seen.clear();
+            openings.unseen()
+        };
+        self.unseen().or_else(|| again(self)).unwrap_or_else(|| self.random_moves(2))
+    }
+
+    fn unseen(&mut self) -> Option<History<G>> {
         let plies = 2 + self.seen.len() % 3;
         for attempt in 0..TRIES_PER_PLY * MOST_EXTRA_PLIES {
             let opening = self.random_moves(plies + attempt / TRIES_PER_PLY);
             if !self.seen.contains(&opening.position().key()) && self.is_level(&opening) {
                 self.seen.insert(opening.position().key());
-                return opening;
+                return Some(opening);
             }
         }
-        self.seen.clear();
-        self.random_moves(2)
+        None
     }
 
     fn random_moves(&mut self, plies: usize) -> History<G> {
@@ -47,7 +57,8 @@ impl<G: Heuristics> Openings<G> {
     }
 
     fn is_level(&mut self, opening: &History<G>) -> bool {
-        let score = self.judge.search(opening, Limits::depth(2), &|| false, &mut |_| {}).score;
-        opening.ending().is_none() && matches!(score, Score::Estimate(lead) if lead.abs() <= LARGEST_LEAD)
+        let score = self.judge.search(opening, &Terms::nodes(JUDGING_NODES)).lines[0].score;
+        let most = (LARGEST_LEAD * G::POINTS_PER_LOGIT as f32) as i32;
+        opening.ending().is_none() && matches!(score, Score::Estimate(lead) if lead.abs() <= most)
     }
 }

@@ -110,6 +110,8 @@ pub struct Tally {
     pub scores: Scores,
     /// How many games each rule ended.
     pub endings: BTreeMap<&'static str, u64>,
+    /// For the player, and then its opponent: how many games it forfeited for each cause, and the first reason.
+    pub forfeits: [BTreeMap<&'static str, (u64, String)>; 2],
     fingerprints: HashSet<u64>,
     thinking: [Duration; 2],
     moves: [u64; 2],
@@ -126,6 +128,10 @@ impl Tally {
                 _ => self.draws += 1,
             }
             *self.endings.entry(game.cause).or_default() += 1;
+            if let Some(reason) = &game.forfeit {
+                let loser = usize::from(game.value == Value::WIN);
+                self.forfeits[loser].entry(game.cause).or_insert_with(|| (0, reason.clone())).0 += 1;
+            }
             self.fingerprints.insert(game.fingerprint);
             for seat in 0..2 {
                 self.thinking[seat] += game.thinking[seat];

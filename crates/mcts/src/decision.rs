@@ -72,7 +72,24 @@ impl<G: Game> Search<G> {
 
     /// The line of play that the search expects, starting with its best move.
     pub fn principal_variation(&self) -> Vec<G::Move> {
-        let (mut line, mut next) = (Vec::new(), Some(ROOT));
+        self.line_from(ROOT)
+    }
+
+    /// The other root moves that were tried, the most visited first, each with the line that it leads to.
+    pub fn alternatives(&self) -> impl Iterator<Item = (Decision<G>, Vec<G::Move>)> {
+        let best = self.best_edge(ROOT);
+        let mut tried: Vec<_> = self.tree.children(ROOT).enumerate().collect();
+        tried.retain(|&(index, (_, child))| index != best && child.visits > 0);
+        tried.sort_by_key(|(_, (_, child))| (child.refutes_parent(), std::cmp::Reverse(child.visits)));
+        tried.into_iter().map(|(index, (edge, child))| {
+            let (chosen, proven_in) = (edge.game_move, child.proof.map(|proof| proof.plies + 1));
+            let line = [vec![chosen], self.line_from(self.tree.child(ROOT, index))].concat();
+            (Decision { chosen, estimate: child.estimate().for_opponent(), proven_in }, line)
+        })
+    }
+
+    fn line_from(&self, first: NodeId) -> Vec<G::Move> {
+        let (mut line, mut next) = (Vec::new(), Some(first));
         while let Some(node) = next.filter(|&node| self.tree.nodes[node].is_expanded()) {
             let edge = self.best_edge(node);
             line.push(self.tree.edges(node)[edge].game_move);

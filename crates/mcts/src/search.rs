@@ -26,6 +26,8 @@ pub struct Search<G: Game> {
     simulations: u32,
     /// The game up to the root.
     history: History<G>,
+    /// The root's moves, unless it has them all.
+    only: Vec<G::Move>,
     /// The simulation under way: its nodes from the root, its position, and the keys of all before that.
     pub(crate) path: Vec<NodeId>,
     pub(crate) position: G,
@@ -49,6 +51,7 @@ impl<G: Game> Search<G> {
             path: vec![ROOT],
             position: history.position().clone(),
             history,
+            only: Vec::new(),
             keys: Vec::new(),
             moves: Vec::new(),
             priors: Vec::new(),
@@ -72,12 +75,21 @@ impl<G: Game> Search<G> {
         self.history.clone_from(history);
         self.keys.clear();
         self.keys.extend_from_slice(history.earlier_keys());
+        self.only.clear();
         self.plan = plan;
         self.simulations = 0;
         self.random = Xoshiro256PlusPlus::seed_from_u64(random.next_u64());
         self.return_to_root();
         if self.tree.nodes[ROOT].is_expanded() {
             self.prepare_root();
+        }
+    }
+
+    /// Keeps a search that has just begun to some of the legal moves. None means all.
+    pub fn keep_to(&mut self, moves: &[G::Move]) {
+        if !moves.is_empty() {
+            self.tree.clear();
+            self.only = moves.into();
         }
     }
 
@@ -147,6 +159,9 @@ impl<G: Game> Search<G> {
             } else {
                 self.moves.clear();
                 self.position.add_legal_moves(&mut self.moves);
+                if id == ROOT && !self.only.is_empty() {
+                    self.moves.retain(|legal| self.only.contains(legal));
+                }
                 return if self.moves.is_empty() { Step::Done } else { Step::NeedsPolicy };
             }
         }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use half::f16;
 use safetensors::tensor::{Dtype, SafeTensors, TensorView};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -84,6 +85,22 @@ impl Checkpoint {
 
     /// The file's contents, for a net that plays `G`.
     pub fn to_bytes<G: Encode>(&self) -> Vec<u8> {
+        self.write::<G>(Dtype::F32)
+    }
+
+    /// The same with 16 bits for each number, which is enough to play with.
+    pub fn to_compact_bytes<G: Encode>(&self) -> Vec<u8> {
+        // A resnet's variances can lie outside the range of f16.
+        let fits = self
+            .weights
+            .tensors()
+            .values()
+            .flat_map(Tensor::values)
+            .all(|value| value.abs() < f16::MAX.to_f32());
+        self.write::<G>(if fits { Dtype::F16 } else { Dtype::F32 })
+    }
+
+    fn write<G: Encode>(&self, number_type: Dtype) -> Vec<u8> {
         let architecture = self.weights.architecture();
         let fields = [
             ("format_version", FORMAT_VERSION.to_string()),
@@ -99,12 +116,16 @@ impl Checkpoint {
             self.optimiser.iter().map(|(name, tensor)| (format!("{OPTIMISER_PREFIX}{name}"), tensor));
         let named =
             self.weights.tensors().iter().map(|(name, tensor)| (name.clone(), tensor)).chain(optimiser);
-        let bytes_of =
-            |tensor: &Tensor| tensor.values().iter().flat_map(|value| value.to_le_bytes()).collect();
+        let bytes_of = |tensor: &Tensor| match number_type {
+            Dtype::F16 => {
+                tensor.values().iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect()
+            }
+            _ => tensor.values().iter().flat_map(|value| value.to_le_bytes()).collect(),
+        };
         let encoded: Vec<(String, &Tensor, Vec<u8>)> =
             named.map(|(name, tensor)| (name, tensor, bytes_of(tensor))).collect();
         let view = |tensor: &Tensor, bytes| {
-            TensorView::new(Dtype::F32, tensor.shape().into(), bytes).expect("a full tensor")
+            TensorView::new(number_type, tensor.shape().into(), bytes).expect("a full tensor")
         };
         let views = encoded.iter().map(|(name, tensor, bytes)| (name.clone(), view(tensor, bytes))).collect();
 
@@ -139,8 +160,17 @@ impl Checkpoint {
 
         let (mut weights, mut optimiser) = (Tensors::new(), Tensors::new());
         for (name, view) in views {
-            require("number type", view.dtype(), Dtype::F32)?;
-            let values = view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+            let values = match view.dtype() {
+                Dtype::F32 => view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
+                Dtype::F16 => view
+                    .data()
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&bytes| f16::from_le_bytes(bytes).to_f32())
+                    .collect(),
+                other => return Err(CheckpointError::TooNew(format!("number type is {other}"))),
+            };
             let tensor = Tensor::new(view.shape().into(), values);
             match name.strip_prefix(OPTIMISER_PREFIX) {
                 Some(name) => optimiser.insert(name.into(), tensor),

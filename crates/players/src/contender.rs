@@ -1,10 +1,12 @@
 use std::sync::Arc;
 
-use vibria_alphabeta::Searcher;
+use vibria_alphabeta::{HandMade, Searcher};
 use vibria_mcts::{Rollouts, SearchSettings};
 use vibria_rules::Game;
 
 use crate::batched::BatchedGrower;
+use crate::classical::{Minimax, search_settings};
+use crate::hybrid::NetJudge;
 use crate::random::RandomPlayer;
 use crate::tree::{Inline, TreePlayer};
 use crate::{Limits, Loader, Net, NetEvaluator, Playable, Player, PlayerError, PlayerKind, PlayerSpec};
@@ -51,7 +53,22 @@ impl<G: Playable> Contender<G> {
     pub fn load(spec: &PlayerSpec, loader: &dyn Loader) -> Result<Self, PlayerError> {
         Ok(match &spec.kind {
             PlayerKind::Random => Self::random(),
-            PlayerKind::AlphaBeta => Self::alphabeta(spec.limits),
+            PlayerKind::Minimax => Self::new(spec.limits, |_| Minimax),
+            PlayerKind::AlphaBeta => Self::classical(spec),
+            PlayerKind::Hybrid(path) => {
+                let Net::Sparse(net) = Net::load::<G>(loader, path.as_deref(), Some("cpu"), 1)? else {
+                    return Err(PlayerError::Invalid(format!(
+                        "{spec}: hybrid needs a sparse net, and this is a resnet"
+                    )));
+                };
+                let (settings, uses_policy) = (search_settings::<G>(spec), spec.uses_policy);
+                Self::new(spec.limits, move |_| {
+                    Searcher::new(settings, || NetJudge::new(Arc::clone(&net), uses_policy))
+                })
+            }
+            PlayerKind::Uci(_) => {
+                return Err(PlayerError::Invalid(format!("{spec}: an outside engine cannot play here")));
+            }
             PlayerKind::Rollouts => {
                 let mut settings = SearchSettings::default();
                 settings.exploration = spec.exploration.unwrap_or(ROLLOUT_EXPLORATION);
@@ -61,7 +78,7 @@ impl<G: Playable> Contender<G> {
             }
             PlayerKind::Net(path) => {
                 let batch_size = spec.batch_size.unwrap_or(BATCH_SIZE);
-                let net = Net::load::<G>(loader, path, spec.device.as_deref(), batch_size)?;
+                let net = Net::load::<G>(loader, path.as_deref(), spec.device.as_deref(), batch_size)?;
                 let mut settings = net_settings();
                 settings.exploration = spec.exploration.unwrap_or(settings.exploration);
                 settings.prior_temperature = spec.prior_temperature.unwrap_or(settings.prior_temperature);
@@ -75,9 +92,16 @@ impl<G: Playable> Contender<G> {
         Self::new(Limits::default(), RandomPlayer::new)
     }
 
-    /// The classical engine.
+    /// The classical engine at full strength.
     pub fn alphabeta(limits: Limits) -> Self {
-        Self::new(limits, |_| Searcher::new())
+        let mut spec = PlayerSpec::of_kind(PlayerKind::AlphaBeta, "alphabeta");
+        spec.limits = limits;
+        Self::classical(&spec)
+    }
+
+    fn classical(spec: &PlayerSpec) -> Self {
+        let settings = search_settings::<G>(spec);
+        Self::new(spec.limits, move |_| Searcher::new(settings, || HandMade))
     }
 
     /// Tree search on a net made for this game.

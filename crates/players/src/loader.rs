@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use vibria_model::{BatchEvaluator, Checkpoint, Encode, GridBatch, ResnetWeights, SparseNet, Weights};
@@ -8,6 +9,11 @@ use crate::PlayerError;
 pub trait Loader {
     /// The checkpoint that a player's text names, or why it cannot be read.
     fn read(&self, path: &str) -> Result<Vec<u8>, String>;
+
+    /// The checkpoint that comes with the program for the game with this name, if there is one.
+    fn shipped(&self, _game: &str) -> Option<&'static [u8]> {
+        None
+    }
 
     /// Puts a residual net on the device named, or on the best one.
     fn place(
@@ -35,16 +41,20 @@ pub enum Net {
 }
 
 impl Net {
-    /// Loads the net at `path` for the game `G`. A resnet is tried on a batch of this size, which warms it up.
+    /// Loads the net at `path`, or the shipped one. A resnet is tried on a batch of this size, which warms it up.
     pub(crate) fn load<G: Encode>(
         loader: &dyn Loader,
-        path: &str,
+        path: Option<&str>,
         device: Option<&str>,
         batch_size: usize,
     ) -> Result<Self, PlayerError> {
-        let load = || match Checkpoint::from_bytes::<G>(&loader.read(path)?)
-            .map_err(|error| error.to_string())?
-            .weights
+        let read = || match path {
+            Some(path) => loader.read(path).map(Cow::Owned),
+            None => loader.shipped(G::NAME).map(Cow::Borrowed).ok_or_else(|| {
+                format!("none comes with this program; 'train' makes one, to name as in net:runs/{}", G::NAME)
+            }),
+        };
+        let load = || match Checkpoint::from_bytes::<G>(&read()?).map_err(|error| error.to_string())?.weights
         {
             Weights::Sparse(weights) => Ok(Self::Sparse(Arc::new(SparseNet::new(&weights)))),
             Weights::Resnet(weights) => {
@@ -60,6 +70,6 @@ impl Net {
                 Ok(Self::Resnet(net))
             }
         };
-        load().map_err(|cause| PlayerError::Net { path: path.into(), cause })
+        load().map_err(|cause| PlayerError::Net { path: path.unwrap_or(G::NAME).into(), cause })
     }
 }

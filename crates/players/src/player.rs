@@ -1,7 +1,7 @@
 use std::time::Duration;
 
-use vibria_alphabeta::Score;
-use vibria_rules::{Game, History, Wdl};
+use vibria_alphabeta::{Heuristics, Score};
+use vibria_rules::{Game, History, Value, Wdl};
 
 /// Something that chooses moves.
 pub trait Player<G: Game>: Send {
@@ -10,6 +10,30 @@ pub trait Player<G: Game>: Send {
 
     /// Thinks about the position reached. It finds a move whenever there is a legal one, however soon it is stopped.
     fn think(&mut self, history: &History<G>, turn: Turn<'_, G>) -> Thought<G>;
+
+    /// Whether it watches the time by itself. If not, its caller stops it.
+    fn keeps_time(&self) -> bool {
+        false
+    }
+}
+
+/// A player's time for the rest of a game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Clock {
+    /// What is left.
+    pub remaining: Duration,
+    /// What each move adds.
+    pub increment: Duration,
+    /// The moves until more time is given, if it ever is.
+    pub moves_to_go: Option<u32>,
+}
+
+impl Clock {
+    /// A clock for a whole game.
+    pub fn new(remaining: Duration, increment: Duration) -> Self {
+        Self { remaining, increment, moves_to_go: None }
+    }
 }
 
 /// How long to think about a move. The first limit reached ends the search.
@@ -22,6 +46,8 @@ pub struct Limits {
     pub nodes: Option<u64>,
     /// Players have no clock, so the caller enforces this through [`Turn::should_stop`].
     pub time: Option<Duration>,
+    /// The caller turns this into [`Turn::time_used`] and a time to stop at.
+    pub clock: Option<Clock>,
 }
 
 impl Limits {
@@ -46,6 +72,14 @@ impl Limits {
 pub struct Turn<'a, G: Game> {
     /// When to stop.
     pub limits: Limits,
+    /// The other side's time, if it has a clock.
+    pub opponents_clock: Option<Clock>,
+    /// How many of the best moves to give a line for.
+    pub lines: usize,
+    /// The legal moves to choose among; all if this is empty.
+    pub only: &'a [G::Move],
+    /// The share of a clock's time for an ordinary move that has gone; 0 with no clock.
+    pub time_used: &'a dyn Fn() -> f32,
     /// Asked many times a millisecond.
     pub should_stop: &'a dyn Fn() -> bool,
     /// Told of the search's progress now and then.
@@ -55,7 +89,15 @@ pub struct Turn<'a, G: Game> {
 impl<G: Game> Turn<'_, G> {
     /// A search that nothing interrupts or watches.
     pub fn new(limits: Limits) -> Self {
-        Self { limits, should_stop: &|| false, on_progress: &|_| {} }
+        Self {
+            limits,
+            opponents_clock: None,
+            lines: 1,
+            only: &[],
+            time_used: &|| 0.0,
+            should_stop: &|| false,
+            on_progress: &|_| {},
+        }
     }
 }
 
@@ -71,12 +113,49 @@ pub struct Thought<G: Game> {
     pub depth: u32,
     /// The positions or simulations searched.
     pub nodes: u64,
+    /// The next best moves, if more than one line was asked for.
+    pub alternatives: Vec<(Vec<G::Move>, Assessment)>,
+    /// How many different games can follow, if it has played out every one.
+    pub games: Option<u64>,
+    /// Why it has no move, though there is a legal one. Only an outside engine fails so.
+    pub forfeit: Option<Forfeit>,
+}
+
+/// Why a player loses a game that the rules have not ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Forfeit {
+    /// The kind of fault, in a few lower-case words.
+    pub cause: &'static str,
+    /// What happened, as a sentence about "it".
+    pub reason: String,
+}
+
+impl Forfeit {
+    /// A forfeit of this kind.
+    pub fn new(cause: &'static str, reason: impl Into<String>) -> Self {
+        Self { cause, reason: reason.into() }
+    }
 }
 
 impl<G: Game> Thought<G> {
     /// A choice that comes with no analysis.
     pub fn of_move(chosen: Option<G::Move>) -> Self {
-        Self { line: chosen.into_iter().collect(), assessment: None, depth: 0, nodes: 0 }
+        Self {
+            line: chosen.into_iter().collect(),
+            assessment: None,
+            depth: 0,
+            nodes: 0,
+            alternatives: Vec::new(),
+            games: None,
+            forfeit: None,
+        }
+    }
+
+    /// The best line, then the alternatives.
+    pub fn lines(&self) -> impl Iterator<Item = (&[G::Move], Option<Assessment>)> {
+        let others = self.alternatives.iter().map(|(line, assessment)| (&line[..], Some(*assessment)));
+        [(&self.line[..], self.assessment)].into_iter().chain(others)
     }
 
     /// The move to play.
@@ -97,6 +176,18 @@ pub enum Assessment {
     WinIn(u32),
     /// Losing by force in this many plies.
     LossIn(u32),
+}
+
+impl Assessment {
+    /// The result that it stands for in the game `G`.
+    pub fn expected_result<G: Heuristics>(self) -> Value {
+        match self {
+            Self::Centipawns(points) => Value((points as f32 / (2 * G::POINTS_PER_LOGIT) as f32).tanh()),
+            Self::Chances(chances) => chances.value,
+            Self::WinIn(_) => Value::WIN,
+            Self::LossIn(_) => Value::LOSS,
+        }
+    }
 }
 
 impl From<Score> for Assessment {

@@ -19,7 +19,8 @@ impl<G: Game> Player<G> for RandomPlayer {
         *self = Self::new(seed);
     }
 
-    fn think(&mut self, history: &History<G>, _turn: Turn<'_, G>) -> Thought<G> {
-        Thought::of_move(history.position().legal_moves().choose(&mut self.0).copied())
+    fn think(&mut self, history: &History<G>, turn: Turn<'_, G>) -> Thought<G> {
+        let moves = if turn.only.is_empty() { &history.position().legal_moves() } else { turn.only };
+        Thought::of_move(moves.choose(&mut self.0).copied())
     }
 }

@@ -1,35 +1,90 @@
 //! A player's text form: a kind, then settings after commas, as in `net:runs/a,nodes=400`.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
+use vibria_alphabeta::Technique;
+
+use crate::setting::{number, parse_clock, switch};
 use crate::{Limits, PlayerError};
 
-/// A built-in way of choosing moves.
+const KINDS: [&str; 7] = ["random", "minimax", "alphabeta", "rollouts", "net", "hybrid", "uci:COMMAND"];
+const OPTION_PREFIX: &str = "option.";
+
+/// A way of choosing moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PlayerKind {
     /// Any legal move.
     Random,
+    /// The plain algorithm.
+    Minimax,
     /// The classical engine.
     AlphaBeta,
     /// Tree search on random playouts.
     Rollouts,
-    /// Tree search on the net in this checkpoint or run folder.
-    Net(String),
+    /// Tree search on the net in this checkpoint or run folder, or on the shipped one.
+    Net(Option<String>),
+    /// Alpha-beta on such a net.
+    Hybrid(Option<String>),
+    /// Another program.
+    Uci(OutsideEngine),
+}
+
+/// How to run another program that speaks UCI.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OutsideEngine {
+    /// The program, then its arguments.
+    pub command: Vec<String>,
+    /// The names and values of the options to set.
+    pub options: Vec<(String, String)>,
+    /// How long it may overrun its time, or stay silent when it has none, if the text says.
+    pub timeout: Option<Duration>,
 }
 
 impl PlayerKind {
-    fn setting_names(&self) -> &'static [&'static str] {
-        match self {
-            Self::Random | Self::AlphaBeta => &["depth", "nodes", "ms", "threads"],
-            Self::Rollouts => &["depth", "nodes", "ms", "threads", "exploration"],
-            Self::Net(_) => {
-                &["depth", "nodes", "ms", "threads", "exploration", "temperature", "batch", "device"]
-            }
-        }
+    fn parse(head: &str) -> Result<Self, PlayerError> {
+        let (name, detail) = head.split_once(':').unwrap_or((head, ""));
+        let path = (!detail.is_empty()).then(|| detail.into());
+        Ok(match (name.to_lowercase().as_str(), detail) {
+            ("random", "") => Self::Random,
+            ("minimax", "") => Self::Minimax,
+            ("alphabeta", "") => Self::AlphaBeta,
+            ("rollouts", "") => Self::Rollouts,
+            ("net", _) => Self::Net(path),
+            ("hybrid", _) => Self::Hybrid(path),
+            ("uci", _) => match shlex::split(detail) {
+                None => {
+                    return Err(PlayerError::Invalid(format!("the command '{detail}' has an unclosed quote")));
+                }
+                Some(command) if command.is_empty() => {
+                    return Err(PlayerError::Invalid("uci needs a command, as in uci:stockfish".into()));
+                }
+                Some(command) => Self::Uci(OutsideEngine { command, options: Vec::new(), timeout: None }),
+            },
+            _ => return Err(PlayerError::unknown("player", head, &KINDS)),
+        })
+    }
+
+    /// Whether it searches by alpha-beta, and so has a table, techniques and threads.
+    pub fn is_alpha_beta(&self) -> bool {
+        matches!(self, Self::AlphaBeta | Self::Hybrid(_))
+    }
+
+    fn setting_names(&self) -> Vec<&'static str> {
+        let own: &[&str] = match self {
+            Self::Random | Self::Minimax => &[],
+            Self::AlphaBeta => &["hash", "exact"],
+            Self::Hybrid(_) => &["hash", "exact", "policy"],
+            Self::Rollouts => &["exploration"],
+            Self::Net(_) => &["exploration", "temperature", "batch", "device"],
+            Self::Uci(_) => &["hash", "timeout", "option.NAME"],
+        };
+        let techniques =
+            Technique::ALL.iter().filter(|_| self.is_alpha_beta()).map(|technique| technique.name());
+        ["depth", "nodes", "ms", "clock", "threads"].iter().chain(own).copied().chain(techniques).collect()
     }
 }
 
@@ -41,6 +96,13 @@ pub struct PlayerSpec {
     pub kind: PlayerKind,
     /// How long it thinks, where the text says.
     pub limits: Limits,
+    /// The cores that it thinks on.
+    pub threads: usize,
+    /// The size of its transposition table, where the text says.
+    pub table_megabytes: Option<usize>,
+    pub(crate) is_exact: bool,
+    pub(crate) switches: Vec<(Technique, bool)>,
+    pub(crate) uses_policy: bool,
     pub(crate) exploration: Option<f32>,
     pub(crate) prior_temperature: Option<f32>,
     pub(crate) batch_size: Option<usize>,
@@ -49,77 +111,98 @@ pub struct PlayerSpec {
 }
 
 impl PlayerSpec {
-    fn set(&mut self, setting: &str) -> Result<(), PlayerError> {
-        let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
-        let (key, value, names) = (key.trim(), value.trim(), self.kind.setting_names());
-        match key {
-            _ if !names.contains(&key) => return Err(PlayerError::unknown("player setting", key, names)),
-            "depth" => self.limits.depth = Some(number(key, value, 1..=64)?),
-            "nodes" => self.limits.nodes = Some(number(key, value, 1..=1_000_000_000_000)?),
-            "ms" => self.limits.time = Some(Duration::from_millis(number(key, value, 1..=86_400_000)?)),
-            "exploration" => self.exploration = Some(number(key, value, 0.01..=100.0)?),
-            "temperature" => self.prior_temperature = Some(number(key, value, 0.01..=100.0)?),
-            "batch" => self.batch_size = Some(number(key, value, 1..=4096)?),
-            "device" => self.device = Some(value.into()),
-            _ if value == "1" => {}
+    /// The most threads that a player can have.
+    pub const MOST_THREADS: usize = 256;
+    /// The largest table that it can have.
+    pub const MOST_TABLE_MEGABYTES: usize = if usize::BITS > 32 { 65_536 } else { 1024 };
+
+    pub(crate) fn of_kind(kind: PlayerKind, text: &str) -> Self {
+        Self {
+            kind,
+            limits: Limits::default(),
+            threads: 1,
+            table_megabytes: None,
+            is_exact: false,
+            switches: Vec::new(),
+            uses_policy: true,
+            exploration: None,
+            prior_temperature: None,
+            batch_size: None,
+            device: None,
+            text: text.into(),
+        }
+    }
+
+    /// Adds a setting, as if the text had ended with it.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<(), PlayerError> {
+        self.apply(key, value).map(|()| self.text += &format!(",{key}={value}"))
+    }
+
+    /// The path of its net, if it has a net: none for the shipped one.
+    pub fn net_mut(&mut self) -> Option<&mut Option<String>> {
+        match &mut self.kind {
+            PlayerKind::Net(path) | PlayerKind::Hybrid(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    fn apply(&mut self, key: &str, value: &str) -> Result<(), PlayerError> {
+        let names = self.kind.setting_names();
+        match (key, &mut self.kind) {
+            (_, PlayerKind::Uci(engine)) if key.starts_with(OPTION_PREFIX) => {
+                engine.options.push((key[OPTION_PREFIX.len()..].into(), value.into()));
+            }
+            _ if !names.contains(&key) => return Err(PlayerError::unknown("player setting", key, &names)),
+            ("timeout", PlayerKind::Uci(engine)) => {
+                engine.timeout = Some(Duration::from_secs_f64(number(key, value, 0.01..=86_400.0)?));
+            }
+            ("depth", _) => self.limits.depth = Some(number(key, value, 1..=100)?),
+            ("nodes", _) => self.limits.nodes = Some(number(key, value, 1..=1_000_000_000_000)?),
+            ("ms", _) => self.limits.time = Some(Duration::from_millis(number(key, value, 1..=86_400_000)?)),
+            ("clock", _) => self.limits.clock = Some(parse_clock(value)?),
+            ("threads", PlayerKind::AlphaBeta | PlayerKind::Hybrid(_) | PlayerKind::Uci(_)) => {
+                self.threads = number(key, value, 1..=Self::MOST_THREADS)?;
+            }
+            ("threads", _) if value == "1" => {}
+            ("threads", _) => {
+                let cause = format!(
+                    "threads is '{value}', but this player uses 1 thread; alphabeta and hybrid can use more"
+                );
+                return Err(PlayerError::Invalid(cause));
+            }
+            ("hash", _) => self.table_megabytes = Some(number(key, value, 1..=Self::MOST_TABLE_MEGABYTES)?),
+            ("exact", _) => self.is_exact = switch(key, value)?,
+            ("policy", _) => self.uses_policy = switch(key, value)?,
+            ("exploration", _) => self.exploration = Some(number(key, value, 0.01..=100.0)?),
+            ("temperature", _) => self.prior_temperature = Some(number(key, value, 0.01..=100.0)?),
+            ("batch", _) => self.batch_size = Some(number(key, value, 1..=4096)?),
+            ("device", _) => self.device = Some(value.into()),
             _ => {
-                return Err(PlayerError::Invalid(format!(
-                    "threads is '{value}', but a search uses 1 thread"
-                )));
+                let technique = Technique::ALL.iter().copied().find(|technique| technique.name() == key);
+                self.switches.extend(technique.zip(Some(switch(key, value)?)));
             }
         }
         Ok(())
     }
 }
 
-fn number<T: FromStr + PartialOrd + fmt::Display>(
-    key: &str,
-    value: &str,
-    range: RangeInclusive<T>,
-) -> Result<T, PlayerError> {
-    value.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
-        PlayerError::Invalid(format!(
-            "{key} is '{value}' and must be a number from {} to {}",
-            range.start(),
-            range.end()
-        ))
-    })
+/// Where the kind ends: at the first comma, unless a command has it in quotes.
+fn head_length(text: &str) -> usize {
+    let is_command = text.trim_start().get(..4).is_some_and(|start| start.eq_ignore_ascii_case("uci:"));
+    let mut commas = text.match_indices(',').map(|(place, _)| place);
+    commas.find(|&place| !is_command || shlex::split(&text[..place]).is_some()).unwrap_or(text.len())
 }
 
 impl FromStr for PlayerSpec {
     type Err = PlayerError;
 
     fn from_str(text: &str) -> Result<Self, PlayerError> {
-        let mut parts = text.split(',');
-        let head = parts.next().unwrap_or_default().trim();
-        let (name, path) = head.split_once(':').unwrap_or((head, ""));
-        let kind = match (name.to_lowercase().as_str(), path) {
-            ("random", "") => PlayerKind::Random,
-            ("alphabeta", "") => PlayerKind::AlphaBeta,
-            ("rollouts", "") => PlayerKind::Rollouts,
-            ("net", "") => {
-                let advice = "net needs a run folder or a checkpoint, as in net:runs/cescacs; 'vibria train' makes one";
-                return Err(PlayerError::Invalid(advice.into()));
-            }
-            ("net", path) => PlayerKind::Net(path.into()),
-            _ => {
-                return Err(PlayerError::unknown(
-                    "player",
-                    head,
-                    &["random", "alphabeta", "rollouts", "net:PATH"],
-                ));
-            }
-        };
-        let mut spec = Self {
-            kind,
-            limits: Limits::default(),
-            exploration: None,
-            prior_temperature: None,
-            batch_size: None,
-            device: None,
-            text: text.into(),
-        };
-        parts.try_for_each(|setting| spec.set(setting))?;
+        let (head, settings) = text.split_at(head_length(text));
+        let mut spec = Self::of_kind(PlayerKind::parse(head.trim())?, text);
+        for setting in settings.split(',').skip(1) {
+            let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
+            spec.apply(key.trim(), value.trim())?;
+        }
         Ok(spec)
     }
 }

@@ -1,11 +1,12 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use vibria_mcts::{Evaluator, Plan, Search, SearchSettings};
+use vibria_mcts::{Decision, Evaluator, Plan, Search, SearchSettings};
 use vibria_rules::{Game, History, Value};
 
 use crate::{Assessment, Player, Thought, Turn};
 
 const FIRST_REPORT: u32 = 4096;
+const MOST_BETWEEN_REPORTS: u32 = 1 << 17;
 /// A tree's best line can stay short for ever, so a limit on depth also limits simulations to this a ply.
 const SIMULATIONS_PER_PLY: u64 = 10_000;
 
@@ -58,6 +59,9 @@ impl<G: Game, E: Grower<G>, F: Fn(u64) -> E + Send> Player<G> for TreePlayer<G, 
         }
         // The plan leaves nothing to chance, so the seed does not matter.
         self.search.begin(history, plan, &mut Xoshiro256PlusPlus::seed_from_u64(0));
+        self.search.keep_to(turn.only);
+        let is_forced =
+            turn.limits.clock.is_some() && history.position().count_legal_moves(&mut Vec::new()) == 1;
         let (mut next_report, mut next_poll) = (FIRST_REPORT, E::SIMULATIONS_BETWEEN_POLLS);
         self.evaluator.grow(&mut self.search, |search| {
             let done = search.simulations();
@@ -66,22 +70,34 @@ impl<G: Game, E: Grower<G>, F: Fn(u64) -> E + Send> Player<G> for TreePlayer<G, 
             }
             next_poll = done + E::SIMULATIONS_BETWEEN_POLLS;
             if done >= next_report {
-                next_report = next_report.saturating_mul(2);
-                (turn.on_progress)(&thought(search));
+                next_report = next_report.saturating_add(next_report.min(MOST_BETWEEN_REPORTS));
+                (turn.on_progress)(&thought(search, turn.lines));
             }
             (turn.should_stop)()
+                || (turn.time_used)() > if is_forced { 0.0 } else { 1.0 }
                 || depth.is_some_and(|depth| search.principal_variation().len() >= depth as usize)
         });
-        thought(&self.search)
+        thought(&self.search, turn.lines)
     }
 }
 
-fn thought<G: Game>(search: &Search<G>) -> Thought<G> {
-    let assessment = search.decision().map(|decision| match decision.proven_in {
+fn thought<G: Game>(search: &Search<G>, lines: usize) -> Thought<G> {
+    let line = search.principal_variation();
+    let others = (lines > 1).then(|| search.alternatives().take(lines - 1)).into_iter().flatten();
+    Thought {
+        depth: line.len() as u32,
+        line,
+        assessment: search.decision().map(assessment),
+        nodes: search.simulations().into(),
+        alternatives: others.map(|(decision, line)| (line, assessment(decision))).collect(),
+        ..Thought::of_move(None)
+    }
+}
+
+fn assessment<G: Game>(decision: Decision<G>) -> Assessment {
+    match decision.proven_in {
         Some(plies) if decision.estimate.value == Value::WIN => Assessment::WinIn(plies),
         Some(plies) if decision.estimate.value == Value::LOSS => Assessment::LossIn(plies),
         _ => Assessment::Chances(decision.estimate),
-    });
-    let line = search.principal_variation();
-    Thought { depth: line.len() as u32, line, assessment, nodes: search.simulations().into() }
+    }
 }

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use vibria_players::{GameName, PlayerKind, PlayerSpec};
+use vibria_players::{Clock, GameName, PlayerKind, PlayerSpec};
 
 #[test]
 fn a_kind_and_its_settings_are_read() {
     let spec: PlayerSpec = "net:runs/a,nodes=400, ms=20,threads=1".parse().unwrap();
-    assert_eq!(spec.kind, PlayerKind::Net("runs/a".into()));
+    assert_eq!(spec.kind, PlayerKind::Net(Some("runs/a".into())));
     assert_eq!(
         (spec.limits.depth, spec.limits.nodes, spec.limits.time),
         (None, Some(400), Some(Duration::from_millis(20)))
@@ -24,9 +24,24 @@ fn a_mistake_is_named() {
         ("alphabeta,depth=0", "depth is '0' and must be a number from 1 to 64"),
         ("rollouts,exploration=NaN", "exploration is 'NaN'"),
         ("rollouts,nodes", "nodes is ''"),
-        ("net", "net needs a run folder"),
+        ("uci", "uci needs a command"),
+        ("uci:'engine", "unclosed quote"),
+        ("alphabeta,null-move=maybe", "must be on or off"),
+        ("alphabeta,nul-move=off", "did you mean 'null-move'?"),
+        ("alphabeta,clock=soon", "seconds"),
+        ("net,threads=2", "uses 1 thread"),
     ] {
         let message = text.parse::<PlayerSpec>().unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");
     }
+}
+
+#[test]
+fn an_outside_engines_command_may_quote_spaces_and_commas() {
+    let spec: PlayerSpec =
+        "uci:'my engine' \"net,nodes=9\",option.Skill Level=3,clock=1+0.01".parse().unwrap();
+    let PlayerKind::Uci(engine) = spec.kind else { panic!("{spec}") };
+    assert_eq!(engine.command, ["my engine", "net,nodes=9"]);
+    assert_eq!(engine.options, [("Skill Level".into(), "3".into())]);
+    assert_eq!(spec.limits.clock, Some(Clock::new(Duration::from_secs(1), Duration::from_millis(10))));
 }

@@ -55,7 +55,7 @@ impl Engine {
             return Ok(None);
         };
         Ok(Some(match &spec.kind {
-            PlayerKind::Net(path) => {
+            PlayerKind::Net(Some(path)) => {
                 let path = Path::new(path);
                 let file = if path.is_dir() { best_checkpoint(path) } else { path.into() };
                 let checkpoint =

@@ -1,12 +1,37 @@
-//! A run's stored games, as records that people can read.
+//! What a run has stored, for others to read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use vibria_model::{Encode, Provenance};
 use vibria_rules::{Game, Record, Value, Wdl};
 
 use crate::TrainError;
-use crate::folder::{read_shard, shard_paths};
+use crate::folder::{candidate_paths, read_checkpoint, read_shard, shard_paths};
 use crate::shard::StoredGame;
+
+/// A net that a run has kept.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct StoredCheckpoint {
+    /// The iteration it was taken at.
+    pub iteration: u64,
+    /// Its file.
+    pub path: PathBuf,
+    /// How much training it has had.
+    pub provenance: Provenance,
+}
+
+/// The untrained net and the gates' candidates that the run in `folder` has kept, oldest first.
+pub fn stored_checkpoints<G: Encode>(folder: &Path) -> Result<Vec<StoredCheckpoint>, TrainError> {
+    let paths = candidate_paths(folder)?;
+    if paths.is_empty() {
+        return Err(TrainError::file(folder, "it is not a run folder with checkpoints"));
+    }
+    let read = |(iteration, path): (u64, PathBuf)| {
+        Ok(StoredCheckpoint { iteration, provenance: read_checkpoint::<G>(&path)?.provenance, path })
+    };
+    paths.into_iter().map(read).collect()
+}
 
 /// The games that the run in `folder` has kept, oldest first. They are read as they are asked for.
 pub fn stored_records<G: Game>(

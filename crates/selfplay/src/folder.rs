@@ -1,5 +1,6 @@
 //! The run folder: where each file lives, and how it is written.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -118,12 +119,19 @@ impl RunFolder {
 
 /// The shards that the run in `folder` has kept, oldest first.
 pub(crate) fn shard_paths(folder: &Path) -> Result<Vec<PathBuf>, TrainError> {
-    let games = folder.join("games");
-    let entries = if games.exists() { Some(at(&games, fs::read_dir(&games))?) } else { None };
-    let mut paths: Vec<_> = entries.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "games"));
-    paths.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
-    Ok(paths)
+    Ok(numbered_files(&folder.join("games"), "games")?.into_values().collect())
+}
+
+/// Its numbered checkpoints, by iteration.
+pub(crate) fn candidate_paths(folder: &Path) -> Result<BTreeMap<u64, PathBuf>, TrainError> {
+    numbered_files(&folder.join("checkpoints"), "safetensors")
+}
+
+fn numbered_files(folder: &Path, extension: &str) -> Result<BTreeMap<u64, PathBuf>, TrainError> {
+    let entries = if folder.exists() { Some(at(folder, fs::read_dir(folder))?) } else { None };
+    let paths = entries.into_iter().flatten().flatten().map(|entry| entry.path());
+    let wanted = paths.filter(|path| path.extension().is_some_and(|found| found == extension));
+    Ok(wanted.filter_map(|path| Some((path.file_stem()?.to_str()?.parse().ok()?, path))).collect())
 }
 
 pub(crate) fn read_shard<G: Game>(path: &Path) -> Result<Shard, TrainError> {

@@ -149,6 +149,17 @@ fn highest_affordable(rung: Rung, openings: f64) -> u32 {
 }
 
 impl LadderRecord {
+    /// Forgets the games against any other version of the ladder, and says whether there were any.
+    pub fn adopt_current_baseline(&mut self) -> bool {
+        let is_outdated = self.baseline_version != Rung::VERSION && !self.matches.is_empty();
+        self.baseline_version = Rung::VERSION;
+        if is_outdated {
+            // The newest net is due for a gate again, so even a run with no more to learn gets its rating back.
+            (self.matches, self.rung, self.last_candidate) = (Vec::new(), 0, 0);
+        }
+        is_outdated
+    }
+
     fn add(&mut self, net: Option<u64>, rung: Rung, scores: &Scores) {
         if scores.count() > 0 {
             self.matches.push(MatchRecord {

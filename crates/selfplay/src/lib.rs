@@ -25,7 +25,7 @@ pub use bench::{BenchOptions, Rates, bench};
 pub use checkup::{Checkup, Comparison, check_device};
 pub use engine::LocalLoader;
 pub use error::TrainError;
-pub use export::stored_records;
+pub use export::{StoredCheckpoint, stored_checkpoints, stored_records};
 pub use folder::stored_game;
 pub use gate::Verdict;
 pub use metrics::{Event, GateMetrics, IterationMetrics, RatingMetrics, Stage, Start};

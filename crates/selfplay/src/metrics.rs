@@ -45,6 +45,8 @@ pub struct Start {
     pub parameters: usize,
     /// The best net's rating so far.
     pub best: Option<RatingMetrics>,
+    /// Whether the run's ratings were dropped, because the ladder has changed since they were measured.
+    pub has_new_baseline: bool,
 }
 
 /// What a run is doing.
@@ -134,6 +136,8 @@ impl IterationMetrics {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct GateMetrics {
+    /// The version of the ladder. Ratings compare only within one.
+    pub baseline_version: u32,
     /// The iteration that the candidate was taken at.
     pub iteration: u64,
     /// The run's total of self-play games.

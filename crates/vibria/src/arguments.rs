@@ -6,14 +6,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
+use vibria_arena::load_contender;
 use vibria_players::{Contender, Playable, PlayerSpec};
 use vibria_rules::{Game, History};
 use vibria_selfplay::{Devices, LocalLoader, NetError, Overrides, TrainError};
 
 use crate::failure::bad_usage;
 
-pub(crate) const PLAYER_HELP: &str =
-    "random, alphabeta, rollouts or net:PATH, then settings such as ,depth=4 ,nodes=400 or ,ms=100";
+pub(crate) const PLAYER_HELP: &str = "random, minimax, alphabeta, rollouts, net[:PATH], hybrid[:PATH] or uci:COMMAND, \
+     then settings such as ,depth=4 ,nodes=400 or ,ms=100";
 
 #[derive(Args)]
 pub(crate) struct PositionArgument {
@@ -97,5 +98,5 @@ pub(crate) fn parse_time(text: &str) -> Result<Duration, &'static str> {
 
 /// The player that `spec` names, with its net read from a checkpoint or from a run folder's best.
 pub(crate) fn load_player<G: Playable>(spec: &PlayerSpec) -> Result<Contender<G>> {
-    Ok(Contender::load(spec, &LocalLoader)?)
+    Ok(load_contender(spec, &LocalLoader)?)
 }

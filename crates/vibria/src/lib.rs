@@ -11,10 +11,11 @@ mod interrupt;
 mod progress;
 mod records;
 mod units;
+mod wording;
 
 use std::process::ExitCode;
 
-pub use vibria_alphabeta::Heuristics;
+pub use vibria_alphabeta::{Heuristics, Technique, Techniques};
 pub use vibria_model::{Encode, Grid, InputShape, MoveAddress, Planes};
 pub use vibria_players::Playable;
 pub use vibria_rules as rules;

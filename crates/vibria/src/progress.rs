@@ -77,6 +77,9 @@ impl<'a> Progress<'a> {
     }
 
     fn begin(&mut self, start: &Start) {
+        if start.has_new_baseline {
+            self.print("The alpha-beta baseline has changed since this run was rated, so its gates start the ladder afresh.");
+        }
         let TrainOptions { folder, threads, devices, iterations, time, .. } = self.options;
         let (game, folder, size) = (self.game, folder.display(), compact(start.parameters as f64));
         let net = format!("a {} of {size} weights", start.architecture);

@@ -9,12 +9,19 @@ use anyhow::{Result, anyhow, bail};
 use vibria_rules::{Game, History, Record, RecordStyle, Records};
 
 /// The records of a file, each with the line on which it ends. They are read as they are asked for.
+/// A file with none gives an error in their place.
 pub(crate) fn read<G: Game>(path: &Path) -> Result<impl Iterator<Item = Result<(usize, Record<G>)>>> {
     let file = File::open(path).map_err(|error| at(path, error))?;
     let mut records = Records::new(file).map_err(|error| at(path, error.cause))?;
+    let mut if_empty = Some(at(path, "it holds no game or position"));
     Ok(std::iter::from_fn(move || {
-        let record = records.next()?.map_err(|error| anyhow!("{}, {error}", path.display()));
-        Some(record.map(|record| (records.line(), record)))
+        let (next, if_empty) = (records.next(), if_empty.take());
+        let Some(record) = next else { return if_empty.map(Err) };
+        Some(
+            record
+                .map(|record| (records.line(), record))
+                .map_err(|error| anyhow!("{}, {error}", path.display())),
+        )
     }))
 }
 

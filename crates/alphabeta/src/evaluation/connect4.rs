@@ -20,6 +20,17 @@ impl Heuristics for Connect4 {
         }
     }
 
+    fn hint_moves(&self, columns: &[u8], hints: &mut [i32]) {
+        let (own, theirs) = (self.discs(self.side_to_move()), self.winning_cells(!self.side_to_move()));
+        for (&column, hint) in columns.iter().zip(hints) {
+            let cell = self.landing_cell(column);
+            let threats = (Self::completing_cells(own | cell) & self.empty_cells()).count_ones() as i32;
+            let is_urgent = cell & (theirs | Self::completing_cells(own)) != 0;
+            *hint = 4000 * threats - 1000 * i32::from(column.abs_diff(3)) + 60_000 * i32::from(is_urgent)
+                - 30_000 * i32::from(cell << 1 & theirs != 0);
+        }
+    }
+
     fn is_threatened(&self) -> bool {
         // A side that can win at once has nothing to answer.
         can_complete_four(self, !self.side_to_move()) && !can_complete_four(self, self.side_to_move())

@@ -1,17 +1,23 @@
 //! What the search knows about each game beyond its rules.
 
-mod chess;
+pub(crate) mod chessmen;
 mod connect4;
-mod hex;
 mod tictactoe;
 mod ultimate;
 
 use vibria_rules::Game;
 
-/// Hand-made judgement for a game. Scores are in hundredths of a pawn, or the game's nearest likeness.
+use crate::Techniques;
+
+/// Hand-made judgement for a game. Points are hundredths of a pawn, or the game's nearest likeness.
 ///
 /// The defaults know nothing, and leave the search to find wins and losses by itself.
 pub trait Heuristics: Game {
+    /// What the search uses unless told otherwise.
+    const TECHNIQUES: Techniques = Techniques::SOUND;
+    /// The lead that multiplies the odds of winning by e. The search's margins are shares of it.
+    const POINTS_PER_LOGIT: i32 = 200;
+
     /// How good an unfinished position is for the side to move, within ±25,000.
     fn evaluate(&self) -> i32 {
         0
@@ -30,8 +36,50 @@ pub trait Heuristics: Game {
         0
     }
 
-    /// The material that the reply to a legal move can take back.
-    fn risk(&self, _legal_move: Self::Move) -> i32 {
+    /// The worth of the piece that a legal move moves.
+    fn stake(&self, _legal_move: Self::Move) -> i32 {
         0
+    }
+
+    /// The material that a legal move wins, or loses, once both sides have finished capturing where it lands.
+    fn exchange(&self, legal_move: Self::Move) -> i32 {
+        self.gain(legal_move)
+    }
+
+    /// Whether a legal move takes a piece to within a step of promotion.
+    fn nears_promotion(&self, _legal_move: Self::Move) -> bool {
+        false
+    }
+
+    /// The position if the unthreatened side to move could pass; none where having to move may hurt it.
+    fn after_pass(&self) -> Option<Self> {
+        None
+    }
+
+    /// Raises the hint, from 0, of each promising move, and lowers that of each poor one.
+    /// The moves are legal and have no gain. The best record of cut-offs counts as 16,000.
+    fn hint_moves(&self, _moves: &[Self::Move], _hints: &mut [i32]) {}
+}
+
+/// Judges positions for one thread of a search. The methods mean what those of [`Heuristics`] do.
+pub trait Evaluator<G: Game>: Send {
+    /// The points for the side to move.
+    fn evaluate(&mut self, position: &G) -> i32;
+
+    /// Says which quiet moves to try first.
+    fn hint_moves(&mut self, position: &G, moves: &[G::Move], hints: &mut [i32]);
+}
+
+/// The evaluator that asks the game's own [`Heuristics`].
+#[derive(Clone, Copy, Debug)]
+pub struct HandMade;
+
+impl<G: Heuristics> Evaluator<G> for HandMade {
+    fn evaluate(&mut self, position: &G) -> i32 {
+        position.evaluate()
+    }
+
+    fn hint_moves(&mut self, position: &G, moves: &[G::Move], hints: &mut [i32]) {
+        position.hint_moves(moves, hints);
     }
 }

@@ -2,7 +2,7 @@
 
 use vibria_rules::{Game, Side, TicTacToe, UltimateTicTacToe};
 
-use crate::Heuristics;
+use crate::{Heuristics, Technique, Techniques};
 
 /// The chance of winning an open board, in sixteenths, by the marks that a line on it still lacks.
 const CHANCE: [i32; 5] = [16, 8, 5, 4, 0];
@@ -11,6 +11,8 @@ const BOARD_WON: i32 = 40;
 const FREE_CHOICE: i32 = 30;
 
 impl Heuristics for UltimateTicTacToe {
+    const TECHNIQUES: Techniques = Techniques::SOUND.and(&[Technique::Reductions, Technique::Delta]);
+
     fn evaluate(&self) -> i32 {
         let mover = self.side_to_move();
         prospects(self, mover) - prospects(self, !mover)

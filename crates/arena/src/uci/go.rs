@@ -1,42 +1,71 @@
 use std::time::Duration;
 
-use vibria_players::Limits;
-use vibria_rules::{BySide, Side};
-
-use crate::clock::allot;
+use vibria_players::{Clock, Limits};
+use vibria_rules::{BySide, Game, Side};
 
 /// For a `go` with no limit, to a player with none of its own.
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
+const KEYWORDS: [&str; 12] = [
+    "searchmoves",
+    "ponder",
+    "wtime",
+    "btime",
+    "winc",
+    "binc",
+    "movestogo",
+    "depth",
+    "nodes",
+    "mate",
+    "movetime",
+    "infinite",
+];
+/// The names of each side's time and increment.
+pub(super) const CLOCK_WORDS: BySide<(&str, &str)> = BySide([("wtime", "winc"), ("btime", "binc")]);
 
 /// The arguments of `go`.
-#[derive(Clone, Copy)]
-pub(super) struct Go {
+pub(super) struct Go<G: Game> {
     pub limits: Limits,
-    pub waits_for_stop: bool,
+    pub only: Vec<G::Move>,
+    pub is_infinite: bool,
+    pub ponders: bool,
 }
 
-impl Go {
+impl<G: Game> Go<G> {
     /// Each limit in `words` replaces the player's own of that kind. What cannot be read is left out.
-    pub fn parse(words: &[&str], mover: Option<Side>, mut limits: Limits, complain: impl Fn(&str)) -> Self {
-        if words.contains(&"infinite") {
-            return Self { limits: Limits::default(), waits_for_stop: true };
-        }
-        let number = |name: &str| {
-            let text = words.get(words.iter().position(|&word| word == name)? + 1).unwrap_or(&"");
-            let parsed =
-                text.parse::<i64>().inspect_err(|_| complain(&format!("{name} is '{text}', not a number")));
-            // Some interfaces let a clock run below zero.
-            parsed.ok().map(|number| number.max(0) as u64)
+    pub fn parse(words: &[&str], position: Option<&G>, own: Limits, complain: impl Fn(&str)) -> Self {
+        let listed = words.iter().skip_while(|&&word| word != "searchmoves").skip(1);
+        let read = |text: &&str| {
+            position?.parse_move(text).inspect_err(|error| complain(&format!("searchmoves: {error}"))).ok()
         };
-        let small = |number: u64| u32::try_from(number).unwrap_or(u32::MAX);
-        let time = |name: &str| number(name).map(Duration::from_millis);
-        let (clock, increment) = BySide([("wtime", "winc"), ("btime", "binc")])[mover.unwrap_or(Side::White)];
-        let allotted = time(clock)
-            .map(|left| allot(left, time(increment).unwrap_or_default(), number("movestogo").map(small)));
-
-        limits.depth = number("depth").map(small).or(limits.depth);
-        limits.nodes = number("nodes").or(limits.nodes);
-        limits.time = time("movetime").or(limits.time).into_iter().chain(allotted).min();
-        Self { limits: limits.or(Limits::time(DEFAULT_TIME)), waits_for_stop: false }
+        let only = listed.take_while(|word| !KEYWORDS.contains(word)).filter_map(read).collect();
+        let (is_infinite, mover) =
+            (words.contains(&"infinite"), position.map_or(Side::White, G::side_to_move));
+        let limits = if is_infinite { Limits::default() } else { limits(words, mover, own, complain) };
+        Self { limits, only, is_infinite, ponders: words.contains(&"ponder") }
     }
+}
+
+fn limits(words: &[&str], mover: Side, mut limits: Limits, complain: impl Fn(&str)) -> Limits {
+    let number = |name: &str| {
+        let text = words.get(words.iter().position(|&word| word == name)? + 1).unwrap_or(&"");
+        let parsed =
+            text.parse::<i64>().inspect_err(|_| complain(&format!("{name} is '{text}', not a number")));
+        // Some interfaces let a clock run below zero.
+        parsed.ok().map(|number| number.max(0) as u64)
+    };
+    let small = |name: &str| number(name).map(|number| u32::try_from(number).unwrap_or(u32::MAX));
+    let time = |name: &str| number(name).map(Duration::from_millis);
+    let (remaining, increment) = CLOCK_WORDS[mover];
+    let clock = time(remaining).map(|remaining| {
+        let mut clock = Clock::new(remaining, time(increment).unwrap_or_default());
+        clock.moves_to_go = small("movestogo").filter(|&moves| moves > 0);
+        clock
+    });
+    // Reductions can hide a mate from a search that is only as deep as the mate is long.
+    let mate_depth = small("mate").map(|moves| moves.saturating_mul(4));
+    limits.depth = small("depth").or(mate_depth).or(limits.depth);
+    limits.nodes = number("nodes").or(limits.nodes);
+    limits.time = time("movetime").or(limits.time);
+    limits.clock = clock.or(limits.clock);
+    limits.or(Limits::time(DEFAULT_TIME))
 }

@@ -30,7 +30,7 @@ impl<V: Variant> Families<V> {
     const CLOCK: Family<1> = Family::first([11]);
     /// Owner, rank and hex.
     const PLACEMENT: Family<3> = Self::CLOCK.then([2, Self::RANKS, Cell::COUNT]);
-    /// Owner, rank, lowest-ranked attacker, whether there are several, and defenders.
+    /// Owner, rank, lowest-ranked attacker, whether there are several, and defenders. Not for a pawn at peace.
     const SAFETY: Family<5> = Self::PLACEMENT.then([2, Self::RANKS, Self::MAYBE_RANK, 2, 3]);
     /// Owner, rank, and the hexes attacked that hold no friend, in threes.
     const MOBILITY: Family<3> = Self::SAFETY.then([2, Self::RANKS, MOBILITIES]);
@@ -38,6 +38,14 @@ impl<V: Variant> Families<V> {
     const APPROACH: Family<3> = Self::MOBILITY.then([2, Self::RANKS, OFFSETS]);
     /// Owner, and its king's free and attacked neighbours.
     const SHELTER: Family<3> = Self::APPROACH.then([2, NEIGHBOURS, NEIGHBOURS]);
+    /// Owner, its pieces that attack a neighbour of the enemy king, and such hexes that only that king defends.
+    const SIEGE: Family<3> = Self::SHELTER.then([2, 6, 6]);
+    /// Owner, a rank that can give check, whether from an unguarded hex, and the king's free neighbours.
+    const CHECKER: Family<4> = Self::SIEGE.then([2, Self::RANKS, 2, 4]);
+    /// A king's owner, and the rank of a piece that alone screens it and whether that is its own.
+    const SCREEN: Family<3> = Self::CHECKER.then([2, Self::RANKS, 2]);
+    /// Owner, and its pawns that nothing defends.
+    const LOOSE_PAWNS: Family<2> = Self::SCREEN.then([2, 12]);
 
     /// Rank and hex.
     const ORIGIN: Family<2> = Family::first([Self::RANKS, Cell::COUNT]);
@@ -59,7 +67,8 @@ impl<V: Variant> Families<V> {
 
 impl<V: Variant> Encode for Position<V> {
     const ENCODING_VERSION: u32 = 1;
-    const INPUT: InputShape = InputShape::new(Families::<V>::SHELTER.end(), Families::<V>::CASTLING.end(), 6);
+    const INPUT: InputShape =
+        InputShape::new(Families::<V>::LOOSE_PAWNS.end(), Families::<V>::CASTLING.end(), 6);
 
     fn encode(&self, moves: &[Move], position_features: &mut Vec<u16>, move_features: &mut Vec<u16>) {
         let control = encode_position(self, position_features);
@@ -69,38 +78,86 @@ impl<V: Variant> Encode for Position<V> {
     }
 }
 
+/// Room for the features of a board that is full of pieces. Writing here is much faster than to a list.
+struct Features {
+    slots: [u16; 1024],
+    count: usize,
+}
+
+impl Features {
+    #[inline(always)]
+    fn add(&mut self, feature: u16) {
+        self.add_if(true, feature);
+    }
+
+    /// It has no branch to mispredict.
+    #[inline(always)]
+    fn add_if(&mut self, applies: bool, feature: u16) {
+        self.slots[self.count % 1024] = feature;
+        self.count += usize::from(applies);
+    }
+}
+
 /// What one side attacks.
 struct Control {
     attacked: CellSet,
+    /// By anything but the king.
+    escorted: CellSet,
+    by_rank: [CellSet; 10],
+    /// The pieces, other than pawns and king, that attack a neighbour of the enemy king.
+    besiegers: usize,
     /// For each hex: its attackers, up to three, plus four times one more than the lowest rank among them.
     by_cell: [u8; 256],
 }
 
-impl Control {
-    /// Finds what `side` attacks, and shows `visit` each piece's rank, hex and attacks on the way.
+/// How many pieces attack each hex, up to three.
+#[derive(Default)]
+struct Counts([CellSet; 3]);
+
+impl Counts {
     #[inline(always)]
-    fn of<V: Variant>(
-        position: &Position<V>,
-        side: Side,
-        mut visit: impl FnMut(usize, Cell, CellSet),
-    ) -> Self {
-        let [mut once, mut twice, mut thrice] = [CellSet::EMPTY; 3];
-        let mut lowest_rank_bits = [CellSet::EMPTY; 4];
-        for (rank, &kind) in V::KINDS.iter().enumerate() {
-            let by_lower_ranks = once;
+    fn add(&mut self, attacks: CellSet) {
+        let [once, twice, thrice] = self.0;
+        self.0 = [once | attacks, twice | once & attacks, thrice | twice & attacks];
+    }
+}
+
+impl Control {
+    /// Finds what `side` attacks, and adds the features of its pieces' reach on the way.
+    #[inline(always)]
+    fn of<V: Variant>(position: &Position<V>, side: Side, features: &mut Features) -> Self {
+        let (owner, enemy_king) = (usize::from(side != position.side_to_move()), position.king(!side));
+        let (mut counts, mut by_rank, mut besiegers) = (Counts::default(), [CellSet::EMPTY; 10], 0);
+        for cell in position.pieces(side, Kind::Pawn) {
+            counts.add(position.attacks(Piece { side, kind: Kind::Pawn }, cell));
+        }
+        let (mut lowest_rank_bits, mut escorted) =
+            ([counts.0[0], CellSet::EMPTY, CellSet::EMPTY, CellSet::EMPTY], CellSet::EMPTY);
+        for (rank, &kind) in V::KINDS.iter().enumerate().skip(1) {
+            escorted = counts.0[0];
             for cell in position.pieces(side, kind) {
                 let attacks = position.attacks(Piece { side, kind }, cell);
-                (thrice, twice, once) = (thrice | twice & attacks, twice | once & attacks, once | attacks);
-                visit(rank, cell, attacks);
+                let mobility = ((attacks & !position.army(side)).len() / 3).min(MOBILITIES - 1);
+                counts.add(attacks);
+                by_rank[rank] |= attacks;
+                besiegers +=
+                    usize::from(kind != Kind::King && !(attacks & position.king_zone(!side)).is_empty());
+                features
+                    .add_if(kind != Kind::Elephant, Families::<V>::MOBILITY.feature([owner, rank, mobility]));
+                features.add_if(
+                    kind != Kind::Elephant,
+                    Families::<V>::APPROACH.feature([owner, rank, offset(cell, enemy_king)]),
+                );
             }
             for (bit, cells) in lowest_rank_bits.iter_mut().enumerate() {
                 if (rank + 1) >> bit & 1 == 1 {
-                    *cells |= once & !by_lower_ranks;
+                    *cells |= by_rank[rank] & !escorted;
                 }
             }
         }
-        let [bit_2, bit_3, bit_4, bit_5] = lowest_rank_bits;
-        Self { attacked: once, by_cell: to_bytes([once ^ twice ^ thrice, twice, bit_2, bit_3, bit_4, bit_5]) }
+        let ([once, twice, thrice], [bit_2, bit_3, bit_4, bit_5]) = (counts.0, lowest_rank_bits);
+        let by_cell = to_bytes([once ^ twice ^ thrice, twice, bit_2, bit_3, bit_4, bit_5]);
+        Self { attacked: once, escorted, by_rank, besiegers, by_cell }
     }
 
     #[inline(always)]
@@ -148,43 +205,84 @@ fn free_neighbours<V: Variant>(position: &Position<V>, control: &BySide<Control>
 }
 
 #[multiversion(targets("x86_64+avx2+popcnt+lzcnt+bmi1+bmi2"))]
-fn encode_position<V: Variant>(position: &Position<V>, features: &mut Vec<u16>) -> BySide<Control> {
-    let mover = position.side_to_move();
-    features.push(Families::<V>::CLOCK.feature([(position.halfmove_clock() / 10).min(10)]));
-    let white = encode_reach(position, Side::White, features);
-    let control = BySide([white, encode_reach(position, Side::Black, features)]);
-    for (owner, side) in [mover, !mover].into_iter().enumerate() {
-        let (own, enemy) = (&control[side], &control[!side]);
-        for cell in position.army(side) {
-            let rank = position.kind_at(cell).map_or(0, |kind| Families::<V>::RANK_OF[kind as usize]);
-            let (several, defenders) = (enemy.attackers(cell) / 2, own.attackers(cell).min(2));
-            features.extend([
-                Families::<V>::PLACEMENT.feature([owner, rank, cell.seen_by(mover).index()]),
-                Families::<V>::SAFETY.feature([owner, rank, enemy.lowest_attacker(cell), several, defenders]),
-            ]);
-        }
-        let pressed = (position.king_zone(side) & enemy.attacked).len();
-        features.push(Families::<V>::SHELTER.feature([
-            owner,
-            free_neighbours(position, &control, side),
-            pressed,
-        ]));
+fn encode_position<V: Variant>(position: &Position<V>, list: &mut Vec<u16>) -> BySide<Control> {
+    let mut features = Features { slots: [0; 1024], count: 0 };
+    features.add(Families::<V>::CLOCK.feature([(position.halfmove_clock() / 10).min(10)]));
+    let control = BySide([
+        Control::of(position, Side::White, &mut features),
+        Control::of(position, Side::Black, &mut features),
+    ]);
+    for side in Side::BOTH {
+        encode_army(position, &control, side, &mut features);
+        encode_siege(position, &control, side, &mut features);
     }
+    list.extend_from_slice(&features.slots[..features.count]);
     control
 }
 
 #[inline(always)]
-fn encode_reach<V: Variant>(position: &Position<V>, side: Side, features: &mut Vec<u16>) -> Control {
-    let owner = usize::from(side != position.side_to_move());
-    Control::of(position, side, |rank, cell, attacks| {
-        if !matches!(V::KINDS[rank], Kind::Pawn | Kind::Elephant) {
-            let mobility = ((attacks & !position.army(side)).len() / 3).min(MOBILITIES - 1);
-            features.extend([
-                Families::<V>::MOBILITY.feature([owner, rank, mobility]),
-                Families::<V>::APPROACH.feature([owner, rank, offset(cell, position.king(!side))]),
-            ]);
-        }
-    })
+fn rank_at<V: Variant>(position: &Position<V>, cell: Cell) -> usize {
+    position.kind_at(cell).map_or(0, |kind| Families::<V>::RANK_OF[kind as usize])
+}
+
+#[inline(always)]
+fn encode_army<V: Variant>(
+    position: &Position<V>,
+    control: &BySide<Control>,
+    side: Side,
+    features: &mut Features,
+) {
+    let (mover, own, enemy) = (position.side_to_move(), &control[side], &control[!side]);
+    let (owner, pawns) = (usize::from(side != mover), position.pieces(side, Kind::Pawn));
+    for cell in position.army(side) {
+        features.add(Families::<V>::PLACEMENT.feature([
+            owner,
+            rank_at(position, cell),
+            cell.seen_by(mover).index(),
+        ]));
+    }
+    for cell in position.army(side) & (enemy.attacked | !pawns) {
+        let (several, defenders) = (enemy.attackers(cell) / 2, own.attackers(cell).min(2));
+        features.add(Families::<V>::SAFETY.feature([
+            owner,
+            rank_at(position, cell),
+            enemy.lowest_attacker(cell),
+            several,
+            defenders,
+        ]));
+    }
+    features.add(Families::<V>::LOOSE_PAWNS.feature([owner, (pawns & !own.attacked).len().min(11)]));
+}
+
+/// What `side` threatens against the enemy king.
+#[inline(always)]
+fn encode_siege<V: Variant>(
+    position: &Position<V>,
+    control: &BySide<Control>,
+    side: Side,
+    features: &mut Features,
+) {
+    let (owner, own, enemy) = (usize::from(side != position.side_to_move()), &control[side], &control[!side]);
+    let (pressed, room) =
+        (position.king_zone(!side) & own.attacked, free_neighbours(position, control, !side));
+    features.add(Families::<V>::SHELTER.feature([1 - owner, room, pressed.len()]));
+    features.add(Families::<V>::SIEGE.feature([
+        owner,
+        own.besiegers.min(5),
+        (pressed & !enemy.escorted).len().min(5),
+    ]));
+    for (rank, &kind) in V::KINDS.iter().enumerate().take(V::KINDS.len() - 1).skip(1) {
+        let checks = position.attacks(Piece { side: !side, kind }, position.king(!side))
+            & own.by_rank[rank]
+            & !position.army(side);
+        let is_safe = usize::from(!(checks & !enemy.attacked).is_empty());
+        features
+            .add_if(!checks.is_empty(), Families::<V>::CHECKER.feature([owner, rank, is_safe, room.min(3)]));
+    }
+    for cell in position.screens(!side) {
+        let is_own = usize::from(position.army(!side).contains(cell));
+        features.add(Families::<V>::SCREEN.feature([1 - owner, rank_at(position, cell), is_own]));
+    }
 }
 
 #[multiversion(targets("x86_64+avx2+popcnt+lzcnt+bmi1+bmi2"))]
@@ -198,6 +296,9 @@ fn encode_moves<V: Variant>(
     let (own, enemy, enemy_king) = (&control[mover], &control[!mover], position.king(!mover));
     let check_with_room = 1 + free_neighbours(position, control, !mover);
     let rank_of = |kind: Kind| Families::<V>::RANK_OF[kind as usize];
+    let (screens, first) = (position.screens(!mover), features.len());
+    features.resize(first + 6 * moves.len(), 0);
+    let mut slots = features[first..].as_chunks_mut::<6>().0.iter_mut();
     for same_piece in moves.chunk_by(|a, b| a.origin() == b.origin()) {
         let from = same_piece[0].origin();
         let Some(kind) = position.kind_at(from) else { continue };
@@ -206,8 +307,13 @@ fn encode_moves<V: Variant>(
         let escape =
             Families::<V>::ESCAPE.feature([rank, enemy.lowest_attacker(from), own.attackers(from).min(2)]);
         let covered = position.attacks(Piece { side: mover, kind }, from);
-        let checking = position.attacks(Piece { side: !mover, kind }, enemy_king);
-        for candidate in same_piece {
+        // A screen's move nearly always uncovers a check.
+        let checking = if screens.contains(from) {
+            Position::<V>::BOARD
+        } else {
+            position.attacks(Piece { side: !mover, kind }, enemy_king)
+        };
+        for (candidate, slot) in same_piece.iter().zip(slots.by_ref()) {
             let to = candidate.destination();
             let victim = position.kind_at(to).map_or(0, |kind| 1 + rank_of(kind));
             let defenders = (own.attackers(to) - usize::from(covered.contains(to))).min(2);
@@ -221,14 +327,14 @@ fn encode_moves<V: Variant>(
                     attacked,
                 ]),
             };
-            features.extend([
+            *slot = [
                 origin,
                 escape,
                 Families::<V>::DESTINATION.feature([rank, to.seen_by(mover).index()]),
                 Families::<V>::EXCHANGE.feature([rank, victim, enemy.lowest_attacker(to), defenders]),
                 Families::<V>::AIM.feature([rank, offset(to, enemy_king)]),
                 detail,
-            ]);
+            ];
         }
     }
 }

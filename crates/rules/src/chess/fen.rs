@@ -117,7 +117,8 @@ fn explain(builder: &BoardBuilder, error: BoardBuilderError) -> String {
 /// What cozy-chess lets pass.
 fn validate_kings(position: &Chess) -> Result<(), String> {
     let mover = position.side_to_move();
-    if position.is_attacked(position.king(!mover), mover) {
+    let occupied = position.army(mover) | position.army(!mover);
+    if position.attackers(position.king(!mover), mover, occupied) != 0 {
         return Err("the side that has just moved is in check".into());
     }
     let has_strayed = |side| position.castling_rights(side) != [false; 2] && position.king(side) % 8 != 4;

@@ -81,8 +81,7 @@ impl Game for Chess {
             let piece = self.piece_at(at).map(|(side, kind)| (side, kind.letter()));
             DiagramCell::square((at % 8).into(), (at / 8).into(), square(at).to_string(), piece)
         };
-        let names = ["pawn", "knight", "bishop", "rook", "queen", "king"];
-        let legend = Kind::ALL.map(Kind::letter).into_iter().zip(names).rev().collect();
+        let legend = Kind::ALL.iter().rev().map(|kind| (kind.letter(), kind.name())).collect();
         Diagram {
             legend,
             has_armies: true,

@@ -34,6 +34,11 @@ impl Kind {
     /// In the order of their discriminants.
     pub const ALL: [Self; 6] = [Self::Pawn, Self::Knight, Self::Bishop, Self::Rook, Self::Queen, Self::King];
 
+    /// In lower case.
+    pub fn name(self) -> &'static str {
+        ["pawn", "knight", "bishop", "rook", "queen", "king"][self as usize]
+    }
+
     fn letter(self) -> char {
         b"PNBRQK"[self as usize].into()
     }
@@ -90,10 +95,15 @@ impl Chess {
     /// The squares on which such a piece could capture if it stood on `from`, pinned or not.
     #[inline(always)]
     pub fn attacks(&self, side: Side, kind: Kind, from: u8) -> u64 {
+        Self::attacks_through(side, kind, from, self.board.occupied().0)
+    }
+
+    #[inline(always)]
+    fn attacks_through(side: Side, kind: Kind, from: u8, occupied: u64) -> u64 {
         use cozy_chess::{
             get_bishop_moves, get_king_moves, get_knight_moves, get_pawn_attacks, get_rook_moves,
         };
-        let (from, occupied) = (square(from), self.board.occupied());
+        let (from, occupied) = (square(from), BitBoard(occupied));
         let set = match kind {
             Kind::Pawn => get_pawn_attacks(from, colour(side)),
             Kind::Knight => get_knight_moves(from),
@@ -105,9 +115,18 @@ impl Chess {
         set.0
     }
 
-    /// Whether a piece of `attacker` could capture on a square.
-    pub fn is_attacked(&self, at: u8, attacker: Side) -> bool {
-        Kind::ALL.into_iter().any(|kind| self.attacks(!attacker, kind, at) & self.pieces(attacker, kind) != 0)
+    /// The pieces of `attacker` that could capture on a square if only those of `occupied` held pieces.
+    #[inline(always)]
+    pub fn attackers(&self, at: u8, attacker: Side, occupied: u64) -> u64 {
+        let of_kind =
+            |kind| Self::attacks_through(!attacker, kind, at, occupied) & self.pieces(attacker, kind);
+        Kind::ALL.into_iter().fold(0, |found, kind| found | of_kind(kind)) & occupied
+    }
+
+    /// The position if the side to move could pass; none if it is in check.
+    #[inline]
+    pub fn passed(&self) -> Option<Self> {
+        Some(Self { board: self.board.null_move()?, ..*self })
     }
 
     /// Whether the side to move is in check.

@@ -48,6 +48,15 @@ impl<V: Variant> Position<V> {
         self.is_attacked_through(cell, attacker, self.occupied())
     }
 
+    /// The pieces of `attacker` that could capture on `cell` if only the hexes of `occupied` held pieces.
+    /// A king's leap does not count.
+    #[inline(always)]
+    pub fn attackers(&self, cell: Cell, attacker: Side, occupied: CellSet) -> CellSet {
+        let blockable = self.aimed_at(cell, attacker).into_iter();
+        let unblocked = blockable.filter(|&from| (between(from, cell) & occupied).is_empty());
+        unblocked.fold(self.unblockable_attackers(cell, attacker), CellSet::with) & occupied
+    }
+
     /// Like [`Position::is_attacked`], if only the hexes of `occupied` blocked.
     #[inline]
     pub(super) fn is_attacked_through(&self, cell: Cell, attacker: Side, occupied: CellSet) -> bool {
@@ -73,12 +82,19 @@ impl<V: Variant> Position<V> {
         threats
     }
 
+    /// The pieces, of either side, that alone stand between the king of `side` and an enemy's line.
+    #[inline(always)]
+    pub fn screens(&self, side: Side) -> CellSet {
+        let lines = self.aimed_at(self.king(side), !side).into_iter();
+        let blockers = lines.map(|from| between(from, self.king(side)) & self.occupied());
+        blockers.filter(|blockers| blockers.len() == 1).fold(CellSet::EMPTY, |all, one| all | one)
+    }
+
     /// The pieces that attack `cell` with one step or jump, a king's leap aside.
     #[inline(always)]
     fn unblockable_attackers(&self, cell: Cell, attacker: Side) -> CellSet {
         let jumpers = self.of_kind(Kind::Knight) | self.of_kind(Kind::Pegasus) | self.of_kind(Kind::Wyvern);
-        let almogavers =
-            if V::RULES.wide_en_passant { self.of_kind(Kind::Almogaver) } else { CellSet::EMPTY };
+        let almogavers = if V::HAS_ALMOGAVERS { self.of_kind(Kind::Almogaver) } else { CellSet::EMPTY };
         let attackers = jumps(cell) & jumpers
             | diagonal_steps(cell) & almogavers
             | king_steps(cell) & self.of_kind(Kind::King)

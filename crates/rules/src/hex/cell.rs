@@ -31,6 +31,16 @@ static COORDINATES: [(i8, i8); 256] = {
     coordinates
 };
 
+static SEEN_BY: [[Cell; 256]; 2] = {
+    let (mut cells, mut index) = ([[Cell(0); 256]; 2], 0);
+    while index < Cell::COUNT {
+        let (column, line) = COORDINATES[index];
+        (cells[0][index], cells[1][index]) = (Cell(index as u8), Cell::at(column, 28 - line).unwrap());
+        index += 1;
+    }
+    cells
+};
+
 impl Cell {
     /// The number of hexes on the largest board.
     pub const COUNT: usize = 169;
@@ -84,13 +94,7 @@ impl Cell {
     /// Where this hex is for White if the board is reflected so that `side` sits in White's place.
     #[inline]
     pub const fn seen_by(self, side: Side) -> Self {
-        match side {
-            Side::White => self,
-            Side::Black => {
-                let column = self.column() as usize & 15;
-                Self(COLUMN_STARTS[column] + (COLUMN_STARTS[(column + 1) & 15] - 1 - self.0))
-            }
-        }
+        SEEN_BY[side as usize][self.index()]
     }
 
     /// The hex's image when left and right are exchanged.

@@ -20,6 +20,7 @@ impl Variant for GrandCescacsRules {
 }
 
 impl Definition for GrandCescacsRules {
+    const HAS_ALMOGAVERS: bool = true;
     const RULES: &'static Rules = &Rules {
         name: "grand-cescacs",
         title: "Grand C'escacs",

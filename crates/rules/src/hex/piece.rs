@@ -29,7 +29,8 @@ pub enum Kind {
 impl Kind {
     pub(super) const COUNT: usize = 10;
 
-    pub(super) fn name(self) -> &'static str {
+    /// In lower case.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Pawn => "pawn",
             Self::Elephant => "elephant",

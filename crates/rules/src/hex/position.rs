@@ -92,6 +92,15 @@ impl<V: Variant> Position<V> {
         self.rights[side].king
     }
 
+    /// The position if the side to move, which must not be in check, could pass.
+    #[inline]
+    pub fn passed(&self) -> Self {
+        Self { mover: !self.mover, exposed: None, ..*self }
+    }
+
+    /// The hexes of this variant's board.
+    pub const BOARD: CellSet = V::RULES.board;
+
     /// The hex whose piece a legal move takes, which for en passant is not its destination.
     #[inline(always)]
     pub fn captured_cell(&self, legal_move: Move) -> Option<Cell> {

@@ -14,6 +14,7 @@ pub trait Variant: Definition {
 /// The part of a [`Variant`] that is private to the crate.
 pub trait Definition: Copy + Debug + PartialEq + Send + Sync + 'static {
     const RULES: &'static Rules;
+    const HAS_ALMOGAVERS: bool = false;
 }
 
 /// Everything in which the variants' rules differ. It is a constant, so unused rules compile away.

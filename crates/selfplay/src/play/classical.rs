@@ -15,8 +15,6 @@ use crate::shard::{CERTAIN, StoredGame};
 
 /// The policy target of the teacher's move. The others share the rest, since many are as good.
 const BEST_MOVE_SHARE: f32 = 0.6;
-/// A lead of this many hundredths of a pawn is taken for an expected result of tanh(1) = 0.76.
-const CENTIPAWN_SCALE: f32 = 600.0;
 
 pub(super) struct ClassicalLane<'a, G: Playable> {
     settings: &'a Settings,
@@ -50,7 +48,8 @@ impl<'a, G: Playable> ClassicalLane<'a, G> {
             let chosen =
                 if strays { *game.history.position().legal_moves().choose(&mut game.random)? } else { best };
             let policy = vec![(G::move_code(best), (BEST_MOVE_SHARE * CERTAIN) as u16)];
-            let finding = Finding { chosen, estimate: chances(thought.assessment), policy, simulations: 0 };
+            let finding =
+                Finding { chosen, estimate: chances::<G>(thought.assessment), policy, simulations: 0 };
             if let Some(finished) = game.play(&self.settings.selfplay, finding) {
                 return Some(finished);
             }
@@ -58,14 +57,7 @@ impl<'a, G: Playable> ClassicalLane<'a, G> {
     }
 }
 
-fn chances(assessment: Option<Assessment>) -> Wdl {
-    match assessment {
-        Some(Assessment::WinIn(_)) => Wdl::exact(Value::WIN),
-        Some(Assessment::LossIn(_)) => Wdl::exact(Value::LOSS),
-        // A score says nothing of draws, and the searches use only the value.
-        Some(Assessment::Centipawns(points)) => {
-            Wdl { value: Value((points as f32 / CENTIPAWN_SCALE).tanh()), draw: 0.0 }
-        }
-        _ => Wdl::default(),
-    }
+/// A score says nothing of draws, and the searches use only the value.
+fn chances<G: Playable>(assessment: Option<Assessment>) -> Wdl {
+    Wdl { value: assessment.map_or(Value::DRAW, Assessment::expected_result::<G>), draw: 0.0 }
 }

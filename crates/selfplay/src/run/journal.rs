@@ -132,6 +132,7 @@ impl<'a, G: Encode> Journal<'a, G> {
             self.best = candidate.engine;
         }
         let metrics = GateMetrics {
+            baseline_version: record.baseline_version,
             iteration,
             games: self.state.counters.games,
             seconds: self.budget.seconds(),

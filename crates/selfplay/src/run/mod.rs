@@ -89,7 +89,8 @@ pub fn train<G: Playable>(
         None => Settings::for_new_run(G::NAME, overrides, devices.first().is_gpu())
             .map(|new| (new.0, Some(new.1)))?,
     };
-    let saved = Saved::read::<G>(existing.as_ref(), &settings)?;
+    let mut saved = Saved::read::<G>(existing.as_ref(), &settings)?;
+    let has_new_baseline = saved.state.ladder.adopt_current_baseline();
     let budget = Budget::new(options, &saved.state, &mut settings);
     let takes_turns = budget.threads == 1 && devices.all() == [Device::CPU];
     let (trainer, queue) = saved.restore::<G>(existing.as_ref(), &settings, devices.first(), takes_turns)?;
@@ -106,6 +107,7 @@ pub fn train<G: Playable>(
         architecture: settings.net.architecture(),
         parameters: journal.parameter_count(),
         best: journal.state.ladder.rating(journal.state.ladder.best),
+        has_new_baseline,
     }));
     let lanes = Lanes::new(&journal.newest.engine, teacher, &settings, devices, budget.threads);
     coordinate(&mut journal, trainer, queue, lanes, interrupt, on_event)?;

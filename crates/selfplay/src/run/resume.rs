@@ -1,6 +1,5 @@
 //! Reading a run back from its folder, without changing it.
 
-use vibria_arena::Rung;
 use vibria_model::{Checkpoint, Encode, Provenance, Weights};
 use vibria_net::{Device, NetError};
 
@@ -42,9 +41,8 @@ impl Saved {
     pub fn read<G: Encode>(folder: Option<&RunFolder>, settings: &Settings) -> Result<Self, TrainError> {
         let Some(folder) = folder.filter(|folder| folder.latest().exists() || folder.metrics().exists())
         else {
-            let (latest, mut state) = (untrained::<G>(settings), RunState::default());
-            state.ladder.baseline_version = Rung::VERSION;
-            return Ok(Self { best: latest.clone(), latest, state });
+            let latest = untrained::<G>(settings);
+            return Ok(Self { best: latest.clone(), latest, state: RunState::default() });
         };
         let path = folder.latest();
         let latest = read_checkpoint::<G>(&path)?;

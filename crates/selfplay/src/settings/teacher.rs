@@ -47,12 +47,17 @@ impl TryFrom<String> for TeacherSpec {
             return Ok(Self(None));
         }
         let spec = text.parse::<PlayerSpec>().map_err(|error| error.to_string())?;
+        let is_limit =
+            |setting: &str| ["depth", "nodes", "ms"].iter().any(|key| setting.trim().starts_with(key));
         match spec.kind {
             PlayerKind::Net(_) if text.contains(',') => Err(
                 "a net teaches with the run's own search, so it takes no settings; see selfplay.simulations"
                     .into(),
             ),
-            PlayerKind::AlphaBeta | PlayerKind::Net(_) => Ok(Self(Some(spec))),
+            PlayerKind::AlphaBeta if text.split(',').skip(1).any(|setting| !is_limit(setting)) => {
+                Err("alphabeta teaches at full strength, so it takes only depth, nodes and ms".into())
+            }
+            PlayerKind::AlphaBeta | PlayerKind::Net(Some(_)) => Ok(Self(Some(spec))),
             _ => Err("a teacher is alphabeta, net:PATH or none".into()),
         }
     }

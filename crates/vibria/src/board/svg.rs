@@ -130,6 +130,6 @@ fn label(text: &str, x: f64, y: f64, size: f64, ink: &str) -> String {
     )
 }
 
-fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

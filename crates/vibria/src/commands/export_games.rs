@@ -10,15 +10,23 @@ use crate::records::RecordFile;
 
 #[derive(Args)]
 pub(crate) struct ExportGames {
-    /// The run folder
-    run: PathBuf,
+    #[command(flatten)]
+    pub run: RunArgument,
     /// A new file
     file: PathBuf,
 }
 
-impl ExportGames {
+#[derive(Args)]
+pub(crate) struct RunArgument {
+    /// The run folder
+    #[arg(value_name = "RUN")]
+    pub folder: PathBuf,
+}
+
+impl RunArgument {
     pub fn game(&self) -> Result<String> {
-        stored_game(&self.run).with_context(|| format!("{}: it is not a run folder", self.run.display()))
+        stored_game(&self.folder)
+            .with_context(|| format!("{}: it is not a run folder", self.folder.display()))
     }
 }
 
@@ -26,7 +34,7 @@ impl GameTask for ExportGames {
     type Output = Result<()>;
 
     fn run<G: Playable>(self) -> Result<()> {
-        let (records, name) = (stored_records::<G>(&self.run)?, self.file.display());
+        let (records, name) = (stored_records::<G>(&self.run.folder)?, self.file.display());
         let holds_something = self.file.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
         ensure!(!holds_something, "{name}: it already exists; choose a new file");
         let (mut file, mut count) = (RecordFile::open(&self.file)?, 0u64);

@@ -1,11 +1,13 @@
 //! One module for each command: its arguments, and what it does for any game.
 
+mod analyse;
 mod bench;
 mod board;
 mod codingame;
 mod doctor;
 mod eval;
 mod export_games;
+mod export_net;
 mod moves;
 mod perft;
 mod play;
@@ -32,6 +34,9 @@ enum Command {
     Play(play::Play),
     /// Be an engine that speaks UCI
     Uci(uci::Uci),
+    /// Show a position's best lines, or a record's mistakes
+    #[command(alias = "analyze")]
+    Analyse(analyse::Analyse),
     /// List a position's legal moves
     Moves(moves::Moves),
     /// Count the move sequences of a given length
@@ -40,6 +45,8 @@ enum Command {
     Replay(replay::Replay),
     /// Write a run's self-play games as records
     ExportGames(export_games::ExportGames),
+    /// Write a run's best net at half the size, to share
+    ExportNet(export_net::ExportNet),
     /// Draw a position, or an empty board to print
     Board(board::Board),
     /// Be a CodinGame bot for tic-tac-toe and Ultimate Tic-Tac-Toe
@@ -70,11 +77,13 @@ impl Command {
             Self::Eval(command) => Offered::run(Some(command.game.clone()), command),
             Self::Play(command) => Offered::run(Some(command.game.clone()), command),
             Self::Uci(command) => Offered::run(Some(command.game.clone()), command),
+            Self::Analyse(command) => Offered::run(Some(command.game.clone()), command),
             Self::Moves(command) => Offered::run(Some(command.game.clone()), command),
             Self::Perft(command) => Offered::run(Some(command.game.clone()), command),
             Self::Replay(command) => Offered::run(Some(command.game.clone()), command),
             Self::Board(command) => Offered::run(Some(command.game.clone()), command),
-            Self::ExportGames(command) => Offered::run(Some(command.game()?), command),
+            Self::ExportGames(command) => Offered::run(Some(command.run.game()?), command),
+            Self::ExportNet(command) => Offered::run(Some(command.run.game()?), command),
             Self::Codingame(command) => command.run(),
             Self::Bench(command) => Offered::run(command.game()?, command),
             Self::Doctor(command) => command.run(),

@@ -1,7 +1,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use vibria_players::{GameTask, Playable};
 
@@ -19,12 +19,10 @@ impl GameTask for Replay {
     type Output = Result<()>;
 
     fn run<G: Playable>(self) -> Result<()> {
-        let (mut output, mut is_empty) = (BufWriter::new(io::stdout()), true);
+        let mut output = BufWriter::new(io::stdout());
         for record in records::read::<G>(&self.file)? {
             writeln!(output, "{}", record?.1.history)?;
-            is_empty = false;
         }
-        ensure!(!is_empty, "{}: it holds no game or position", self.file.display());
         Ok(output.flush()?)
     }
 }

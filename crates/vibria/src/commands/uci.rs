@@ -4,8 +4,9 @@ use anyhow::Result;
 use clap::Args;
 use vibria_arena::serve_uci;
 use vibria_players::{GameTask, Playable, PlayerSpec};
+use vibria_selfplay::LocalLoader;
 
-use crate::arguments::{PLAYER_HELP, load_player};
+use crate::arguments::PLAYER_HELP;
 
 #[derive(Args)]
 pub(crate) struct Uci {
@@ -20,6 +21,6 @@ impl GameTask for Uci {
 
     fn run<G: Playable>(self) -> Result<()> {
         let name = format!("vibria {} {} {}", env!("CARGO_PKG_VERSION"), G::NAME, self.player);
-        Ok(serve_uci(&load_player::<G>(&self.player)?, &name, io::stdin().lock(), io::stdout())?)
+        Ok(serve_uci::<G>(&self.player, &LocalLoader, &name, io::stdin().lock(), io::stdout())?)
     }
 }

@@ -1,28 +1,23 @@
+mod checkpoints;
+mod curve;
+mod ladder;
 mod report;
+mod tournament;
 mod venue;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use vibria_arena::{Rung, Sprt};
-use vibria_players::{Contender, GameTask, Limits, Playable, PlayerSpec};
+use serde::Serialize;
+use vibria_arena::Sprt;
+use vibria_players::{Contender, GameTask, Limits, Playable, PlayerKind, PlayerSpec};
 
-use self::report::{LadderReport, MatchReport};
-use self::venue::Venue;
 use crate::arguments::{PLAYER_HELP, ThreadsArgument, load_player};
 use crate::failure::bad_usage;
 use crate::interrupt;
-
-/// For a player whose text sets no limit: in a match, and on the ladder, where results should not need a clock.
-const MATCH_TIME: Duration = Duration::from_millis(20);
-const LADDER_NODES: u64 = 400;
-/// The climb ends at a score this low, or after this many rungs in a row that were not beaten.
-const OUTCLASSED: f64 = 0.35;
-const MOST_UNBEATEN_RUNGS: usize = 3;
 
 #[derive(Args)]
 pub(crate) struct Eval {
@@ -30,15 +25,26 @@ pub(crate) struct Eval {
     pub game: String,
     #[arg(help = format!("The player to measure: {PLAYER_HELP}"))]
     player: PlayerSpec,
-    /// Its opponents, one match each. With none, it climbs the ladder
+    /// Its opponents. With none it climbs the ladder, and with several all play all
     #[arg(value_name = "PLAYER")]
     opponents: Vec<PlayerSpec>,
     /// Games a match, rounded up to whole pairs [default: 100; 20 a rung; up to 100000 with --sprt]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     games: Option<u32>,
-    /// Stop once the player is shown to lead by ELO0 or by ELO1, with 5% errors
+    /// Stop a match once its first player is shown to lead by ELO0 or by ELO1, with 5% errors
     #[arg(long, value_name = "ELO0,ELO1", value_parser = parse_sprt, allow_hyphen_values = true)]
     sprt: Option<Sprt>,
+    /// Play only the first player's matches
+    #[arg(long, requires = "opponents")]
+    gauntlet: bool,
+    /// Rate every checkpoint of the player's run against the ladder
+    #[arg(long, conflicts_with = "opponents")]
+    checkpoints: bool,
+    /// Draw those ratings against training time in this file
+    #[arg(long, value_name = "FILE", requires = "checkpoints")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    limits: SharedLimits,
     /// Start from the games or positions in this file, in order, each with both colours
     #[arg(long, value_name = "FILE")]
     openings: Option<PathBuf>,
@@ -50,9 +56,26 @@ pub(crate) struct Eval {
     seed: u64,
     #[command(flatten)]
     threads: ThreadsArgument,
-    /// Print one JSON object for each match, or for the whole ladder
+    /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits for each player whose text has none")]
+struct SharedLimits {
+    /// Plies a move
+    #[arg(long, value_name = "N")]
+    depth: Option<String>,
+    /// Positions or simulations a move
+    #[arg(long, value_name = "N")]
+    nodes: Option<String>,
+    /// Milliseconds a move
+    #[arg(long, value_name = "N")]
+    ms: Option<String>,
+    /// Seconds for the game, and for each move, as in 10+0.1
+    #[arg(long, value_name = "BASE+INCREMENT")]
+    clock: Option<String>,
 }
 
 fn parse_sprt(text: &str) -> Result<Sprt, &'static str> {
@@ -71,79 +94,45 @@ impl GameTask for Eval {
 
     fn run<G: Playable>(self) -> Result<()> {
         let interrupt = interrupt::flag()?;
-        if self.opponents.is_empty() {
-            self.climb::<G>(&interrupt)
-        } else {
-            self.play_matches::<G>(&interrupt)
+        match (&self.opponents[..], self.sprt) {
+            ([], Some(_)) => Err(bad_usage("--sprt compares two players; name an opponent")),
+            ([], _) if self.checkpoints => checkpoints::rate::<G>(&self, &interrupt),
+            ([], _) => ladder::climb::<G>(&self, &interrupt),
+            _ => tournament::play::<G>(&self, &interrupt),
         }
-    }
-}
-
-impl Eval {
-    fn play_matches<G: Playable>(&self, interrupt: &AtomicBool) -> Result<()> {
-        let load = |spec| {
-            load_with_limit::<G>(spec, Limits::time(MATCH_TIME), &format!("ms={}", MATCH_TIME.as_millis()))
-        };
-        let (name, player) = load(&self.player)?;
-        let games = if self.sprt.is_some() { 100_000 } else { 100 };
-        let opponents = self.opponents.iter().map(load).collect::<Result<Vec<_>>>()?;
-        let mut venue = Venue::new(self, games, interrupt)?;
-        for (opponent_name, opponent) in opponents {
-            let tally = venue.play_match([(&name, &player), (&opponent_name, &opponent)])?;
-            let report = MatchReport::new(G::NAME, &name, &opponent_name, &tally, self.sprt);
-            writeln!(
-                io::stdout(),
-                "{}",
-                if self.json { serde_json::to_string(&report)? } else { report.to_string() }
-            )?;
-            if interrupt.load(Relaxed) {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn climb<G: Playable>(&self, interrupt: &AtomicBool) -> Result<()> {
-        if self.sprt.is_some() {
-            return Err(bad_usage("--sprt compares two players; name an opponent"));
-        }
-        let (name, player) = load_with_limit::<G>(
-            &self.player,
-            Limits::nodes(LADDER_NODES),
-            &format!("nodes={LADDER_NODES}"),
-        )?;
-        let mut venue = Venue::new(self, 20, interrupt)?;
-        let mut ladder = LadderReport::new(G::NAME, &name);
-        let print = |line: String| if self.json { Ok(()) } else { writeln!(io::stdout(), "{line}") };
-        print(ladder.heading())?;
-        for rung in std::iter::successors(Some(Rung::BOTTOM), |rung| rung.above()) {
-            let tally = venue.play_match([(&name, &player), (&rung.to_string(), &rung.contender())])?;
-            if tally.games() > 0 {
-                print(ladder.add(rung, &tally))?;
-            }
-            let unbeaten =
-                (rung.number() + 1 - ladder.highest_rung_beaten.map_or(0, |beaten| beaten + 1)) as usize;
-            if tally.scores.mean() < OUTCLASSED || unbeaten >= MOST_UNBEATEN_RUNGS || interrupt.load(Relaxed)
-            {
-                break;
-            }
-        }
-        Ok(writeln!(
-            io::stdout(),
-            "{}",
-            if self.json { serde_json::to_string(&ladder)? } else { ladder.conclusion() }
-        )?)
     }
 }
 
 /// A player that is sure to have a limit, and a name that says what the limit is.
-fn load_with_limit<G: Playable>(
-    spec: &PlayerSpec,
-    default: Limits,
-    default_text: &str,
-) -> Result<(String, Contender<G>)> {
-    let mut contender = load_player::<G>(spec)?;
-    let is_settled = spec.limits != Limits::default() || spec.kind == vibria_players::PlayerKind::Random;
-    contender.limits = contender.limits.or(default);
-    Ok((if is_settled { spec.to_string() } else { format!("{spec},{default_text}") }, contender))
+struct Entry<G: Playable> {
+    name: String,
+    contender: Contender<G>,
+}
+
+impl Eval {
+    /// `default` is the setting for a player that gets no limit from its text or from a flag.
+    fn enter<G: Playable>(&self, spec: &PlayerSpec, default: (&str, &str)) -> Result<Entry<G>> {
+        let (mut spec, SharedLimits { depth, nodes, ms, clock }) = (spec.clone(), &self.limits);
+        let flags = [("depth", depth), ("nodes", nodes), ("ms", ms), ("clock", clock)];
+        let mut settings: Vec<_> =
+            flags.into_iter().filter_map(|(key, value)| Some((key, value.as_deref()?))).collect();
+        settings.extend(settings.is_empty().then_some(default));
+        if spec.limits == Limits::default() && spec.kind != PlayerKind::Random {
+            settings.into_iter().try_for_each(|(key, value)| spec.set(key, value)).map_err(bad_usage)?;
+        }
+        Ok(Entry { name: spec.to_string(), contender: load_player(&spec)? })
+    }
+
+    /// Prints a part of the results that JSON leaves to the end.
+    fn print_part(&self, text: impl Display) -> io::Result<()> {
+        if self.json { Ok(()) } else { writeln!(io::stdout(), "{text}") }
+    }
+
+    fn print_last(&self, report: &(impl Display + Serialize)) -> Result<()> {
+        Ok(writeln!(
+            io::stdout(),
+            "{}",
+            if self.json { serde_json::to_string(report)? } else { report.to_string() }
+        )?)
+    }
 }

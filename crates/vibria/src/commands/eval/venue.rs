@@ -5,13 +5,14 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use vibria_arena::{Gauntlet, Pair, Sprt, Tally};
-use vibria_players::{Contender, Playable};
+use vibria_players::Playable;
 use vibria_rules::{Game, History, Side};
 
-use super::Eval;
+use super::report::MatchReport;
+use super::{Entry, Eval};
 use crate::records::{self, RecordFile};
 
 pub(super) struct Venue<'a, G: Game> {
@@ -38,8 +39,10 @@ impl<'a, G: Playable> Venue<'a, G> {
                 )?;
             }
         }
+        let threads_per_game =
+            eval.opponents.iter().map(|spec| spec.threads).fold(eval.player.threads, usize::max);
         Ok(Self {
-            gauntlet: Gauntlet::new(openings, eval.seed, eval.threads.count()),
+            gauntlet: Gauntlet::new(openings, eval.seed, eval.threads.count() / threads_per_game),
             book,
             file: eval.record.as_deref().map(RecordFile::open).transpose()?,
             sprt: eval.sprt,
@@ -48,10 +51,8 @@ impl<'a, G: Playable> Venue<'a, G> {
     }
 
     /// The player being measured comes first.
-    pub fn play_match(
-        &mut self,
-        [(name, player), (opponent_name, opponent)]: [(&str, &Contender<G>); 2],
-    ) -> Result<Tally> {
+    pub fn play_match(&mut self, [player, opponent]: [&Entry<G>; 2]) -> Result<MatchReport> {
+        let (name, opponent_name) = (player.name.as_str(), opponent.name.as_str());
         let Self { gauntlet, book, file, sprt, interrupt } = self;
         let style = ProgressStyle::with_template("{bar:20.cyan/blue} {pos}/{len} {wide_msg}")?;
         let bar = ProgressBar::new(2 * gauntlet.openings as u64)
@@ -59,23 +60,30 @@ impl<'a, G: Playable> Venue<'a, G> {
             .with_message(opponent_name.to_owned());
         bar.tick();
         let (mut tally, mut written) = (Tally::default(), Ok(()));
-        gauntlet.play_from(book, [player], opponent, &|| interrupt.load(Relaxed), |[(pair, games)]| {
-            if let Some(file) = file {
-                written = write_pair(file, [name, opponent_name], tally.games(), pair, games);
-            }
-            tally.add(&pair);
-            let evidence = sprt.map(|test| format!(", LLR {:.2}", test.log_likelihood_ratio(&tally.scores)));
-            let Tally { wins, draws, losses, .. } = tally;
-            bar.set_message(format!(
-                "{opponent_name}: +{wins} ={draws} -{losses}{}",
-                evidence.unwrap_or_default()
-            ));
-            bar.set_position(tally.games());
-            let is_decided = sprt.is_some_and(|test| test.accepted(&tally.scores).is_some());
-            if is_decided || written.is_err() { Break(()) } else { Continue(()) }
-        });
+        gauntlet.play_from(
+            book,
+            [&player.contender],
+            &opponent.contender,
+            &|| interrupt.load(Relaxed),
+            |[(pair, games)]| {
+                if let Some(file) = file {
+                    written = write_pair(file, [name, opponent_name], tally.games(), &pair, games);
+                }
+                tally.add(&pair);
+                let evidence =
+                    sprt.map(|test| format!(", LLR {:.2}", test.log_likelihood_ratio(&tally.scores)));
+                let Tally { wins, draws, losses, .. } = tally;
+                bar.set_message(format!(
+                    "{opponent_name}: +{wins} ={draws} -{losses}{}",
+                    evidence.unwrap_or_default()
+                ));
+                bar.set_position(tally.games());
+                let is_decided = sprt.is_some_and(|test| test.accepted(&tally.scores).is_some());
+                if is_decided || written.is_err() { Break(()) } else { Continue(()) }
+            },
+        );
         bar.finish_and_clear();
-        written.map(|()| tally)
+        written.map(|()| MatchReport::new(G::NAME, name, opponent_name, &tally, *sprt))
     }
 }
 
@@ -89,7 +97,6 @@ fn read_book<G: Game>(path: &Path, most: usize) -> Result<Vec<History<G>>> {
         }
         book.push(record.history);
     }
-    ensure!(!book.is_empty(), "{}: it holds no game or position", path.display());
     Ok(book)
 }
 
@@ -97,14 +104,17 @@ fn write_pair<G: Game>(
     file: &mut RecordFile,
     names: [&str; 2],
     games_before: u64,
-    pair: Pair,
+    pair: &Pair,
     games: [History<G>; 2],
 ) -> Result<()> {
-    for ((side, history), result) in Side::BOTH.into_iter().zip(games).zip(pair.0) {
+    for ((side, history), result) in Side::BOTH.into_iter().zip(games).zip(&pair.0) {
         let seat = side as usize;
         let mut record = records::of_today(history, "vibria eval", [names[seat], names[1 - seat]]);
         record.set_tag("Round", (games_before + 1 + seat as u64).to_string());
         record.set_tag("Termination", result.cause);
+        record.comments.extend(
+            result.forfeit.iter().map(|reason| (record.history.moves().len(), format!("Forfeit: {reason}"))),
+        );
         record.set_result(result.value.for_white(side));
         file.add(&record)?;
     }

@@ -8,12 +8,13 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use vibria_arena::think;
-use vibria_players::{Assessment, GameTask, Limits, Playable, Player, PlayerSpec, Thought, Turn};
-use vibria_rules::{Ending, Game, Record, Side};
+use vibria_players::{GameTask, Limits, Playable, Player, PlayerSpec, Thought, Turn};
+use vibria_rules::{Game, Record, Side};
 
 use super::moves::sorted_moves;
 use crate::arguments::{PLAYER_HELP, PositionArgument, load_player};
 use crate::board;
+use crate::wording::{announce, outlook};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
 const HELP: &str = "Type a move, or: moves [FROM], hint, undo, flip, position,\n\
@@ -164,6 +165,14 @@ impl<G: Game> Sitting<G> {
         let is_engines_turn = self.record.history.ending().is_none()
             && self.record.history.position().side_to_move() != self.human;
         let answer = is_engines_turn.then(|| self.think());
+        if let Some(forfeit) = answer.as_ref().and_then(|answer| answer.forfeit.as_ref()) {
+            self.engine.new_game(0);
+            return writeln!(
+                self.output,
+                "{} forfeits: {}. You can save or quit.",
+                self.engine_name, forfeit.reason
+            );
+        }
         answer.iter().flat_map(Thought::best).for_each(|best| self.play_move(best));
 
         let mut before = self.record.history.clone();
@@ -192,24 +201,10 @@ impl<G: Game> Sitting<G> {
 
 /// A move, and how the side that makes it is thought to stand.
 fn describe<G: Game>(thought: &Thought<G>) -> String {
-    let outlook = match thought.assessment {
-        Some(Assessment::Centipawns(points)) => format!(" ({:+.2})", f64::from(points) / 100.0),
-        Some(Assessment::WinIn(plies)) => format!(" (wins in {})", plies.div_ceil(2)),
-        Some(Assessment::LossIn(plies)) => format!(" (loses in {})", plies / 2),
-        Some(Assessment::Chances(chances)) => {
-            let [win, draw, loss] = chances.probabilities().map(|chance| 100.0 * chance);
-            format!(" (win {win:.0}%, draw {draw:.0}%, loss {loss:.0}%)")
-        }
-        _ => String::new(),
+    let outlook =
+        thought.assessment.map_or(String::new(), |assessment| format!(" ({})", outlook(assessment)));
+    let failure = || {
+        thought.forfeit.as_ref().map_or("no move".into(), |forfeit| format!("no move: {}", forfeit.reason))
     };
-    thought.best().map_or("no move".into(), G::move_text) + &outlook
-}
-
-fn announce<G: Game>(Ending { cause, value }: Ending, mover: Side) -> String {
-    let winner = G::SIDE_NAMES[if value.0 > 0.0 { mover } else { !mover }];
-    match value.0.abs() {
-        0.0 => format!("Game over ({cause}): a draw."),
-        1.0 => format!("Game over ({cause}): {winner} wins."),
-        _ => format!("Game over ({cause}): a partial win for {winner}."),
-    }
+    thought.best().map_or_else(failure, G::move_text) + &outlook
 }

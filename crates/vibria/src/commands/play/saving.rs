@@ -45,12 +45,6 @@ pub(super) fn load<G: Game>(path: &Path, number: Option<usize>) -> Result<Record
     for record in records::read(path)?.take(number.unwrap_or(usize::MAX)) {
         (last, count) = (Some(record?.1), count + 1);
     }
-    let missing = || {
-        format!(
-            "{}: it holds no game {}",
-            path.display(),
-            number.map_or("or position".into(), |number| number.to_string())
-        )
-    };
+    let missing = || format!("{}: it holds no game {}", path.display(), number.unwrap_or(1));
     last.filter(|_| number.is_none_or(|number| number == count)).with_context(missing)
 }

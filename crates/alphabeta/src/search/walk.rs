@@ -1,0 +1,131 @@
+//! The state of one thread's search.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use vibria_rules::{History, mix};
+
+use super::Worker;
+use super::picker::Lists;
+use crate::score::{self, MAX_PLY};
+use crate::table::{MoveTag, Table};
+use crate::{Heuristics, Technique, Techniques, Terms};
+
+const NODES_BETWEEN_POLLS: u64 = 64;
+
+/// What all the threads of a search see.
+pub(super) struct Shared<'a, G: Heuristics> {
+    pub table: &'a Table,
+    pub history: &'a History<G>,
+    pub is_over: AtomicBool,
+    techniques: Techniques,
+    /// Each thread adds to it when it polls.
+    nodes: AtomicU64,
+}
+
+impl<'a, G: Heuristics> Shared<'a, G> {
+    pub fn new(table: &'a Table, techniques: Techniques, history: &'a History<G>) -> Self {
+        Self { table, history, techniques, is_over: AtomicBool::new(false), nodes: AtomicU64::new(0) }
+    }
+
+    /// Sets `is_over` when dropped, so that even a panic stops the helpers.
+    pub fn end_on_drop(&self) -> impl Drop {
+        struct Guard<'a>(&'a AtomicBool);
+        impl Drop for Guard<'_> {
+            fn drop(&mut self) {
+                self.0.store(true, Relaxed);
+            }
+        }
+        Guard(&self.is_over)
+    }
+}
+
+/// What a ply of the current line leaves for those below it.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    /// The evaluation, unless the side to move is threatened.
+    pub standing: Option<i32>,
+    /// The move being searched; none for a pass.
+    pub played: MoveTag,
+}
+
+pub(super) struct Walk<'a, G: Heuristics> {
+    pub shared: &'a Shared<'a, G>,
+    pub worker: &'a mut Worker<G>,
+    pub terms: &'a Terms<'a, G>,
+    pub techniques: Techniques,
+    /// Whether the value must be that of plain minimax.
+    pub is_exact: bool,
+    pub is_stopped: bool,
+    pub root_depth: i32,
+    /// No pass is tried nearer the root than this, while one is being verified.
+    pub first_passing_ply: usize,
+    pub steps: [Step; MAX_PLY],
+    /// The keys of the positions that led to the current one.
+    pub keys: Vec<u64>,
+    pub spare_lists: Vec<Lists<G::Move>>,
+    /// The positions that all threads had visited at this one's last poll, and its own since.
+    polled_nodes: u64,
+    unpolled_nodes: u64,
+}
+
+impl<'a, G: Heuristics> Walk<'a, G> {
+    pub fn new(shared: &'a Shared<'a, G>, worker: &'a mut Worker<G>, terms: &'a Terms<'a, G>) -> Self {
+        Self {
+            shared,
+            worker,
+            terms,
+            techniques: shared.techniques,
+            is_exact: shared.techniques == shared.techniques.exact_part(),
+            is_stopped: false,
+            root_depth: 0,
+            first_passing_ply: 0,
+            steps: [Step { standing: None, played: MoveTag::NONE }; MAX_PLY],
+            keys: shared.history.earlier_keys().to_vec(),
+            spare_lists: Vec::new(),
+            polled_nodes: 0,
+            unpolled_nodes: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn uses(&self, technique: Technique) -> bool {
+        self.techniques.has(technique)
+    }
+
+    pub fn nodes(&self) -> u64 {
+        self.polled_nodes + self.unpolled_nodes
+    }
+
+    /// Counts a position, and gives its score if there is nothing to search.
+    #[inline]
+    pub fn arrive(&mut self, position: &G, ply: usize) -> Option<i32> {
+        if self.unpolled_nodes == NODES_BETWEEN_POLLS {
+            self.poll();
+        }
+        self.is_stopped |= self.terms.nodes.is_some_and(|limit| self.nodes() >= limit);
+        if self.is_stopped {
+            return Some(0);
+        }
+        self.unpolled_nodes += 1;
+        if let Some(ending) = position.ending() {
+            return Some(score::of_ending::<G>(ending.value, ply));
+        }
+        // If repeating once is best, so is repeating until the draw.
+        if self.uses(Technique::Repetitions) && History::repeats(position, &self.keys) > 0 {
+            return Some(0);
+        }
+        (ply >= MAX_PLY - 1).then(|| self.worker.evaluator.evaluate(position))
+    }
+
+    fn poll(&mut self) {
+        let own = std::mem::take(&mut self.unpolled_nodes);
+        self.polled_nodes = self.shared.nodes.fetch_add(own, Relaxed) + own;
+        self.is_stopped |= (self.terms.should_stop)();
+    }
+
+    /// Where a position is filed. An exact search must tell apart those whose fifty-move clocks differ.
+    #[inline]
+    pub fn table_key(&self, position: &G) -> u64 {
+        if self.is_exact { position.key() ^ mix(position.reversible_plies() as u64) } else { position.key() }
+    }
+}

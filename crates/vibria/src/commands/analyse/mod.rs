@@ -1,0 +1,92 @@
+mod annotation;
+mod tree;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use indicatif::ProgressBar;
+use vibria_arena::think;
+use vibria_players::{GameTask, Limits, Playable, PlayerSpec, Thought, Turn};
+use vibria_rules::History;
+
+use crate::arguments::{PLAYER_HELP, PositionArgument, load_player};
+use crate::interrupt;
+use crate::wording::{announce, numbered_line, outlook};
+
+const DEFAULT_TIME: Duration = Duration::from_secs(1);
+
+#[derive(Args)]
+pub(crate) struct Analyse {
+    /// The game
+    pub game: String,
+    #[arg(help = format!("The analyst: {PLAYER_HELP}"), default_value = "alphabeta")]
+    player: PlayerSpec,
+    #[command(flatten)]
+    position: PositionArgument,
+    /// How many of the best moves to show
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    lines: u16,
+    /// Print this file's games again, with comments on their mistakes
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "lines"])]
+    record: Option<PathBuf>,
+    /// Draw the game tree of alphabeta or minimax, to its depth [default: 2], with values and cut-offs
+    #[arg(long, conflicts_with_all = ["record", "lines"])]
+    tree: bool,
+}
+
+impl GameTask for Analyse {
+    type Output = Result<()>;
+
+    fn run<G: Playable>(self) -> Result<()> {
+        let history = self.position.history::<G>()?;
+        if let Some(path) = &self.record {
+            annotation::annotate_file::<G>(path, &self.player)
+        } else if let Some(ending) = history.ending() {
+            Ok(writeln!(io::stdout(), "{}", announce::<G>(ending, history.position().side_to_move()))?)
+        } else if self.tree {
+            tree::draw(history.position(), &self.player)
+        } else {
+            self.show_best_lines(&history)
+        }
+    }
+}
+
+impl Analyse {
+    fn show_best_lines<G: Playable>(&self, history: &History<G>) -> Result<()> {
+        let (contender, interrupt) = (load_player::<G>(&self.player)?, interrupt::flag()?);
+        let (mut player, status) = (contender.player(0), ProgressBar::new_spinner());
+        let should_stop = || interrupt.load(Relaxed);
+        let on_progress = |thought: &Thought<G>| {
+            status.set_message(format!(
+                "depth {}, {} nodes; Ctrl-C shows the best so far",
+                thought.depth, thought.nodes
+            ));
+        };
+        let (mut turn, started) =
+            (Turn::new(contender.limits.or(Limits::time(DEFAULT_TIME))), Instant::now());
+        (turn.lines, turn.should_stop, turn.on_progress) = (self.lines.into(), &should_stop, &on_progress);
+        let thought = think(player.as_mut(), history, turn, started);
+        status.finish_and_clear();
+        if let Some(forfeit) = &thought.forfeit {
+            bail!("{}: {}", self.player, forfeit.reason);
+        }
+        let (mut output, mover) = (io::stdout(), G::SIDE_NAMES[history.position().side_to_move()]);
+        let (depth, nodes, seconds) = (thought.depth, thought.nodes, started.elapsed().as_secs_f64());
+        writeln!(
+            output,
+            "{}: depth {depth}, {nodes} nodes, {seconds:.2} s. Values are for {mover}.",
+            self.player
+        )?;
+        let values: Vec<_> = thought.lines().map(|line| line.1.map_or(String::new(), outlook)).collect();
+        let width = values.iter().map(String::len).max().unwrap_or(0);
+        for ((moves, _), value) in thought.lines().zip(values) {
+            writeln!(output, "  {value:>width$}  {}", numbered_line(history, moves))?;
+        }
+        thought.games.iter().try_for_each(|games| writeln!(output, "It played out all {games} games."))?;
+        Ok(())
+    }
+}
