@@ -34,6 +34,10 @@ fn a_bad_command_line_is_status_2() {
         ("eval connect4 alphabeta,dept=3 random", "did you mean 'depth'?"),
         ("eval connect4 alphabeta random --sprt 20,0", "the lower first"),
         ("eval connect4 alphabeta --sprt 0,20", "name an opponent"),
+        ("eval connect4 alphabeta random --clock soon", "as in 10+0.1"),
+        ("eval connect4 alphabeta --checkpoints", "needs a player with a run"),
+        ("analyse connect4 rollouts --tree", "alphabeta or minimax"),
+        ("analyse chess minimax,depth=5 --tree", "give a smaller depth="),
         ("bench --set net.move_width=5", "multiple of 16"),
     ] {
         check_refused(&sandbox, arguments, 2, expected);

@@ -1,4 +1,4 @@
-//! `moves`, `perft`, `bench`, `eval` and `play`.
+//! `moves`, `perft`, `bench` and `play`.
 
 use crate::sandbox::{Sandbox, number};
 
@@ -18,37 +18,6 @@ fn bench_reports_every_rate() {
     for rate in ["perft_nodes", "alphabeta_nodes", "selfplay_simulations", "training_samples"] {
         assert!(number(&report[format!("{rate}_per_s")]) > 0.0, "{report}");
     }
-}
-
-#[test]
-fn eval_scores_a_match_for_the_first_player() {
-    let sandbox = Sandbox::new();
-    let report = sandbox.json("eval connect4 random rollouts,nodes=200 --games 29 --json");
-    let [games, wins, draws, losses, score] =
-        ["games", "wins", "draws", "losses", "score"].map(|key| number(&report[key]));
-    assert_eq!((games, wins + draws + losses, score), (30.0, 30.0, (wins + draws / 2.0) / 30.0));
-    assert!(score < 0.2 && number(&report["elo"]) < -200.0 && number(&report["elo_error"]) > 0.0, "{report}");
-    assert_eq!(
-        sandbox.run("eval tictactoe random random alphabeta,depth=2 --games 4").matches("score").count(),
-        2
-    );
-}
-
-#[test]
-fn a_sequential_test_stops_when_it_has_its_answer() {
-    let sandbox = Sandbox::new();
-    for (players, accepted) in [("alphabeta,depth=4 random", "elo1"), ("random alphabeta,depth=4", "elo0")] {
-        let report = sandbox.json(&format!("eval connect4 {players} --sprt -10,50 --json"));
-        assert_eq!(report["sprt"]["accepted"], accepted);
-        assert!(number(&report["games"]) < 100.0);
-    }
-}
-
-#[test]
-fn one_player_climbs_the_ladder_to_about_its_own_rung() {
-    let report = Sandbox::new().json("eval connect4 alphabeta,nodes=128 --games 60 --json");
-    assert!((2.0..=5.0).contains(&number(&report["highest_rung_beaten"])), "{report}");
-    assert_eq!(report["rungs"][4]["score"], 0.5);
 }
 
 #[test]

@@ -1,14 +1,17 @@
 //! End-to-end tests: each runs the `vibria` binary in a folder of its own.
 
+mod analysis;
 mod bad_input;
 mod codingame;
 mod commands;
 mod games;
 mod learning;
+mod outside_engines;
 mod records;
 mod resnet;
 mod runs;
 mod sandbox;
 mod setup_script;
 mod teaching;
+mod tournaments;
 mod uci;

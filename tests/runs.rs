@@ -121,13 +121,7 @@ fn a_signal_saves_and_exits_in_any_stage() {
         if endless_stage.starts_with("gate") {
             sandbox.wait_for_iteration("run", 2);
         }
-        assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill -{signal} {}", process.0.id())])
-                .status()
-                .unwrap()
-                .success()
-        );
+        process.signal(signal);
         wait_until(|| process.0.try_wait().unwrap().is_some());
 
         let mut results = String::new();

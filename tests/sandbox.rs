@@ -18,6 +18,13 @@ pub struct Sandbox(tempfile::TempDir);
 /// A process that does not outlive its test.
 pub struct Running(pub Child);
 
+impl Running {
+    pub fn signal(&self, name: &str) {
+        let command = format!("kill -{name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &command]).status().unwrap().success());
+    }
+}
+
 impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.0.kill();

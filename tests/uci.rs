@@ -1,5 +1,6 @@
 //! The UCI protocol, its races and its notation.
 
+use std::fs;
 use std::io::{BufRead, BufReader, Write};
 
 use crate::sandbox::{Sandbox, wait_until};
@@ -23,7 +24,9 @@ fn every_player_answers_every_kind_of_go_with_a_legal_move() {
     ];
     let input =
         format!("uci\nisready\nposition startpos\n{}", limits.map(|limit| format!("go {limit}\n")).concat());
-    for player in ["random", "alphabeta", "rollouts", "net:run"] {
+    for player in
+        ["random", "minimax", "alphabeta", "alphabeta,threads=3", "rollouts", "net:run", "hybrid:run"]
+    {
         let output = sandbox.converse(&format!("uci cescacs {player}"), &input);
         assert!(output.contains("uciok\nreadyok\n"));
         let answers = best_moves(&output);
@@ -43,7 +46,7 @@ fn stop_then_go_at_once_gives_one_best_move_for_each_go() {
 }
 
 #[test]
-fn an_infinite_search_answers_isready_and_waits_for_stop_even_when_it_has_a_proof() {
+fn infinite_and_pondering_searches_hold_their_move_and_a_closed_input_ends_any_search() {
     let sandbox = Sandbox::new();
     let mut engine = sandbox.start("uci connect4");
     let (mut input, mut output) =
@@ -60,7 +63,12 @@ fn an_infinite_search_answers_isready_and_waits_for_stop_even_when_it_has_a_proo
     ask("position fen 121212\ngo infinite", "score mate 1");
     (0..20).for_each(|_| ask("isready", "readyok"));
     ask("stop", "bestmove 1");
-    ask("position startpos\ngo infinite\nisready", "readyok");
+    ask("position fen 121212\ngo ponder wtime 50 btime 50", "score mate 1");
+    (0..20).for_each(|_| ask("isready", "readyok"));
+    ask("ponderhit", "bestmove 1");
+    ask("position fen 44\ngo ponder movetime 1", "depth 12");
+    ask("ponderhit", " ponder ");
+    ask("position startpos\ngo depth 100\nisready", "readyok");
     drop(input);
     wait_until(|| engine.0.try_wait().unwrap().is_some());
 }
@@ -84,4 +92,43 @@ fn bad_commands_are_explained_and_the_engine_carries_on() {
         assert!(output.contains(expected), "{output}");
     }
     assert_eq!(best_moves(&output), ["0000", "1"]);
+}
+
+#[test]
+fn searchmoves_and_multipv_hold_for_both_searches() {
+    for player in ["alphabeta", "rollouts"] {
+        let input = "setoption name MultiPV value 3\nposition fen 121212\ngo searchmoves 2 5 9 nodes 2000\n";
+        let output = Sandbox::new().converse(&format!("uci connect4 {player}"), input);
+        let last: Vec<_> = output.lines().rev().take(3).collect();
+        assert!(last[0] == "bestmove 2" && last[2].contains(" multipv 1 "), "{output}");
+        assert!(last[1].contains(" multipv 2 score mate -1 ") && last[1].contains(" pv 5"), "{output}");
+        assert!(output.contains("searchmoves: '9' is not a legal move"), "{output}");
+    }
+}
+
+#[test]
+fn options_are_declared_and_obeyed_and_a_bad_one_changes_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.run("train connect4 --run first --iterations 0");
+    sandbox.run("train connect4 --run second --iterations 0 --seed 2");
+    sandbox.run("export-net second my~net");
+    let size = |name| fs::metadata(sandbox.path(name)).unwrap().len() as f64;
+    assert!(size("my net") < 0.55 * size("second/checkpoints/best.safetensors"));
+    let line = |player: &str, options: &[&str]| {
+        let commands: String = options.iter().map(|option| format!("setoption name {option}\n")).collect();
+        let output =
+            sandbox.converse(&format!("uci connect4 {player}"), &format!("uci\n{commands}go nodes 300\n"));
+        (output.rsplit(" pv ").next().unwrap().to_owned(), output)
+    };
+    let good = ["Hash value 4", "threads value 2", "Move Overhead value 99", "NetFile value my net"];
+    let (switched, output) = line("net:first", &good);
+    for name in ["Hash", "Threads", "MultiPV", "Move Overhead", "Ponder", "NetFile"] {
+        assert!(
+            output.contains(&format!("option name {name} type ")) && !output.contains("error"),
+            "{output}"
+        );
+    }
+    let (kept, output) = line("net:first", &["NetFile value absent", "MultiPV value 0", "Colour value red"]);
+    assert_eq!(output.matches("info string error").count(), 3, "{output}");
+    assert!(switched == line("net:my~net", &[]).0 && kept == line("net:first", &[]).0 && kept != switched);
 }

@@ -1,8 +1,10 @@
 use std::time::{Duration, Instant};
 
-use vibria_players::{Forfeit, Limits, Player, Turn};
+use vibria_alphabeta::Heuristics;
+use vibria_players::{Assessment, Forfeit, Limits, Player, Turn};
 use vibria_rules::{BySide, Ending, Game, History, Side, Value, mix};
 
+use crate::adjudication::Adjudicator;
 use crate::think;
 
 /// A game still going after this many plies is a draw.
@@ -32,11 +34,12 @@ pub(crate) struct Seat<G: Game> {
 }
 
 /// Plays on from `opening`, the first seat taking `side`. Gives the result and the game, or nothing if it is stopped.
-pub(crate) fn play<G: Game>(
+pub(crate) fn play<G: Heuristics>(
     mut seats: [&mut Seat<G>; 2],
     side: Side,
     opening: &History<G>,
     seed: u64,
+    adjudicates: bool,
     should_stop: &dyn Fn() -> bool,
 ) -> Option<(GameResult, History<G>)> {
     for (seat, salt) in seats.iter_mut().zip(0..) {
@@ -44,10 +47,11 @@ pub(crate) fn play<G: Game>(
     }
     let (mut history, mut thinking, mut moves) = (opening.clone(), [Duration::ZERO; 2], [0; 2]);
     let (mut limits, mut forfeit) = ([seats[0].limits, seats[1].limits], None);
+    let (mut adjudicator, mut agreed) = (Adjudicator::default(), None);
     let ending = loop {
         let too_long = (history.moves().len() >= opening.moves().len() + MOST_PLIES)
             .then_some(Ending::draw("move limit"));
-        if let Some(ending) = history.ending().or(too_long) {
+        if let Some(ending) = history.ending().or(too_long).or(agreed) {
             break ending;
         }
         let (seat, started) = (usize::from(history.position().side_to_move() != side), Instant::now());
@@ -65,6 +69,8 @@ pub(crate) fn play<G: Game>(
             break Ending::loss(fault.cause);
         }
         history.play(chosen?);
+        let verdict = adjudicator.hear(thought.assessment.map(Assessment::expected_result::<G>));
+        agreed = verdict.filter(|_| adjudicates).map(|value| Ending { cause: "adjudication", value });
     };
     let result = GameResult {
         value: ending.value.for_white(history.position().side_to_move()).for_side(side),

@@ -33,12 +33,14 @@ pub struct Gauntlet {
     pub seed: u64,
     /// How many games run at once.
     pub threads: usize,
+    /// Whether a game ends once both players agree that it is won.
+    pub adjudicates: bool,
 }
 
 impl Gauntlet {
     /// A gauntlet of up to `openings` openings.
     pub fn new(openings: usize, seed: u64, threads: usize) -> Self {
-        Self { openings, seed, threads }
+        Self { openings, seed, threads, adjudicates: false }
     }
 
     /// Plays one contender's match, until it is over or `should_stop`.
@@ -98,7 +100,14 @@ impl Gauntlet {
                     let (mut seats, mut opponent) = (contenders.map(seat), seat(opponent));
                     while let Some((index, opening)) = next_opening() {
                         let seed = mix(mix(self.seed) ^ index as u64);
-                        let pairs = play_opening(&mut seats, &mut opponent, &opening, seed, should_stop)?;
+                        let pairs = play_opening(
+                            &mut seats,
+                            &mut opponent,
+                            &opening,
+                            seed,
+                            self.adjudicates,
+                            should_stop,
+                        )?;
                         sender.send((index, pairs)).ok()?;
                     }
                     Some(())
@@ -136,10 +145,11 @@ fn play_opening<G: Heuristics, const N: usize>(
     opponent: &mut Seat<G>,
     opening: &History<G>,
     seed: u64,
+    adjudicates: bool,
     should_stop: &dyn Fn() -> bool,
 ) -> Option<[(Pair, [History<G>; 2]); N]> {
     let pairs = seats.iter_mut().map(|seat| {
-        let mut play_as = |side| game::play([seat, opponent], side, opening, seed, should_stop);
+        let mut play_as = |side| game::play([seat, opponent], side, opening, seed, adjudicates, should_stop);
         let (white, black) = (play_as(Side::White)?, play_as(Side::Black)?);
         Some((Pair([white.0, black.0]), [white.1, black.1]))
     });

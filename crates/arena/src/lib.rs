@@ -1,5 +1,6 @@
 //! Measuring strength: matches on paired openings, their statistics, the alpha-beta ladder, and protocols.
 
+mod adjudication;
 mod clock;
 mod codingame;
 mod cross_table;

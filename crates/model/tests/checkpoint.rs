@@ -87,3 +87,14 @@ fn a_resnet_comes_back_and_one_of_another_size_is_refused() {
         assert!(error.to_string().contains(expected), "{error}");
     }
 }
+
+#[test]
+fn a_compact_checkpoint_keeps_three_digits_of_every_weight() {
+    let whole = checkpoint();
+    let compact = Checkpoint::from_bytes::<TicTacToe>(&whole.to_compact_bytes::<TicTacToe>()).unwrap();
+    let values = |checkpoint: &Checkpoint| -> Vec<f32> {
+        checkpoint.weights.tensors().values().flat_map(Tensor::values).copied().collect()
+    };
+    assert!(values(&whole).iter().zip(values(&compact)).all(|(a, b)| (a - b).abs() <= 1e-3 * a.abs() + 1e-7));
+    assert!(compact.weights != whole.weights && compact.provenance == whole.provenance);
+}

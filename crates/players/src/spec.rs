@@ -57,7 +57,9 @@ impl PlayerKind {
             ("hybrid", _) => Self::Hybrid(path),
             ("uci", _) => match shlex::split(detail) {
                 None => {
-                    return Err(PlayerError::Invalid(format!("the command '{detail}' has an unclosed quote")));
+                    return Err(PlayerError::Invalid(format!(
+                        "the command '{detail}' has an unclosed quote"
+                    )));
                 }
                 Some(command) if command.is_empty() => {
                     return Err(PlayerError::Invalid("uci needs a command, as in uci:stockfish".into()));

@@ -34,6 +34,9 @@ pub(crate) struct Eval {
     /// Stop a match once its first player is shown to lead by ELO0 or by ELO1, with 5% errors
     #[arg(long, value_name = "ELO0,ELO1", value_parser = parse_sprt, allow_hyphen_values = true)]
     sprt: Option<Sprt>,
+    /// End a game once both players have given one side under 3% for six plies
+    #[arg(long)]
+    adjudicate: bool,
     /// Play only the first player's matches
     #[arg(long, requires = "opponents")]
     gauntlet: bool,

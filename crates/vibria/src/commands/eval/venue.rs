@@ -41,8 +41,10 @@ impl<'a, G: Playable> Venue<'a, G> {
         }
         let threads_per_game =
             eval.opponents.iter().map(|spec| spec.threads).fold(eval.player.threads, usize::max);
+        let mut gauntlet = Gauntlet::new(openings, eval.seed, eval.threads.count() / threads_per_game);
+        gauntlet.adjudicates = eval.adjudicate;
         Ok(Self {
-            gauntlet: Gauntlet::new(openings, eval.seed, eval.threads.count() / threads_per_game),
+            gauntlet,
             book,
             file: eval.record.as_deref().map(RecordFile::open).transpose()?,
             sprt: eval.sprt,

@@ -1,0 +1,54 @@
+//! `analyse`.
+
+use std::fs;
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn every_searching_player_shows_its_best_lines() {
+    let sandbox = Sandbox::new();
+    sandbox.run("train connect4 --run run --iterations 0");
+    for player in [
+        "minimax,depth=3",
+        "alphabeta,depth=5",
+        "hybrid:run,depth=5",
+        "net:run,nodes=500",
+        "rollouts,nodes=500",
+    ] {
+        let output = sandbox.run(&format!("analyse connect4 {player} --position 4455 --lines 2"));
+        let lines: Vec<_> = output.lines().collect();
+        assert!(lines.len() == 3 && lines[0].ends_with("Values are for X."), "{output}");
+        assert!(
+            ["wins in 2  3. 3", "wins in 2  3. 6"].iter().any(|best| lines[1].contains(best)),
+            "{output}"
+        );
+    }
+    assert!(sandbox.run("analyse tictactoe minimax,depth=9").ends_with("It played out all 255168 games.\n"));
+    assert_eq!(sandbox.run("analyse connect4 --position 1212121"), "Game over (four in a line): X wins.\n");
+}
+
+#[test]
+fn a_tree_shows_backed_up_values_and_cut_offs() {
+    let draw = |player| {
+        Sandbox::new().run(&format!("analyse tictactoe {player},depth=3 --tree --position a1b1a2b2c1c2"))
+    };
+    let (pruned, whole) = (draw("alphabeta"), draw("minimax"));
+    assert!(pruned.contains("\nwins in 1\n├─ X a3: wins in 1 *\n"), "{pruned}");
+    assert!(pruned.contains("≤") && pruned.contains("cut-off, not searched: "), "{pruned}");
+    assert!(!whole.contains(['≤', '≥']) && !whole.contains("cut-off") && whole.len() > 100, "{whole}");
+}
+
+#[test]
+fn an_annotated_record_names_the_blunder_and_is_still_the_same_game() {
+    let sandbox = Sandbox::new();
+    fs::write(sandbox.path("game.pgn"), "1. e4 e5 {Open game} 2. Bc4 Nc6 3. Qh5 Nf6 4. Qxf7# 1-0\n").unwrap();
+    let annotated = sandbox.run("analyse chess alphabeta,depth=6 --record game.pgn");
+    let text = annotated.replace('\n', " ");
+    assert!(
+        text.contains("Nf6 { blunder (loses in 1); best: 3... ") && text.contains("{ Open game }"),
+        "{annotated}"
+    );
+    assert!(text.contains("White: 0 blunders") && text.contains("Black: 1 blunder,"), "{annotated}");
+    fs::write(sandbox.path("annotated.pgn"), annotated).unwrap();
+    assert_eq!(sandbox.run("replay chess annotated.pgn"), sandbox.run("replay chess game.pgn"));
+}
