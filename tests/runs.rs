@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::Read;
-use std::process::Command;
 
 use vibria_rules::{Connect4, TicTacToe};
 

@@ -76,6 +76,12 @@ impl Ratings {
         Some(Rating { elo, error: self.fit.lead(place, &[self.references[place]]).1, error_from_random })
     }
 
+    /// The Elo of each rung, from 0 up to the highest that has played.
+    pub fn of_rungs(&self) -> Vec<f64> {
+        let rungs = self.entrants.iter().take_while(|entrant| matches!(entrant, Entrant::Rung(_)));
+        (0..rungs.count()).map(|place| self.fit.lead(place, &[0]).0).collect()
+    }
+
     /// The rung, among those that have played, whose rating is nearest to an entrant's.
     pub fn nearest_rung(&self, entrant: Entrant) -> Option<Rung> {
         let own = self.place(entrant)?;

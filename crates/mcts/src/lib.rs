@@ -34,3 +34,4 @@ pub use decision::Decision;
 pub use evaluator::{Evaluator, Rollouts};
 pub use search::Search;
 pub use settings::{Algorithm, Plan, SearchSettings};
+pub use softmax::softmax;

@@ -4,7 +4,7 @@ const LANES: usize = 8;
 
 /// Turns logits into probabilities, after dividing them by `temperature`. None comes out as zero.
 #[multiversion(targets("x86_64+avx2+fma"))]
-pub(crate) fn softmax(logits: &mut [f32], temperature: f32) {
+pub fn softmax(logits: &mut [f32], temperature: f32) {
     let top = reduce(logits, f32::MIN, |a, b| if b > a { b } else { a });
     let scale = temperature.recip();
     for logit in logits.iter_mut() {

@@ -1,9 +1,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use vibria_model::{BatchEvaluator, Checkpoint, Encode, GridBatch, ResnetWeights, SparseNet, Weights};
+use vibria_mcts::{Evaluator, softmax};
+use vibria_model::{
+    BatchEvaluator, Checkpoint, Encode, EvaluationError, GridBatch, ResnetWeights, SparseNet, Weights,
+};
 
-use crate::PlayerError;
+use crate::{NetEvaluator, PlayerError};
 
 /// What this crate cannot do for itself. A function from a path to its bytes is a loader for sparse nets.
 pub trait Loader {
@@ -42,7 +45,7 @@ pub enum Net {
 
 impl Net {
     /// Loads the net at `path`, or the shipped one. A resnet is tried on a batch of this size, which warms it up.
-    pub(crate) fn load<G: Encode>(
+    pub fn load<G: Encode>(
         loader: &dyn Loader,
         path: Option<&str>,
         device: Option<&str>,
@@ -61,7 +64,7 @@ impl Net {
                 let net = loader.place(&weights, device)?;
                 net.submit(&GridBatch::of_start::<G>(batch_size)).and_then(|wait| wait()).map_err(
                     |error| match error {
-                        vibria_model::EvaluationError::OutOfMemory(_) => {
+                        EvaluationError::OutOfMemory(_) => {
                             format!("{error}; lower the player's batch=")
                         }
                         error => error.to_string(),
@@ -71,5 +74,20 @@ impl Net {
             }
         };
         load().map_err(|cause| PlayerError::Net { path: path.unwrap_or(G::NAME).into(), cause })
+    }
+
+    /// Its probability for each legal move of an unfinished position, before any search.
+    pub fn policy<G: Encode>(&self, position: &G) -> Result<Vec<(G::Move, f32)>, EvaluationError> {
+        let moves = position.legal_moves();
+        let mut shares = match self {
+            Self::Sparse(net) => NetEvaluator::new(Arc::clone(net)).policy(position, &moves).to_vec(),
+            Self::Resnet(net) => {
+                let mut batch = GridBatch::default();
+                batch.push(position, &moves);
+                net.submit(&batch)?()?.logits()[..moves.len()].to_vec()
+            }
+        };
+        softmax(&mut shares, 1.0);
+        Ok(moves.into_iter().zip(shares).collect())
     }
 }

@@ -1,3 +1,4 @@
+use std::fmt;
 use std::time::Duration;
 
 use vibria_alphabeta::{Heuristics, Score};
@@ -196,6 +197,20 @@ impl From<Score> for Assessment {
             Score::Estimate(points) => Self::Centipawns(points),
             Score::WinIn(plies) => Self::WinIn(plies),
             Score::LossIn(plies) => Self::LossIn(plies),
+        }
+    }
+}
+
+impl fmt::Display for Assessment {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Centipawns(points) => write!(formatter, "{:+.2}", f64::from(points) / 100.0),
+            Self::WinIn(plies) => write!(formatter, "wins in {}", plies.div_ceil(2)),
+            Self::LossIn(plies) => write!(formatter, "loses in {}", plies / 2),
+            Self::Chances(chances) => {
+                let [win, draw, loss] = chances.probabilities().map(|chance| 100.0 * chance);
+                write!(formatter, "win {win:.0}%, draw {draw:.0}%, loss {loss:.0}%")
+            }
         }
     }
 }

@@ -16,6 +16,8 @@ pub struct Diagram {
     pub has_armies: bool,
     /// The width of the small boards that a board of squares is divided into, if it is.
     pub block: Option<usize>,
+    /// Who has won each of them, row by row from the first.
+    pub block_owners: Vec<Option<Side>>,
     /// What a player must know and the cells do not show.
     pub note: String,
 }
@@ -30,6 +32,7 @@ impl Diagram {
             legend: Vec::new(),
             has_armies: false,
             block: None,
+            block_owners: Vec::new(),
             note: String::new(),
         }
     }

@@ -151,6 +151,16 @@ impl Ending {
     pub const fn loss(cause: &'static str) -> Self {
         Self { cause, value: Value::LOSS }
     }
+
+    /// The cause and the result in a sentence, given who would move next.
+    pub fn announcement<G: Game>(self, mover: Side) -> String {
+        let (cause, winner) = (self.cause, G::SIDE_NAMES[if self.value.0 > 0.0 { mover } else { !mover }]);
+        match self.value.0.abs() {
+            0.0 => format!("Game over ({cause}): a draw."),
+            1.0 => format!("Game over ({cause}): {winner} wins."),
+            _ => format!("Game over ({cause}): a partial win for {winner}."),
+        }
+    }
 }
 
 /// Counts the sequences of exactly `depth` legal moves.

@@ -73,6 +73,21 @@ impl<G: Game> History<G> {
             + (self.moves.len() + usize::from(self.first.side_to_move() == Side::Black)) / 2
     }
 
+    /// Moves that could follow, numbered, in the notation of the game's records.
+    pub fn line_text(&self, moves: &[G::Move]) -> String {
+        let (mut history, mut words) = (self.clone(), Vec::new());
+        for &next in moves {
+            match history.position.side_to_move() {
+                Side::White => words.push(format!("{}.", history.move_number())),
+                Side::Black if words.is_empty() => words.push(format!("{}...", history.move_number())),
+                Side::Black => {}
+            }
+            words.push(history.position.recorded_text(next));
+            history.play(next);
+        }
+        words.join(" ")
+    }
+
     /// The key of each position before the one reached, oldest first.
     pub fn earlier_keys(&self) -> &[u64] {
         &self.earlier_keys

@@ -187,7 +187,13 @@ impl Game for UltimateTicTacToe {
             }
         };
         let cells = (0..81).map(describe).collect();
-        Diagram { block: Some(3), note: self.note(), ..Diagram::new(Tiling::Squares, cells, "abcdefghi") }
+        let owner = |board: u16| Side::BOTH.into_iter().find(|&side| self.won(side) >> board & 1 == 1);
+        Diagram {
+            block: Some(3),
+            block_owners: (0..9).map(owner).collect(),
+            note: self.note(),
+            ..Diagram::new(Tiling::Squares, cells, "abcdefghi")
+        }
     }
 
     fn symmetry_count(&self) -> usize {

@@ -11,6 +11,7 @@ use vibria_players::{Limits, Loader, Net, PlayerKind};
 use crate::TrainError;
 use crate::folder::{best_checkpoint, read_checkpoint};
 use crate::settings::Settings;
+use crate::shipped::shipped_net;
 
 /// For an alpha-beta teacher whose text sets no limit.
 const TEACHER_NODES: u64 = 500;
@@ -101,6 +102,10 @@ impl Loader for LocalLoader {
             }
             file => fs::read(file).map_err(|error| error.to_string()),
         }
+    }
+
+    fn shipped(&self, game: &str) -> Option<&'static [u8]> {
+        shipped_net(game)
     }
 
     fn place(

@@ -52,7 +52,7 @@ pub fn stored_records<G: Game>(
     }))
 }
 
-fn record<G: Game>(game: &StoredGame) -> Result<Record<G>, String> {
+pub(crate) fn record<G: Game>(game: &StoredGame) -> Result<Record<G>, String> {
     let mut record = Record::new(game.history::<G>()?);
     let player = if game.by_teacher { "teacher" } else { "vibria" };
     for (name, value) in [

@@ -13,13 +13,18 @@ use crate::shard::Shard;
 use crate::{Overrides, TrainError};
 
 const CONFIG: &str = "config.toml";
+pub(crate) const METRICS: &str = "metrics.jsonl";
 const LOCK: &str = "lock";
 /// Ends the name of a file that is still being written.
 const UNFINISHED: &str = "partial";
 
 /// The best checkpoint of the run in `folder`.
 pub(crate) fn best_checkpoint(folder: &Path) -> PathBuf {
-    folder.join("checkpoints/best.safetensors")
+    named_checkpoint(folder, "best")
+}
+
+pub(crate) fn named_checkpoint(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("checkpoints/{name}.safetensors"))
 }
 
 /// The game of the run in `folder`, if there is one.
@@ -75,7 +80,7 @@ impl RunFolder {
     }
 
     pub fn metrics(&self) -> PathBuf {
-        self.path.join("metrics.jsonl")
+        self.path.join(METRICS)
     }
 
     pub fn tensorboard(&self) -> PathBuf {
@@ -87,11 +92,11 @@ impl RunFolder {
     }
 
     pub fn latest(&self) -> PathBuf {
-        self.path.join("checkpoints/latest.safetensors")
+        named_checkpoint(&self.path, "latest")
     }
 
     pub fn candidate(&self, iteration: u64) -> PathBuf {
-        self.path.join(format!("checkpoints/{iteration:06}.safetensors"))
+        named_checkpoint(&self.path, &format!("{iteration:06}"))
     }
 
     pub fn shard(&self, iteration: u64) -> PathBuf {

@@ -171,7 +171,7 @@ impl LadderRecord {
         }
     }
 
-    fn ratings(&self) -> Ratings {
+    pub fn ratings(&self) -> Ratings {
         let matchups = self.matches.iter().filter_map(|&MatchRecord { net, rung, games, score }| {
             let rung = Rung::new(rung)?;
             let entrant = net.map(Entrant::Net).or_else(|| rung.above().map(Entrant::Rung))?;

@@ -16,10 +16,12 @@ mod run;
 mod seeds;
 mod settings;
 mod shard;
+mod shipped;
 mod speed;
 mod state;
 mod tensorboard;
 mod trainer;
+mod watch;
 
 pub use bench::{BenchOptions, Rates, bench};
 pub use checkup::{Checkup, Comparison, check_device};
@@ -33,3 +35,4 @@ pub use run::{Summary, TrainOptions, train};
 pub use settings::{Overrides, Preset, SettingsError};
 pub use speed::{BatchingSpeed, Bottleneck, Speed};
 pub use vibria_net::{Device, Devices, Libtorch, NetError, Precision};
+pub use watch::{MetricsTail, RunReader};

@@ -162,6 +162,8 @@ pub struct GateMetrics {
     pub candidate: Option<RatingMetrics>,
     /// The rating of the net that is best now.
     pub best: Option<RatingMetrics>,
+    /// The Elo of each rung from 0 up, in the same fit.
+    pub rung_elos: Vec<f64>,
 }
 
 /// A net's strength, fitted to all the gate games so far. Errors are half the width of a 95% interval.

@@ -13,7 +13,7 @@ pub(crate) trait Games {
     fn names() -> Vec<&'static str>;
 
     /// Runs `task` for the game with this name, or for the default.
-    fn run(name: Option<String>, task: impl GameTask<Output = Result<()>>) -> Result<()>;
+    fn run<T>(name: Option<String>, task: impl GameTask<Output = Result<T>>) -> Result<T>;
 }
 
 pub(crate) struct BuiltIn;
@@ -23,7 +23,7 @@ impl Games for BuiltIn {
         GameName::ALL.iter().map(|game| game.as_str()).collect()
     }
 
-    fn run(name: Option<String>, task: impl GameTask<Output = Result<()>>) -> Result<()> {
+    fn run<T>(name: Option<String>, task: impl GameTask<Output = Result<T>>) -> Result<T> {
         name.map_or(Ok(GameName::default()), |name| name.parse()).map_err(bad_usage)?.run(task)
     }
 }
@@ -35,7 +35,7 @@ impl<G: Playable> Games for Only<G> {
         vec![G::NAME]
     }
 
-    fn run(name: Option<String>, task: impl GameTask<Output = Result<()>>) -> Result<()> {
+    fn run<T>(name: Option<String>, task: impl GameTask<Output = Result<T>>) -> Result<T> {
         match name.filter(|name| !is_same_name(name, G::NAME)) {
             Some(other) => Err(bad_usage(format!("unknown game '{other}'; this program plays {}", G::NAME))),
             None => task.run::<G>(),

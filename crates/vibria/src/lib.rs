@@ -10,8 +10,8 @@ mod games;
 mod interrupt;
 mod progress;
 mod records;
+mod site;
 mod units;
-mod wording;
 
 use std::process::ExitCode;
 

@@ -145,6 +145,7 @@ impl<'a, G: Encode> Journal<'a, G> {
             promoted,
             candidate: record.rating(iteration),
             best: record.rating(record.best),
+            rung_elos: record.ratings().of_rungs(),
         };
         self.state.ladder = record;
         self.log(Line::Gate(&metrics)).map(|()| metrics)

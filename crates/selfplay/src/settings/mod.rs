@@ -161,7 +161,7 @@ impl Settings {
             training: Training {
                 batch_size: 512,
                 reuse: 2.0,
-                td_lambda: 0.9,
+                td_lambda: 0.95,
                 horizon: Horizon::FirstBudget,
                 decay_share: 0.5,
                 final_rate_share: 0.05,

@@ -8,10 +8,12 @@ mod doctor;
 mod eval;
 mod export_games;
 mod export_net;
+mod export_web;
 mod moves;
 mod perft;
 mod play;
 mod replay;
+mod serve;
 mod train;
 mod uci;
 
@@ -32,6 +34,10 @@ enum Command {
     Eval(eval::Eval),
     /// Play a game in the terminal
     Play(play::Play),
+    /// Play in a browser, and watch a run there
+    Serve(serve::Serve),
+    /// Write a site that plays in the browser with no server
+    ExportWeb(export_web::ExportWeb),
     /// Be an engine that speaks UCI
     Uci(uci::Uci),
     /// Show a position's best lines, or a record's mistakes
@@ -76,6 +82,8 @@ impl Command {
             Self::Train(command) => Offered::run(command.game()?, command),
             Self::Eval(command) => Offered::run(Some(command.game.clone()), command),
             Self::Play(command) => Offered::run(Some(command.game.clone()), command),
+            Self::Serve(command) => command.run::<Offered>(),
+            Self::ExportWeb(command) => command.run::<Offered>(),
             Self::Uci(command) => Offered::run(Some(command.game.clone()), command),
             Self::Analyse(command) => Offered::run(Some(command.game.clone()), command),
             Self::Moves(command) => Offered::run(Some(command.game.clone()), command),

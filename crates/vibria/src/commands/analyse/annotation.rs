@@ -12,7 +12,6 @@ use vibria_rules::{BySide, History, Record, Side};
 
 use crate::arguments::load_player;
 use crate::records;
-use crate::wording::{numbered_line, outlook};
 
 const DEFAULT_TIME: Duration = Duration::from_millis(100);
 /// What a move is called, and more than one, if it lowers its side's expected score by this much.
@@ -80,7 +79,7 @@ impl<G: Playable> Annotator<G> {
         let score = |assessment: Assessment| assessment.expected_result::<G>().0 / 2.0;
         let fault = FAULTS.iter().position(|fault| score(possible) - score(actual) >= fault.2);
         Ok(fault.map(|fault| {
-            (fault, format!("{} ({}); best: {}", FAULTS[fault].0, outlook(actual), best_line(history, &best)))
+            (fault, format!("{} ({}); best: {}", FAULTS[fault].0, actual, best_line(history, &best)))
         }))
     }
 
@@ -96,8 +95,8 @@ impl<G: Playable> Annotator<G> {
 }
 
 fn best_line<G: Playable>(history: &History<G>, thought: &Thought<G>) -> String {
-    let line = numbered_line(history, &thought.line[..thought.line.len().min(PLIES_SHOWN)]);
-    line + &thought.assessment.map_or(String::new(), |assessment| format!(" ({})", outlook(assessment)))
+    let line = history.line_text(&thought.line[..thought.line.len().min(PLIES_SHOWN)]);
+    line + &thought.assessment.map_or(String::new(), |assessment| format!(" ({assessment})"))
 }
 
 fn summary<G: Playable>(counts: BySide<[u32; 3]>) -> String {

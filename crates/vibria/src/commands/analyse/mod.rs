@@ -15,7 +15,6 @@ use vibria_rules::History;
 
 use crate::arguments::{PLAYER_HELP, PositionArgument, load_player};
 use crate::interrupt;
-use crate::wording::{announce, numbered_line, outlook};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
 
@@ -46,7 +45,7 @@ impl GameTask for Analyse {
         if let Some(path) = &self.record {
             annotation::annotate_file::<G>(path, &self.player)
         } else if let Some(ending) = history.ending() {
-            Ok(writeln!(io::stdout(), "{}", announce::<G>(ending, history.position().side_to_move()))?)
+            Ok(writeln!(io::stdout(), "{}", ending.announcement::<G>(history.position().side_to_move()))?)
         } else if self.tree {
             tree::draw(history.position(), &self.player)
         } else {
@@ -81,10 +80,13 @@ impl Analyse {
             "{}: depth {depth}, {nodes} nodes, {seconds:.2} s. Values are for {mover}.",
             self.player
         )?;
-        let values: Vec<_> = thought.lines().map(|line| line.1.map_or(String::new(), outlook)).collect();
+        let values: Vec<_> = thought
+            .lines()
+            .map(|line| line.1.map_or(String::new(), |assessment| assessment.to_string()))
+            .collect();
         let width = values.iter().map(String::len).max().unwrap_or(0);
         for ((moves, _), value) in thought.lines().zip(values) {
-            writeln!(output, "  {value:>width$}  {}", numbered_line(history, moves))?;
+            writeln!(output, "  {value:>width$}  {}", history.line_text(moves))?;
         }
         thought.games.iter().try_for_each(|games| writeln!(output, "It played out all {games} games."))?;
         Ok(())

@@ -4,10 +4,9 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 use vibria_alphabeta::{Bound, GameTree};
-use vibria_players::{Playable, PlayerKind, PlayerSpec};
+use vibria_players::{Assessment, Playable, PlayerKind, PlayerSpec};
 
 use crate::failure::bad_usage;
-use crate::wording::outlook;
 
 const DEFAULT_DEPTH: u32 = 2;
 const MOST_POSITIONS: usize = 10_000;
@@ -45,7 +44,7 @@ fn value<G: Playable>(tree: &GameTree<G>) -> String {
         Bound::Exactly => "",
         Bound::AtMost => "≤ ",
     };
-    format!("{relation}{}", outlook(tree.score.into()))
+    format!("{relation}{}", Assessment::from(tree.score))
 }
 
 fn write_branches<G: Playable>(

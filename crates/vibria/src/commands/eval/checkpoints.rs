@@ -139,9 +139,7 @@ impl<G: Playable> Survey<'_, G> {
             player,
             baseline_version: Rung::VERSION,
             checkpoints: stored.iter().filter_map(rated).collect(),
-            rungs: (0..)
-                .map_while(|number| Some(ratings.of(Entrant::Rung(Rung::new(number)?))?.elo))
-                .collect(),
+            rungs: ratings.of_rungs(),
             matches: self.matches,
         }
     }

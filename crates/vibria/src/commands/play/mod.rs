@@ -14,7 +14,6 @@ use vibria_rules::{Game, Record, Side};
 use super::moves::sorted_moves;
 use crate::arguments::{PLAYER_HELP, PositionArgument, load_player};
 use crate::board;
-use crate::wording::{announce, outlook};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
 const HELP: &str = "Type a move, or: moves [FROM], hint, undo, flip, position,\n\
@@ -191,7 +190,7 @@ impl<G: Game> Sitting<G> {
         self.record
             .history
             .ending()
-            .map_or(Ok(()), |ending| writeln!(self.output, "{}", announce::<G>(ending, mover)))
+            .map_or(Ok(()), |ending| writeln!(self.output, "{}", ending.announcement::<G>(mover)))
     }
 
     fn think(&mut self) -> Thought<G> {
@@ -201,8 +200,7 @@ impl<G: Game> Sitting<G> {
 
 /// A move, and how the side that makes it is thought to stand.
 fn describe<G: Game>(thought: &Thought<G>) -> String {
-    let outlook =
-        thought.assessment.map_or(String::new(), |assessment| format!(" ({})", outlook(assessment)));
+    let outlook = thought.assessment.map_or(String::new(), |assessment| format!(" ({assessment})"));
     let failure = || {
         thought.forfeit.as_ref().map_or("no move".into(), |forfeit| format!("no move: {}", forfeit.reason))
     };

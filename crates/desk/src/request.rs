@@ -1,0 +1,94 @@
+use serde::Deserialize;
+use vibria_rules::{Game, History};
+
+pub(crate) const MOST_PLIES: usize = 4000;
+
+/// A question about one game.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Request {
+    game: String,
+    start: Option<String>,
+    #[serde(default)]
+    moves: Vec<String>,
+    pub(crate) ask: Ask,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "for", rename_all = "lowercase", deny_unknown_fields)]
+pub(crate) enum Ask {
+    /// The board after this many plies, or after all.
+    View {
+        ply: Option<usize>,
+    },
+    Read {
+        text: String,
+    },
+    /// `resigned` is 0 for the first player and 1 for the second.
+    Write {
+        tags: Vec<(String, String)>,
+        resigned: Option<u8>,
+    },
+    Think(Terms),
+    Policy {
+        net: Option<String>,
+    },
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Terms {
+    pub engine: Engine,
+    pub net: Option<String>,
+    pub ms: u64,
+    pub nodes: Option<u64>,
+    pub lines: Option<usize>,
+}
+
+/// A request picks from this list and never gives a player's text, which could name a command.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Engine {
+    AlphaBeta,
+    Rollouts,
+    Net,
+    Hybrid,
+}
+
+impl Request {
+    /// Reads a request, or says what is wrong with it.
+    pub fn parse(json: &[u8]) -> Result<Self, String> {
+        serde_json::from_slice(json)
+            .map_err(|error| format!("the request cannot be read: {:.200}", error.to_string()))
+    }
+
+    /// The name of its game.
+    pub fn game(&self) -> &str {
+        &self.game
+    }
+
+    /// Whether answering takes an engine, and so time and memory.
+    pub fn needs_engine(&self) -> bool {
+        matches!(self.ask, Ask::Think(_) | Ask::Policy { .. })
+    }
+
+    pub(crate) fn history<G: Game>(&self) -> Result<History<G>, String> {
+        if self.moves.len() > MOST_PLIES {
+            return Err(format!("the game is longer than the limit of {MOST_PLIES} plies"));
+        }
+        let mut history = History::<G>::parse(self.start.as_deref().unwrap_or("startpos"))
+            .map_err(|error| error.to_string())?;
+        for text in &self.moves {
+            history.play(history.position().read_move(text).map_err(|error| error.to_string())?);
+        }
+        Ok(history)
+    }
+}
+
+/// A game as a request gives it: its first position's text, and its moves.
+pub(crate) fn start_and_moves<G: Game>(history: &History<G>) -> (String, Vec<String>) {
+    let first = history.first_position();
+    let start =
+        if *first == G::start() { "startpos".into() } else { History::new(first.clone()).to_string() };
+    (start, history.moves().iter().map(|&played| G::move_text(played)).collect())
+}

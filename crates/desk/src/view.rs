@@ -1,0 +1,161 @@
+//! A position and its moves, described so that the page need not know any rule.
+
+use serde::Serialize;
+use vibria_players::Playable;
+use vibria_rules::{Diagram, History, Side, Tiling};
+
+use crate::request::start_and_moves;
+
+const KING: char = 'K';
+
+/// Sides are 0 and 1, and cells go by their place in `cells`.
+#[derive(Serialize)]
+pub(crate) struct View {
+    start: String,
+    moves: Vec<String>,
+    /// The same moves as records spell them.
+    recorded: Vec<String>,
+    first_move_number: usize,
+    first_mover: u8,
+    /// All that follows is of the position after this many plies.
+    ply: usize,
+    position: String,
+    mover: u8,
+    /// How the game has ended, in a sentence.
+    ending: Option<String>,
+    legal: Vec<Gesture>,
+    /// The cells that the last move changed, and that of a king in check.
+    changed: Vec<usize>,
+    check: Option<usize>,
+    #[serde(flatten)]
+    board: Board,
+}
+
+#[derive(Serialize)]
+struct Board {
+    is_hexagonal: bool,
+    has_armies: bool,
+    cells: Vec<Cell>,
+    columns: Vec<char>,
+    block: Option<usize>,
+    block_owners: Vec<Option<u8>>,
+    /// The names of the game's pieces.
+    kinds: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+struct Cell {
+    column: usize,
+    row: usize,
+    name: String,
+    shade: usize,
+    piece: Option<Piece>,
+}
+
+#[derive(Serialize)]
+struct Piece {
+    side: u8,
+    kind: &'static str,
+}
+
+/// A legal move as a hand makes it. Moves with the same ends differ in what arrives.
+#[derive(Serialize)]
+struct Gesture {
+    text: String,
+    recorded: String,
+    from: Option<usize>,
+    to: usize,
+    arrivals: Vec<(usize, Piece)>,
+}
+
+pub(crate) fn view<G: Playable>(whole: History<G>, ply: Option<usize>) -> View {
+    let (start, moves) = start_and_moves(&whole);
+    let mut history = History::new(whole.first_position().clone());
+    let (first_move_number, first_mover) = (history.move_number(), history.position().side_to_move() as u8);
+    let mut recorded = Vec::new();
+    for &played in whole.moves() {
+        recorded.push(history.position().recorded_text(played));
+        history.play(played);
+    }
+    let ply = ply.unwrap_or(usize::MAX).min(moves.len());
+    history.truncate(ply.saturating_sub(1));
+    let before = history.position().diagram();
+    whole.moves()[..ply].last().into_iter().for_each(|&last| history.play(last));
+
+    let position = history.position();
+    let (diagram, mover, ending) = (position.diagram(), position.side_to_move(), history.ending());
+    let describe = |legal| {
+        gesture(
+            &diagram,
+            &position.after(legal).diagram(),
+            G::move_text(legal),
+            position.recorded_text(legal),
+        )
+    };
+    let legal = position.legal_moves().into_iter().filter(|_| ending.is_none()).map(describe).collect();
+    let king = diagram.cells.iter().position(|cell| cell.piece == Some((mover, KING)));
+    View {
+        start,
+        moves,
+        recorded,
+        first_move_number,
+        first_mover,
+        ply,
+        position: history.to_string(),
+        mover: mover as u8,
+        ending: ending.map(|ending| ending.announcement::<G>(mover)),
+        legal,
+        changed: changes(&before, &diagram).collect(),
+        check: king.filter(|_| position.is_threatened()),
+        board: board(&diagram),
+    }
+}
+
+fn changes<'a>(before: &'a Diagram, after: &'a Diagram) -> impl Iterator<Item = usize> + Clone + 'a {
+    (0..after.cells.len()).filter(|&place| before.cells[place].piece != after.cells[place].piece)
+}
+
+fn piece(diagram: &Diagram, (side, letter): (Side, char)) -> Piece {
+    let kind = diagram.legend.iter().find(|entry| entry.0 == letter).map_or("mark", |entry| entry.1);
+    Piece { side: side as u8, kind }
+}
+
+/// Reads a move off the boards before and after it. A castling is its king's move.
+fn gesture(before: &Diagram, after: &Diagram, text: String, recorded: String) -> Gesture {
+    let changed = changes(before, after);
+    let arrivals: Vec<_> =
+        changed.clone().filter_map(|place| Some((place, after.cells[place].piece?))).collect();
+    let leader = arrivals.iter().find(|(_, (_, letter))| *letter == KING).or(arrivals.first());
+    let to = leader.map_or(0, |leader| leader.0);
+    let was_its_origin = |place: &usize| {
+        let pieces = before.cells[*place].piece.zip(leader.map(|leader| leader.1));
+        pieces.is_some_and(|(left, arrived)| left.0 == arrived.0 && (left.1 == KING) == (arrived.1 == KING))
+    };
+    let from = changed.clone().find(was_its_origin);
+    Gesture {
+        text,
+        recorded,
+        from,
+        to,
+        arrivals: arrivals.into_iter().map(|(place, arrived)| (place, piece(after, arrived))).collect(),
+    }
+}
+
+fn board(diagram: &Diagram) -> Board {
+    let cells = diagram.cells.iter().map(|cell| Cell {
+        column: cell.column,
+        row: cell.row,
+        name: cell.name.clone(),
+        shade: cell.shade,
+        piece: cell.piece.map(|placed| piece(diagram, placed)),
+    });
+    Board {
+        is_hexagonal: diagram.tiling == Tiling::Hexes,
+        has_armies: diagram.has_armies,
+        cells: cells.collect(),
+        columns: diagram.columns.clone(),
+        block: diagram.block,
+        block_owners: diagram.block_owners.iter().map(|owner| owner.map(|side| side as u8)).collect(),
+        kinds: diagram.legend.iter().map(|entry| entry.1).collect(),
+    }
+}

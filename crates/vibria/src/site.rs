@@ -1,0 +1,106 @@
+//! The front end's files, and the description of itself that a site gives the page.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+use serde::Serialize;
+use vibria_players::{GameTask, Loader, Playable};
+use vibria_rules::RecordStyle;
+use vibria_selfplay::LocalLoader;
+
+use crate::games::Games;
+
+pub(crate) const DESCRIPTION_FILE: &str = "site.json";
+
+/// A file that `scripts/web` builds.
+pub(crate) struct Asset {
+    pub name: &'static str,
+    pub media_type: &'static str,
+    #[cfg(feature = "embed-web")]
+    bytes: &'static [u8],
+}
+
+macro_rules! asset {
+    ($name:literal, $media_type:literal) => {
+        Asset {
+            name: $name,
+            media_type: $media_type,
+            #[cfg(feature = "embed-web")]
+            bytes: include_bytes!(concat!("../../../web/dist/", $name)),
+        }
+    };
+}
+
+/// The page, which both kinds of site need.
+pub(crate) const PAGE: [Asset; 4] = [
+    asset!("index.html", "text/html; charset=utf-8"),
+    asset!("app.js", "text/javascript"),
+    asset!("app.css", "text/css"),
+    asset!("icon.svg", "image/svg+xml"),
+];
+/// What stands in for the server.
+pub(crate) const ENGINE: [Asset; 2] =
+    [asset!("worker.js", "text/javascript"), asset!("vibria.wasm", "application/wasm")];
+
+impl Asset {
+    #[cfg(feature = "embed-web")]
+    pub fn read(&self) -> Result<Cow<'static, [u8]>> {
+        Ok(self.bytes.into())
+    }
+
+    /// From the checkout, so that building the front end needs no new binary.
+    #[cfg(not(feature = "embed-web"))]
+    pub fn read(&self) -> Result<Cow<'static, [u8]>> {
+        let built = || concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/dist").into();
+        let path =
+            std::path::Path::new(&std::env::var_os("VIBRIA_WEB").unwrap_or_else(built)).join(self.name);
+        let unbuilt = |error| {
+            anyhow::anyhow!(
+                "the front end is not built, which scripts/web does ({}: {error})",
+                path.display()
+            )
+        };
+        std::fs::read(&path).map(Cow::Owned).map_err(unbuilt)
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Description {
+    /// Whether a server answers requests, rather than the WebAssembly.
+    has_server: bool,
+    pub games: Vec<GameDescription>,
+    /// The game of the run that is served.
+    pub run_game: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct GameDescription {
+    pub name: &'static str,
+    title: &'static str,
+    sides: [&'static str; 2],
+    record_extension: &'static str,
+    has_net: bool,
+}
+
+impl Description {
+    pub fn new<Offered: Games>(has_server: bool) -> Result<Self> {
+        let games = Offered::names().into_iter().map(|name| Offered::run(Some(name.into()), Describe));
+        Ok(Self { has_server, games: games.collect::<Result<_>>()?, run_game: None })
+    }
+}
+
+struct Describe;
+
+impl GameTask for Describe {
+    type Output = Result<GameDescription>;
+
+    fn run<G: Playable>(self) -> Self::Output {
+        Ok(GameDescription {
+            name: G::NAME,
+            title: G::TITLE,
+            sides: G::SIDE_NAMES.0,
+            record_extension: if G::RECORD_STYLE == RecordStyle::Ctl { "ctl-pgn" } else { "pgn" },
+            has_net: LocalLoader.shipped(G::NAME).is_some(),
+        })
+    }
+}

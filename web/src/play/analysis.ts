@@ -1,0 +1,112 @@
+// The net's and alpha-beta's views of the position on show, from longer and longer searches.
+
+import type { Pointer } from "../board/drawing";
+import { button, html } from "../dom";
+import { compact, percent } from "../format";
+import { attempt } from "../notice";
+import type { Analysis, Engine, View } from "../protocol";
+import { PLAYERS } from "./levels";
+import type { Sitting } from "./sitting";
+
+const SEARCH_MS = [150, 800, 4000];
+const LINES = 3;
+const MOST_POINTERS = 6;
+const LEAST_SHARE = 0.02;
+
+export class AnalysisPanel {
+  private readonly chances = html("div", { class: "chances" });
+  private readonly columns = { net: html("div"), alphabeta: html("div") };
+  readonly element = html(
+    "section",
+    { class: "card analysis", "aria-label": "Analysis", hidden: true },
+    this.chances,
+    html("div", { class: "columns" }, ...Object.values(this.columns)),
+  );
+  /** The policy's favourite moves. */
+  pointers: Pointer[] = [];
+  private subject?: { view: View; net?: string; work: AbortController };
+
+  constructor(private readonly onPolicy: () => void) {}
+
+  /** Analyses the sitting's position, unless it has already. With none, it stops. */
+  follow(sitting?: Sitting): void {
+    if (sitting?.view === this.subject?.view && sitting?.net === this.subject?.net) return;
+    this.subject?.work.abort();
+    this.subject = sitting && { view: sitting.view, net: sitting.net, work: new AbortController() };
+    [this.pointers, this.element.hidden] = [[], sitting?.view.ending !== null];
+    if (!sitting || !this.subject || this.element.hidden) return;
+    const { signal } = this.subject.work;
+    this.element.setAttribute("aria-busy", "true");
+    [this.chances, this.columns.net].forEach((part) => (part.hidden = !sitting.hasNet));
+    attempt(this.deepen(sitting, "alphabeta", signal));
+    if (sitting.hasNet)
+      attempt(this.showPolicy(sitting, signal).then(() => this.deepen(sitting, "net", signal)));
+  }
+
+  private async showPolicy({ desk, game, line, net, view }: Sitting, signal: AbortSignal): Promise<void> {
+    const policy = await desk.ask("policy", game.name, line, { net }, signal);
+    const shares = view.legal
+      .map((gesture) => ({ gesture, share: policy[gesture.text] ?? 0 }))
+      .sort((a, b) => b.share - a.share);
+    const shown = shares
+      .filter(({ share }) => share >= LEAST_SHARE)
+      .slice(0, MOST_POINTERS)
+      .reverse();
+    this.pointers = shown.map(({ gesture, share }) => ({
+      gesture,
+      weight: share / (shares[0]?.share ?? 1),
+      style: "policy",
+      label: String(Math.round(100 * share)),
+    }));
+    this.onPolicy();
+  }
+
+  private async deepen(
+    sitting: Sitting,
+    engine: Engine & keyof AnalysisPanel["columns"],
+    signal: AbortSignal,
+  ): Promise<void> {
+    for (const ms of SEARCH_MS) {
+      const analysis = await sitting.search({ engine, ms, lines: LINES }, signal);
+      this.element.removeAttribute("aria-busy");
+      this.columns[engine].replaceChildren(...column(sitting, engine, analysis));
+      const chances = analysis.lines[0]?.chances;
+      if (engine === "net" && chances) this.chances.replaceChildren(...bar(sitting, chances));
+    }
+  }
+}
+
+function column(sitting: Sitting, engine: Engine, { lines, depth, nodes }: Analysis): HTMLElement[] {
+  const { view } = sitting;
+  const line = ({ first, text, outlook, chances }: Analysis["lines"][number]): HTMLElement => {
+    const value = chances && outlook.includes("%") ? percent(chances[0] + chances[1] / 2) : outlook;
+    const play = (): void =>
+      void (sitting.takesMoves && sitting.view === view && attempt(sitting.play(first)));
+    return button(
+      { class: "line", title: `${outlook}: ${text}` },
+      play,
+      html("span", {}, html("b", {}, value), ` ${text}`),
+    );
+  };
+  const effort = engine === "net" ? `${compact(nodes)} simulations` : `depth ${depth}`;
+  return [html("h3", {}, PLAYERS[engine], html("small", {}, ` ${effort}`)), ...lines.map(line)];
+}
+
+function bar({ view, game }: Sitting, forMover: number[]): HTMLElement[] {
+  const shares = view.mover === 0 ? forMover : forMover.toReversed();
+  const names = [`${game.sides[0]} wins`, "Draw", `${game.sides[1]} wins`];
+  const parts = shares.map((share) => {
+    const part = html("span");
+    part.style.flexGrow = String(share);
+    return part;
+  });
+  const legend = shares.map((share, place) =>
+    html("span", {}, `${names[place]} `, html("b", {}, percent(share))),
+  );
+  const note = html(
+    "small",
+    {},
+    `Values are for ${game.sides[view.mover]}. The board shows the net's policy, in percent.`,
+  );
+  return [html("div", { class: "row" }, ...legend), html("div", { class: "bar" }, ...parts), note];
+}

@@ -1,0 +1,53 @@
+// Who can take a side, and how hard an engine tries.
+
+import type { Engine, SearchTerms } from "../protocol";
+
+export const PLAYERS = {
+  person: "Person",
+  net: "Net",
+  hybrid: "Hybrid",
+  alphabeta: "Alpha-beta",
+  rollouts: "Rollouts",
+};
+
+export interface Seat {
+  player: "person" | Engine;
+  level: number;
+}
+
+interface Level {
+  name: string;
+  ms: number;
+  /** For a tree search. Alpha-beta gets more. */
+  simulations?: number;
+  /** The share of its moves that are random, since even the shortest search beats a beginner. */
+  slips?: number;
+}
+
+const FULL_STRENGTH: Level = { name: "Full strength", ms: 4000 };
+export const LEVELS: Level[] = [
+  { name: "Beginner", ms: 1000, simulations: 1, slips: 0.35 },
+  { name: "Novice", ms: 1000, simulations: 3, slips: 0.12 },
+  { name: "Casual", ms: 1000, simulations: 12, slips: 0.02 },
+  { name: "Club", ms: 1000, simulations: 100 },
+  { name: "Strong", ms: 1500, simulations: 1500 },
+  { name: "Expert", ms: 2000, simulations: 20_000 },
+  FULL_STRENGTH,
+];
+const NODES_PER_SIMULATION = 10;
+
+export function slips(level: number): boolean {
+  return Math.random() < (LEVELS[level]?.slips ?? 0);
+}
+
+export function searchTerms(engine: Engine, level: number): SearchTerms {
+  const { ms, simulations } = LEVELS[level] ?? FULL_STRENGTH;
+  // A search of varying size does not play the same game every time.
+  const scale =
+    (engine === "alphabeta" || engine === "hybrid" ? NODES_PER_SIMULATION : 1) * (0.7 + 0.6 * Math.random());
+  return { engine, ms, nodes: simulations && Math.round(simulations * scale) };
+}
+
+export function seatName({ player, level }: Seat): string {
+  return player === "person" ? PLAYERS.person : `${PLAYERS[player]} (${LEVELS[level]?.name ?? ""})`;
+}

@@ -1,0 +1,143 @@
+// What the page and the Rust side say to each other. crates/desk has the same types.
+
+export type Side = 0 | 1;
+export type Engine = "alphabeta" | "rollouts" | "net" | "hybrid";
+
+export interface GameDescription {
+  name: string;
+  title: string;
+  sides: [string, string];
+  record_extension: string;
+  has_net: boolean;
+}
+
+export interface Site {
+  has_server: boolean;
+  games: GameDescription[];
+  run_game: string | null;
+}
+
+/** A game so far: the text of its first position, and its moves in coordinates. */
+export interface Line {
+  start: string;
+  moves: string[];
+}
+
+export interface Piece {
+  side: Side;
+  kind: string;
+}
+
+export interface Cell {
+  column: number;
+  row: number;
+  name: string;
+  shade: number;
+  piece: Piece | null;
+}
+
+/** A legal move. Cells go by their place in the view's list. */
+export interface Gesture {
+  text: string;
+  recorded: string;
+  from: number | null;
+  to: number;
+  arrivals: [number, Piece][];
+}
+
+export interface View extends Line {
+  recorded: string[];
+  first_move_number: number;
+  first_mover: Side;
+  ply: number;
+  position: string;
+  mover: Side;
+  ending: string | null;
+  legal: Gesture[];
+  changed: number[];
+  check: number | null;
+  is_hexagonal: boolean;
+  has_armies: boolean;
+  cells: Cell[];
+  columns: string[];
+  block: number | null;
+  block_owners: (Side | null)[];
+  kinds: string[];
+}
+
+export interface LoadedGame extends Line {
+  tags: [string, string][];
+  result: string;
+}
+
+export interface Analysis {
+  lines: { first: string; text: string; outlook: string; chances: [number, number, number] | null }[];
+  depth: number;
+  nodes: number;
+  ms: number;
+}
+
+export interface SearchTerms {
+  engine: Engine;
+  /** A checkpoint of the served run; the game's shipped net if absent. */
+  net?: string;
+  ms: number;
+  nodes?: number;
+  lines?: number;
+}
+
+/** What each question takes, and what it gives. */
+export interface Questions {
+  view: [{ ply?: number }, View];
+  read: [{ text: string }, LoadedGame[]];
+  write: [{ tags: [string, string][]; resigned: Side | null }, string];
+  think: [SearchTerms, Analysis];
+  policy: [{ net?: string }, Record<string, number>];
+}
+
+export interface Request extends Partial<Line> {
+  game: string;
+  ask: { for: keyof Questions; engine?: Engine; net?: string };
+}
+
+export interface Rating {
+  iteration: number;
+  elo: number;
+  elo_error: number;
+  nearest_rung: number;
+}
+
+export interface IterationMetrics {
+  iteration: number;
+  games: number;
+  seconds: number;
+  endings: Record<string, number>;
+  value_loss: number | null;
+  policy_loss: number | null;
+  held_out_value_loss: number | null;
+  held_out_policy_loss: number | null;
+  simulations_per_s?: number;
+}
+
+export interface GateMetrics {
+  baseline_version: number;
+  iteration: number;
+  seconds: number;
+  rung: number;
+  gate_games: number;
+  candidate_score: number;
+  best_score: number;
+  verdict: string;
+  promoted: boolean;
+  candidate: Rating | null;
+  best: Rating | null;
+  rung_elos: number[];
+}
+
+export interface Progress {
+  name: string;
+  checkpoints: string[];
+  idle_seconds: number | null;
+  iterations: IterationMetrics[];
+  gates: GateMetrics[];
+}
