@@ -15,6 +15,7 @@ mod game_tree;
 mod minimax;
 mod score;
 mod search;
+mod sorting;
 mod table;
 mod technique;
 mod terms;

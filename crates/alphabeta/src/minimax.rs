@@ -3,6 +3,7 @@
 use vibria_rules::History;
 
 use crate::score::{self, WIN};
+use crate::sorting::sort_few;
 use crate::{Heuristics, Line, Report, Score, Terms};
 
 const NODES_BETWEEN_POLLS: u64 = 256;
@@ -25,7 +26,7 @@ pub fn minimax<G: Heuristics>(history: &History<G>, terms: &Terms<'_, G>) -> Rep
         (walk.games, walk.has_cut_a_line) = (0, false);
         let scored = moves.iter().map(|&first| Some((-walk.value(&root.after(first), depth - 1, 1)?, first)));
         let Some(mut scored) = scored.collect::<Option<Vec<_>>>() else { break };
-        scored.sort_by_key(|&(points, _)| -points);
+        sort_few(&mut scored, |&(points, _)| -points);
         let line = |&(points, first)| Line { moves: vec![first], score: Score::from_points(points) };
         let lines = scored.iter().take(terms.lines.max(1)).map(line).collect();
         report =

@@ -141,3 +141,14 @@ fn threats_by_both_sides_do_not_carry_the_search_past_its_depth() {
     terms.nodes = Some(1000);
     assert_eq!(search(&History::<Connect4>::parse("1717").unwrap(), &terms).depth, 2);
 }
+
+#[test]
+fn several_lines_stay_in_order_wherever_the_search_is_cut_short() {
+    for nodes in (2000..6000).step_by(250) {
+        let mut terms = Terms::nodes(nodes);
+        terms.lines = 3;
+        let lines = search(&History::<Chess>::default(), &terms).lines;
+        let points = |score| if let Score::Estimate(points) = score { -points } else { panic!("{score:?}") };
+        assert!(lines.len() == 3 && lines.is_sorted_by_key(|line| points(line.score)), "{lines:?}");
+    }
+}

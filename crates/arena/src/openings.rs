@@ -10,6 +10,8 @@ use vibria_rules::History;
 const LARGEST_LEAD: f32 = 0.75;
 /// Enough to solve tic-tac-toe.
 const JUDGING_NODES: u64 = 1200;
+/// Openings of one length cannot run into the same game, as a short one and its continuation can.
+const PLIES: usize = 3;
 /// After this many rejected tries an opening may be a ply longer.
 const TRIES_PER_PLY: usize = 20;
 const MOST_EXTRA_PLIES: usize = 6;
@@ -36,9 +38,8 @@ impl<G: Heuristics> Openings<G> {
     }
 
     fn unseen(&mut self) -> Option<History<G>> {
-        let plies = 2 + self.seen.len() % 3;
         for attempt in 0..TRIES_PER_PLY * MOST_EXTRA_PLIES {
-            let opening = self.random_moves(plies + attempt / TRIES_PER_PLY);
+            let opening = self.random_moves(PLIES + attempt / TRIES_PER_PLY);
             if !self.seen.contains(&opening.position().key()) && self.is_level(&opening) {
                 self.seen.insert(opening.position().key());
                 return Some(opening);

@@ -21,7 +21,7 @@ fn a_mistake_is_named() {
         ("alfabeta", "did you mean 'alphabeta'?"),
         ("alphabeta,dept=3", "did you mean 'depth'?"),
         ("alphabeta,temperature=1", "unknown player setting 'temperature'"),
-        ("alphabeta,depth=0", "depth is '0' and must be a number from 1 to 64"),
+        ("alphabeta,depth=0", "depth is '0' and must be a number from 1 to 100"),
         ("rollouts,exploration=NaN", "exploration is 'NaN'"),
         ("rollouts,nodes", "nodes is ''"),
         ("uci", "uci needs a command"),

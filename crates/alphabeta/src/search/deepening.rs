@@ -7,6 +7,7 @@ use super::picker::{Picker, Ranked};
 use super::selectivity::logits;
 use super::walk::Walk;
 use crate::score::{self, DECISIVE, Score, WIN};
+use crate::sorting::sort_few;
 use crate::table::MoveTag;
 use crate::{Heuristics, Line, Report, Technique};
 
@@ -29,15 +30,17 @@ impl<G: Heuristics> Walk<'_, G> {
         for depth in
             (first_depth..=self.terms.last_depth()).take(if moves.is_empty() { 0 } else { usize::MAX })
         {
-            let (earlier, lines) = (moves[0], self.terms.lines.clamp(1, moves.len()));
+            let (settled, earlier, lines) = (moves.clone(), moves[0], self.terms.lines.clamp(1, moves.len()));
             self.root_depth = depth as i32;
             for line in 0..lines {
                 self.find_best(root, &mut moves[line..]);
             }
             if self.is_stopped {
+                // Several lines compare only if they are of one depth.
+                moves = if lines > 1 && finished > 0 { settled } else { moves };
                 break;
             }
-            moves[..lines].sort_by_key(|candidate| candidate.points.map(|points| -points));
+            sort_few(&mut moves[..lines], |candidate| candidate.points.map(|points| -points));
             finished = depth;
             (self.terms.on_iteration)(&self.report(root, &moves, finished));
 
@@ -65,7 +68,7 @@ impl<G: Heuristics> Walk<'_, G> {
         }
         // A search cut short sees only its first moves, which should not always be the same piece's.
         for equals in moves.chunk_by_mut(|a, b| a.ranked.rank == b.ranked.rank) {
-            equals.sort_by_key(|candidate| mix(root.key() ^ candidate.ranked.tag.index() as u64));
+            sort_few(equals, |candidate| mix(root.key() ^ candidate.ranked.tag.index() as u64));
         }
         moves
     }

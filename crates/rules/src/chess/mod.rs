@@ -154,7 +154,11 @@ impl Chess {
         let Move { origin, destination, .. } = legal_move;
         let is_pawn_capture =
             origin % 8 != destination % 8 && self.board.pieces(Piece::Pawn).has(square(origin));
-        self.kind_at(destination).or(is_pawn_capture.then_some(Kind::Pawn))
+        if self.board.occupied().has(square(destination)) {
+            self.kind_at(destination)
+        } else {
+            is_pawn_capture.then_some(Kind::Pawn)
+        }
     }
 
     /// Whether a legal move is a castling.

@@ -83,7 +83,6 @@ impl<G: Weighted> Heuristics for G {
             Reductions,
             LateMovePruning,
             CheckExtension,
-            PromotionExtension,
         ])
     };
     const POINTS_PER_LOGIT: i32 = G::SCALE;

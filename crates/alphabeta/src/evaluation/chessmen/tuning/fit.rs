@@ -12,9 +12,10 @@ use crate::evaluation::chessmen::weights::*;
 const BATCH_SIZE: usize = 1024;
 /// In logits.
 const LEARNING_RATE: f32 = 0.003;
-const SMOOTHING: f32 = 6e-4;
-/// Pulls every weight but those of material towards 0.
-const DECAY: f32 = 3e-5;
+/// How hard neighbours pull, and how hard every weight but those of material is pulled to 0. Both are divided
+/// by the number of positions, so that more data speaks for itself.
+const SMOOTHING: f32 = 40.0;
+const DECAY: f32 = 5.0;
 const SMOOTH_TERMS: [Term; 10] =
     [MOBILITY, APPROACH, BESIEGERS, WEAK_ZONE, KING_ROOM, SHIELD, PASSED, UNBLOCKED, ESCORT, PURSUIT];
 
@@ -34,13 +35,14 @@ type Pairs = Vec<[f32; 2]>;
 
 pub(super) struct Fit {
     scale: f32,
+    positions: f32,
     logits: Pairs,
     moments: [Pairs; 2],
     neighbours: Vec<(usize, usize)>,
 }
 
 impl Fit {
-    pub fn new<G: Weighted>(weights: &Weights) -> Self {
+    pub fn new<G: Weighted>(weights: &Weights, positions: usize) -> Self {
         let (geometry, mut neighbours) = (Geometry::<G>::new(), Vec::new());
         let pairs = G::CELLS.cells().flat_map(|a| G::CELLS.cells().map(move |b| [a, b]));
         let adjacent = pairs.filter(|&[a, b]| G::distance(a, b) == 1);
@@ -59,6 +61,7 @@ impl Fit {
         let scale = G::SCALE as f32;
         Self {
             scale,
+            positions: positions as f32,
             logits: weights.0.iter().map(|pair| pair.map(|points| f32::from(points) / scale)).collect(),
             moments: [vec![[0.0; 2]; WEIGHT_COUNT], vec![[1e-5; 2]; WEIGHT_COUNT]],
             neighbours,
@@ -101,10 +104,11 @@ impl Fit {
     }
 
     fn penalty_gradient(&self) -> Pairs {
-        let mut gradient: Pairs = self.logits.iter().map(|pair| pair.map(|logit| DECAY * logit)).collect();
+        let mut gradient: Pairs =
+            self.logits.iter().map(|pair| pair.map(|logit| DECAY / self.positions * logit)).collect();
         gradient[MATERIAL.start..PLACEMENT.start].fill([0.0; 2]);
         for (&(a, b), phase) in self.neighbours.iter().flat_map(|pair| [(pair, 0), (pair, 1)]) {
-            let pull = SMOOTHING * (self.logits[a][phase] - self.logits[b][phase]);
+            let pull = SMOOTHING / self.positions * (self.logits[a][phase] - self.logits[b][phase]);
             gradient[a][phase] += pull;
             gradient[b][phase] -= pull;
         }

@@ -18,7 +18,7 @@ const MOST_PLIES: usize = 400;
 const RANDOM_OPENING_PLIES: usize = 6;
 const RANDOM_SHARE: f64 = 0.03;
 /// How much of a position's target comes from the next one's, rather than from its own search.
-const LAMBDA: f32 = 0.85;
+const LAMBDA: f32 = 0.9;
 /// A game is given up at this expected score.
 const HOPELESS: f32 = 0.004;
 

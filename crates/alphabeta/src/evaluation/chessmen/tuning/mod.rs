@@ -23,7 +23,7 @@ pub fn tune<G: Weighted>(
     positions: usize,
     on_round: impl Fn(usize, f32),
 ) -> Result<String, String> {
-    let mut fit = Fit::new::<G>(&Weights::parse::<G>(text)?);
+    let mut fit = Fit::new::<G>(&Weights::parse::<G>(text)?, positions);
     let (mut random, mut window) = (Xoshiro256PlusPlus::seed_from_u64(positions as u64), VecDeque::new());
     for round in 0..ROUNDS {
         let knowledge = Arc::new(Knowledge::<G>::new(fit.weights()));
