@@ -2,8 +2,10 @@
 
 use std::fs;
 
-use vibria_players::{Contender, Playable, Player, PlayerSpec, Turn};
+use vibria_model::Checkpoint;
+use vibria_players::{Contender, GameName, GameTask, Loader, Playable, Player, PlayerSpec, Turn};
 use vibria_rules::{Game, History, Side, TicTacToe, Value};
+use vibria_selfplay::LocalLoader;
 
 use crate::sandbox::{Sandbox, number};
 
@@ -77,7 +79,7 @@ fn a_connect4_net_learns_to_pick_solved_moves() {
 #[test]
 fn after_a_short_cescacs_run_a_queen_up_is_better_than_a_queen_down() {
     let sandbox = Sandbox::new();
-    sandbox.run("train --iterations 64 --threads 1 --set selfplay.games_per_iteration=32 --set gate.work_share=0 --set gate.most_openings=1");
+    sandbox.run("train --iterations 36 --threads 1 --set selfplay.games_per_iteration=32 --set gate.work_share=0 --set gate.most_openings=1");
     let lead = |line_27: &str, line_1: &str| -> i32 {
         let middle = "26:gjg/25:rnnr/24:pejep/23:ppeepp/22:2pjp2/21:3pp3/20:3p3/8:3P3/7:3PP3/6:2PJP2/5:PPEEPP/4:PEJEP/3:RNNR/2:GJG";
         let input =
@@ -86,7 +88,7 @@ fn after_a_short_cescacs_run_a_queen_up_is_better_than_a_queen_down() {
         output.split(' ').skip_while(|&word| word != "cp").nth(1).unwrap().parse().unwrap()
     };
     let (up, down) = (lead("1k", "DK"), lead("dk", "1K"));
-    assert!(up > down + 60, "{up} against {down}");
+    assert!(up > down + 132, "{up} against {down}");
 
     let last = sandbox.metrics("runs/cescacs", "iteration").pop().unwrap();
     assert!(number(&last["endings"]["checkmate"]) > 0.0);
@@ -115,4 +117,24 @@ fn with_no_learning_the_rating_stays_flat() {
     let three_sigma = 1.5 * number(&early["elo_error"]).hypot(number(&late["elo_error"]));
     assert!((number(&late["elo"]) - number(&early["elo"])).abs() < three_sigma, "{early} to {late}");
     assert!(gates.iter().all(|gate| gate["verdict"] == "undecided"));
+}
+
+#[test]
+fn every_shipped_net_is_small_self_taught_and_beats_random_play_with_no_search() {
+    struct Check;
+    impl GameTask for Check {
+        type Output = ();
+
+        fn run<G: Playable>(self) {
+            let bytes = LocalLoader.shipped(G::NAME).unwrap();
+            assert!(bytes.len() < 4_000_000);
+            assert_eq!(Checkpoint::from_bytes::<G>(bytes).unwrap().provenance.teacher, None);
+        }
+    }
+    let sandbox = Sandbox::new();
+    for game in GameName::ALL {
+        game.run(Check);
+        let report = sandbox.json(&format!("eval {game} net,nodes=1 random --games 20 --json"));
+        assert!(number(&report["score"]) > 0.7, "{report}");
+    }
 }
