@@ -30,7 +30,7 @@ export function vibria(command) {
 }
 
 export function start(command) {
-  const child = spawn(BINARY, command.split(" "), { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
+  const child = spawn(BINARY, command.split(/ +/), { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
   const ended = once(child, "exit");
   cleanups.push(() => (child.kill("SIGKILL"), ended));
   return child;

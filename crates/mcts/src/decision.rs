@@ -1,5 +1,7 @@
 //! Reading the results out of a search.
 
+use std::cmp::Reverse;
+
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use vibria_rules::{Game, Wdl};
@@ -78,10 +80,17 @@ impl<G: Game> Search<G> {
     /// The other root moves that were tried, the most visited first, each with the line that it leads to.
     pub fn alternatives(&self) -> impl Iterator<Item = (Decision<G>, Vec<G::Move>)> {
         let best = self.best_edge(ROOT);
-        let mut tried: Vec<_> = self.tree.children(ROOT).enumerate().collect();
-        tried.retain(|&(index, (_, child))| index != best && child.visits > 0);
-        tried.sort_by_key(|(_, (_, child))| (child.refutes_parent(), std::cmp::Reverse(child.visits)));
-        tried.into_iter().map(|(index, (edge, child))| {
+        let tried = self
+            .tree
+            .children(ROOT)
+            .enumerate()
+            .filter(|&(index, (_, child))| index != best && child.visits > 0);
+        let mut order: Vec<_> =
+            tried.map(|(index, (_, child))| (child.refutes_parent(), Reverse(child.visits), index)).collect();
+        order.sort_unstable();
+        order.into_iter().map(|(_, _, index)| {
+            let (edge, child) =
+                (&self.tree.edges(ROOT)[index], &self.tree.nodes[self.tree.child(ROOT, index)]);
             let (chosen, proven_in) = (edge.game_move, child.proof.map(|proof| proof.plies + 1));
             let line = [vec![chosen], self.line_from(self.tree.child(ROOT, index))].concat();
             (Decision { chosen, estimate: child.estimate().for_opponent(), proven_in }, line)

@@ -7,6 +7,7 @@ use vibria_rules::Game;
 use crate::batched::BatchedGrower;
 use crate::classical::{Minimax, search_settings};
 use crate::hybrid::NetJudge;
+use crate::loader::HAS_RESNETS;
 use crate::random::RandomPlayer;
 use crate::tree::{Inline, TreePlayer};
 use crate::{Limits, Loader, Net, NetEvaluator, Playable, Player, PlayerError, PlayerKind, PlayerSpec};
@@ -115,6 +116,7 @@ impl<G: Playable> Contender<G> {
                 let net = Arc::clone(&net);
                 TreePlayer::new(settings, seed, move |_| Inline(NetEvaluator::new(Arc::clone(&net))))
             }),
+            Net::Resnet(_) if !HAS_RESNETS => unreachable!("none can be loaded"),
             Net::Resnet(net) => Self::new(limits, move |seed| {
                 let net = Arc::clone(&net);
                 TreePlayer::new(settings, seed, move |_| BatchedGrower::new(Arc::clone(&net), batch_size))

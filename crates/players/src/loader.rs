@@ -24,7 +24,7 @@ pub trait Loader {
         _weights: &ResnetWeights,
         _device: Option<&str>,
     ) -> Result<Arc<dyn BatchEvaluator>, String> {
-        Err("it is a resnet, which needs libtorch".into())
+        Err(NEEDS_LIBTORCH.into())
     }
 }
 
@@ -33,6 +33,10 @@ impl<F: Fn(&str) -> Result<Vec<u8>, String>> Loader for F {
         self(path)
     }
 }
+
+/// WebAssembly has no libtorch, and saying so keeps the code for resnets out of it.
+pub(crate) const HAS_RESNETS: bool = !cfg!(target_family = "wasm");
+const NEEDS_LIBTORCH: &str = "it is a resnet, which needs libtorch";
 
 /// A net of either architecture, ready to evaluate.
 #[derive(Clone)]
@@ -60,6 +64,7 @@ impl Net {
         let load = || match Checkpoint::from_bytes::<G>(&read()?).map_err(|error| error.to_string())?.weights
         {
             Weights::Sparse(weights) => Ok(Self::Sparse(Arc::new(SparseNet::new(&weights)))),
+            Weights::Resnet(_) if !HAS_RESNETS => Err(NEEDS_LIBTORCH.into()),
             Weights::Resnet(weights) => {
                 let net = loader.place(&weights, device)?;
                 net.submit(&GridBatch::of_start::<G>(batch_size)).and_then(|wait| wait()).map_err(
@@ -81,6 +86,7 @@ impl Net {
         let moves = position.legal_moves();
         let mut shares = match self {
             Self::Sparse(net) => NetEvaluator::new(Arc::clone(net)).policy(position, &moves).to_vec(),
+            Self::Resnet(_) if !HAS_RESNETS => unreachable!("none can be loaded"),
             Self::Resnet(net) => {
                 let mut batch = GridBatch::default();
                 batch.push(position, &moves);

@@ -37,7 +37,7 @@ export class Layout {
 
     const [xs, ys] = [this.centres.map((centre) => centre.x), this.centres.map((centre) => centre.y)];
     const margin = 50 + this.labelSize * (view.is_hexagonal ? 1.5 : 1.4);
-    const [left, top] = [Math.min(...xs) - margin, Math.min(...ys) - (view.is_hexagonal ? margin : 56)];
+    const [left, top] = [Math.min(...xs) - margin, Math.min(...ys) - (view.is_hexagonal ? 64 : 56)];
     this.viewBox = [left, top, Math.max(...xs) + margin - left, Math.max(...ys) + margin - top].join(" ");
   }
 

@@ -31,7 +31,7 @@ export function ratings(gates: GateMetrics[]): Plot {
   const moved = ({ elo, nearest_rung: rung }: Rating, then: number[]): number =>
     elo + (rungs[rung] ?? 0) - (then[rung] ?? 0);
   const samples = gates.flatMap(
-    ({ candidate, seconds, promoted, rung_elos: then, baseline_version: version }) =>
+    ({ candidate, seconds, promoted, rung_elos: then = [], baseline_version: version }) =>
       candidate && version === last?.baseline_version
         ? [{ seconds, value: moved(candidate, then), error: candidate.elo_error, isHollow: !promoted }]
         : [],

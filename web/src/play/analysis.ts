@@ -103,10 +103,6 @@ function bar({ view, game }: Sitting, forMover: number[]): HTMLElement[] {
   const legend = shares.map((share, place) =>
     html("span", {}, `${names[place]} `, html("b", {}, percent(share))),
   );
-  const note = html(
-    "small",
-    {},
-    `Values are for ${game.sides[view.mover]}. The board shows the net's policy, in percent.`,
-  );
+  const note = html("small", {}, `Values are for ${game.sides[view.mover]}. The board has the policy in %.`);
   return [html("div", { class: "row" }, ...legend), html("div", { class: "bar" }, ...parts), note];
 }

@@ -12,7 +12,7 @@ pub(super) struct KingThreats {
 
 impl<V: Variant> Position<V> {
     /// The hexes on which `piece` could capture if it stood on `from`, pinned or not.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn attacks(&self, piece: Piece, from: Cell) -> CellSet {
         let occupied = self.occupied();
         let cells = match piece.kind {

@@ -94,12 +94,13 @@ fn slide(from: Cell, axis: usize, occupied: CellSet) -> CellSet {
     rising & (rising & occupied).through_first() | (falling ^ RAYS[blocker.index()].falling[axis])
 }
 
-#[inline(always)]
+// Natively a caller must inline these to use its own instruction set. In WebAssembly that only adds size.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn orthogonal_slides(from: Cell, occupied: CellSet) -> CellSet {
     slide(from, 0, occupied) | slide(from, 1, occupied) | slide(from, 2, occupied)
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn diagonal_slides(from: Cell, occupied: CellSet) -> CellSet {
     slide(from, 3, occupied) | slide(from, 4, occupied) | slide(from, 5, occupied)
 }
