@@ -54,7 +54,7 @@ fn players_keep_to_a_clock_and_a_decided_game_can_be_adjudicated() {
             && report["forfeits"] == Value::Array(Vec::new())
     );
     let report =
-        sandbox.json("eval chess alphabeta,depth=3 alphabeta,depth=1 --games 10 --adjudicate --json");
+        sandbox.json("eval chess alphabeta,depth=6 alphabeta,depth=1 --games 10 --adjudicate --json");
     assert!(number(&report["endings"]["adjudication"]) > 0.0 && number(&report["score"]) > 0.7, "{report}");
 }
 

@@ -2,7 +2,7 @@
 
 import { html, svg } from "../dom";
 import type { Gesture, View } from "../protocol";
-import { at, blockMarks, ground, outlined, placed, pointer, type Pointer, target } from "./drawing";
+import { at, blockMarks, ground, outlined, placed, type Pointer, pointers, target } from "./drawing";
 import { Layout, type Point } from "./layout";
 
 const DIRECTIONS: Record<string, [number, number]> = {
@@ -68,7 +68,7 @@ export class Board {
     const layout = isSame ? before.layout : new Layout(scene.view, scene.isFlipped);
     this.shown = { ...scene, layout };
     if (!isSame) this.redraw(scene.view, layout, before?.view);
-    this.layers.pointers.replaceChildren(...scene.pointers.map((each) => pointer(layout, each)));
+    this.layers.pointers.replaceChildren(...pointers(layout, scene.pointers));
     this.select(isSame && scene.takesMoves ? this.selected : undefined);
   }
 

@@ -79,21 +79,34 @@ export function target(view: View, layout: Layout, cell: number): SVGElement {
   });
 }
 
-export function pointer(
+/** Every arrow, and then every disc, so that no arrow covers a label. */
+export function pointers(layout: Layout, all: Pointer[]): SVGElement[] {
+  const parts = all.map((each) => pointer(layout, each));
+  return [...parts.map(([arrow]) => arrow), ...parts.map(([, disc]) => disc)];
+}
+
+function pointer(
   layout: Layout,
   { gesture: { from, to }, weight, style, label }: Pointer,
-): SVGElement {
+): [SVGElement, SVGElement] {
   const [tail, head] = [layout.centre(from ?? to), layout.centre(to)];
   const [length, width] = [Math.hypot(head.x - tail.x, head.y - tail.y), 4 + 9 * weight];
   const degrees = (Math.atan2(head.y - tail.y, head.x - tail.x) * 180) / Math.PI;
   const neck = length - (label ? 26 : 0) - 2.6 * width - 8;
   const arrow = `M24 ${-width}H${neck}v${-width - 6}l${2.6 * width + 8} ${2 * width + 6}L${neck} ${2 * width + 6}v${-width - 6}H24z`;
-  return svg(
-    "g",
-    { class: `pointer ${style}`, opacity: 0.55 + 0.35 * weight },
-    length > 0 && svg("path", { d: arrow, transform: `${at(tail)} rotate(${degrees})` }),
-    (length === 0 || label !== undefined) &&
-      svg("circle", { r: length > 0 ? 29 : 20 + 16 * weight, transform: at(head) }),
-    label !== undefined && svg("text", { transform: at(head), "font-size": length > 0 ? 30 : 20 }, label),
-  );
+  const look = { class: `pointer ${style}`, opacity: 0.6 + 0.35 * weight };
+  const hasDisc = length === 0 || label !== undefined;
+  return [
+    svg(
+      "g",
+      length > 0 ? look : {},
+      length > 0 && svg("path", { d: arrow, transform: `${at(tail)} rotate(${degrees})` }),
+    ),
+    svg(
+      "g",
+      { ...look, transform: at(head) },
+      hasDisc && svg("circle", { r: length > 0 ? 29 : 20 + 16 * weight }),
+      label !== undefined && svg("text", { "font-size": length > 0 ? 30 : 20 }, label),
+    ),
+  ];
 }
