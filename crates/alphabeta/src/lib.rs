@@ -32,4 +32,4 @@ pub use technique::{Technique, Techniques};
 pub use terms::{Line, Report, Terms};
 
 /// Changes whenever the search or an evaluation plays differently. Ratings compare only within a version.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;

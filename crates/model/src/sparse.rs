@@ -5,6 +5,8 @@
 //! wdl      = softmax(value_head · hidden + value_bias)
 //! logit(m) = policy_head · act(hidden · context + Σ move_embedding[feature of m])
 //! ```
+//!
+//! Where features have twins, the row of each odd one is its twin's with the two halves exchanged.
 
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
@@ -111,8 +113,12 @@ impl SparseWeights {
             (0..count).map(|_| SPREADS[tensor] * random.random_range(-1.0..1.0)).collect()
         });
         // Lane 0 is linear. Wiring it to the outputs gives every feature a gradient from the first step.
-        let ([_, value_head, _, _, _, policy_head], width) = (&mut values, shape.widths.position_width);
+        let ([position_embedding, value_head, _, _, _, policy_head], width) = (&mut values, shape.widths.position_width);
         (value_head[0], value_head[2 * width], policy_head[0]) = (0.75, -0.75, 1.0);
+        for twins in position_embedding.chunks_exact_mut(2 * width).filter(|_| shape.input.has_twins) {
+            twins.copy_within(..width, width);
+            twins[width..].rotate_left(width / 2);
+        }
 
         let tensors = dimensions.into_iter().zip(values).map(|(shape, values)| Tensor::new(shape, values));
         Self::new(shape, Self::NAMES.map(String::from).into_iter().zip(tensors).collect())

@@ -59,10 +59,10 @@ impl<'a, G: Encode> Trainer<'a, G> {
     /// Puts the games of an iteration that the counters already include in the window, as its newest.
     pub fn remember(&mut self, shard: &Shard) -> Result<(), String> {
         for game in &shard.games {
-            self.replay.push(ReplayGame::new(game, self.settings.training.td_lambda)?);
+            self.replay.push(ReplayGame::new(game, self.settings.training.lambda_of_game(game.id))?);
         }
         for game in &shard.refreshed {
-            self.replay.replace(ReplayGame::new(game, self.settings.training.td_lambda)?);
+            self.replay.replace(ReplayGame::new(game, self.settings.training.lambda_of_game(game.id))?);
         }
         self.replay.trim(self.settings.replay.capacity(self.counters.positions));
         self.iteration_sizes.push_back(shard.sample_count());

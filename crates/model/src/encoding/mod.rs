@@ -38,6 +38,9 @@ pub struct InputShape {
     pub move_features: usize,
     /// Every move has exactly this many.
     pub features_per_move: usize,
+    /// Whether position features `2n` and `2n + 1` state the same fact of the side to move and of the other.
+    /// Such twins share their weights, so that each game teaches both.
+    pub has_twins: bool,
 }
 
 impl InputShape {
@@ -47,7 +50,16 @@ impl InputShape {
     /// If features would not fit in 16 bits, or moves have none.
     pub const fn new(position_features: usize, move_features: usize, features_per_move: usize) -> Self {
         assert!(position_features <= 1 << 16 && move_features <= 1 << 16 && features_per_move > 0);
-        Self { position_features, move_features, features_per_move }
+        Self { position_features, move_features, features_per_move, has_twins: false }
+    }
+
+    /// The same, with [twins](Self::has_twins).
+    ///
+    /// # Panics
+    /// If the number of position features is odd.
+    pub const fn with_twins(self) -> Self {
+        assert!(self.position_features.is_multiple_of(2));
+        Self { has_twins: true, ..self }
     }
 }
 

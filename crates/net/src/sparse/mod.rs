@@ -46,9 +46,19 @@ impl Trainable for Sparse {
             settings.policy_gradient_share,
         );
         for (index, gradient) in gradients.into_iter().enumerate() {
-            let factor =
-                if SparseWeights::NAMES[index] == "move_embedding" { settings.move_rate_factor } else { 1.0 };
-            self.moments[index].update(&self.parameters[index], gradient, step, rate * factor, settings);
+            let (parameter, moments) = (&self.parameters[index], &mut self.moments[index]);
+            match SparseWeights::NAMES[index] {
+                "position_embedding" if self.shape.input.has_twins => {
+                    let [even, mut odd] = twins(parameter);
+                    let [of_even, of_odd] = twins(&gradient);
+                    moments.update(&even, of_even + exchanged_halves(&of_odd), step, rate, settings);
+                    odd.copy_(&exchanged_halves(&even));
+                }
+                "move_embedding" => {
+                    moments.update(parameter, gradient, step, rate * settings.move_rate_factor, settings);
+                }
+                _ => moments.update(parameter, gradient, step, rate, settings),
+            }
         }
         losses
     }
@@ -71,7 +81,12 @@ impl Sparse {
         let parameters = weights.in_order().map(|tensor| to_torch(tensor, device).set_requires_grad(true));
         let named = SparseWeights::NAMES.into_iter().zip(&parameters);
         let moments = named
-            .map(|(name, tensor)| Moments::restore(name, tensor, optimiser))
+            .map(|(name, tensor)| match name {
+                "position_embedding" if weights.shape().input.has_twins => {
+                    Moments::restore(name, &twins(tensor)[0], optimiser)
+                }
+                _ => Moments::restore(name, tensor, optimiser),
+            })
             .collect::<Result<_, _>>()?;
         Ok(Self { parameters, moments, shape: weights.shape(), device })
     }
@@ -124,6 +139,15 @@ impl Sparse {
             of_policy_head,
         ]
     }
+}
+
+/// Views of a table's even rows and of its odd ones.
+fn twins(table: &Tensor) -> [Tensor; 2] {
+    [0, 1].map(|first| table.detach().slice(0, first, None, 2))
+}
+
+fn exchanged_halves(rows: &Tensor) -> Tensor {
+    rows.roll([rows.size()[1] / 2], [1])
 }
 
 /// The activation's lower limit for each lane: none for lane 0, and zero for the rest.

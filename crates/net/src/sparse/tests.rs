@@ -141,6 +141,11 @@ fn training_fits_a_batch_on_the_one_thread_it_was_given() {
         "{before:?} to {after:?}"
     );
     assert_eq!(tch::get_num_threads(), 1);
+
+    let weights = learner.weights().unwrap();
+    for twins in weights.tensors()["position_embedding"].values().chunks(128) {
+        assert_eq!((&twins[..32], &twins[32..64]), (&twins[96..], &twins[64..96]));
+    }
 }
 
 #[test]

@@ -1,5 +1,5 @@
-use super::geometry::{ahead, between, diagonal_slides, diagonal_steps, jumps, king_steps};
-use super::geometry::{lines_through, orthogonal_slides, steep_diagonals};
+use super::geometry::{ahead, between, diagonal_steps, jumps, king_steps};
+use super::geometry::{lines_through, steep_diagonals};
 use super::{Cell, CellSet, Kind, Piece, Position, Variant};
 use crate::{Game, Side};
 
@@ -19,12 +19,12 @@ impl<V: Variant> Position<V> {
             Kind::Pawn => self.pawn_attacks(from, piece.side),
             Kind::Elephant => elephant_attacks(from, piece.side, occupied),
             Kind::Almogaver => diagonal_steps(from),
-            Kind::Bishop => diagonal_slides(from, occupied),
+            Kind::Bishop => self.lines.diagonal_slides(from),
             Kind::Knight => jumps(from),
-            Kind::Pegasus => diagonal_slides(from, occupied) | jumps(from),
-            Kind::Rook => orthogonal_slides(from, occupied),
-            Kind::Wyvern => orthogonal_slides(from, occupied) | jumps(from),
-            Kind::Queen => orthogonal_slides(from, occupied) | diagonal_slides(from, occupied),
+            Kind::Pegasus => self.lines.diagonal_slides(from) | jumps(from),
+            Kind::Rook => self.lines.orthogonal_slides(from),
+            Kind::Wyvern => self.lines.orthogonal_slides(from) | jumps(from),
+            Kind::Queen => self.lines.orthogonal_slides(from) | self.lines.diagonal_slides(from),
             Kind::King => king_steps(from) | self.leaps(piece.side),
         };
         cells & V::RULES.board

@@ -4,7 +4,9 @@ use super::Cell;
 
 /// A set of hexes, one bit each. It iterates in the order of their numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct CellSet([u64; 3]);
+// The fourth word holds no hex. It makes the set one vector register.
+#[repr(align(32))]
+pub struct CellSet([u64; 4]);
 
 static SINGLES: [CellSet; 256] = {
     let mut sets = [CellSet::EMPTY; 256];
@@ -18,7 +20,7 @@ static SINGLES: [CellSet; 256] = {
 
 impl CellSet {
     /// No hex.
-    pub const EMPTY: Self = Self([0; 3]);
+    pub const EMPTY: Self = Self([0; 4]);
 
     /// The set of one hex.
     #[inline(always)]
@@ -30,19 +32,19 @@ impl CellSet {
     #[inline(always)]
     pub const fn with(self, cell: Cell) -> Self {
         let added = Self::single(cell).0;
-        Self([self.0[0] | added[0], self.0[1] | added[1], self.0[2] | added[2]])
+        Self([self.0[0] | added[0], self.0[1] | added[1], self.0[2] | added[2], 0])
     }
 
     /// Whether `cell` is in the set.
     #[inline(always)]
-    pub fn contains(self, cell: Cell) -> bool {
-        !(self & Self::single(cell)).is_empty()
+    pub fn contains(&self, cell: Cell) -> bool {
+        self.0[cell.index() / 64] >> (cell.index() % 64) & 1 == 1
     }
 
     /// Whether the set has no hex.
     #[inline(always)]
     pub fn is_empty(self) -> bool {
-        self.0[0] | self.0[1] | self.0[2] == 0
+        self.0[0] | self.0[1] | self.0[2] | self.0[3] == 0
     }
 
     /// The number of hexes.
@@ -54,30 +56,13 @@ impl CellSet {
     /// The bits: hex `n` is bit `n % 64` of word `n / 64`.
     #[inline(always)]
     pub fn words(self) -> [u64; 3] {
-        self.0
+        [self.0[0], self.0[1], self.0[2]]
     }
 
     /// The lowest-numbered hex.
     #[inline(always)]
     pub fn first(self) -> Option<Cell> {
         self.into_iter().next()
-    }
-
-    /// Every hex numbered no higher than the first of this set; all hexes if it is empty.
-    #[inline(always)]
-    pub(super) fn through_first(self) -> Self {
-        let (low, borrow) = (u128::from(self.0[1]) << 64 | u128::from(self.0[0])).overflowing_sub(1);
-        self ^ Self([low as u64, (low >> 64) as u64, self.0[2].wrapping_sub(borrow.into())])
-    }
-
-    /// The highest-numbered hex, or hex 0 if the set is empty.
-    #[inline(always)]
-    pub(super) fn last_or_zero(self) -> Cell {
-        // Which word holds it is unpredictable, so this selects and never branches.
-        use std::hint::select_unpredictable as select;
-        let (word, base) = select(self.0[1] != 0, (self.0[1], 64), (self.0[0], 0));
-        let (word, base) = select(self.0[2] != 0, (self.0[2], 128), (word, base));
-        Cell::from_index(base + (word | 1).ilog2() as usize)
     }
 }
 
@@ -111,7 +96,7 @@ impl IntoIterator for CellSet {
 
     #[inline(always)]
     fn into_iter(self) -> Cells {
-        Cells { words: self.0, base: 0 }
+        Cells { words: self.words(), base: 0 }
     }
 }
 
@@ -121,7 +106,7 @@ impl Not for CellSet {
     /// The complement includes bits that are no hex, so use it only as a mask.
     #[inline(always)]
     fn not(self) -> Self {
-        Self([!self.0[0], !self.0[1], !self.0[2]])
+        Self([!self.0[0], !self.0[1], !self.0[2], !self.0[3]])
     }
 }
 
@@ -133,7 +118,7 @@ macro_rules! bitwise {
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
                 let (a, b) = (self.0, other.0);
-                Self([a[0].$method(b[0]), a[1].$method(b[1]), a[2].$method(b[2])])
+                Self([a[0].$method(b[0]), a[1].$method(b[1]), a[2].$method(b[2]), a[3].$method(b[3])])
             }
         }
 

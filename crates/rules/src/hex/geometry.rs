@@ -5,7 +5,7 @@ use super::{Cell, CellSet};
 use crate::{BySide, Side};
 
 /// One direction of each line through a hex, the one in which cell numbers rise: orthogonals, then diagonals.
-const AXES: [Offset; 6] = [(0, 2), (1, 1), (1, -1), (2, 0), (1, 3), (1, -3)];
+pub(super) const AXES: [Offset; 6] = [(0, 2), (1, 1), (1, -1), (2, 0), (1, 3), (1, -3)];
 const JUMPS: [Offset; 6] = [(1, 5), (1, -5), (2, 4), (2, -4), (3, 1), (3, -1)];
 const FORWARD: Offset = (0, 2);
 
@@ -82,27 +82,6 @@ const fn steps_by_side(offsets: &[Offset]) -> BySide<ByCell<CellSet>> {
         by_cell!(CellSet::EMPTY, |cell| add_steps(CellSet::EMPTY, cell, offsets, (1, 1))),
         by_cell!(CellSet::EMPTY, |cell| add_steps(CellSet::EMPTY, cell, offsets, (1, -1))),
     ])
-}
-
-/// The hexes seen both ways along an axis, up to and including the first occupied one.
-#[inline(always)]
-fn slide(from: Cell, axis: usize, occupied: CellSet) -> CellSet {
-    let rays = &RAYS[from.index()];
-    let (rising, falling) = (rays.rising[axis], rays.falling[axis]);
-    // With no blocker this is hex 0, which has nothing behind it.
-    let blocker = (falling & occupied).last_or_zero();
-    rising & (rising & occupied).through_first() | (falling ^ RAYS[blocker.index()].falling[axis])
-}
-
-// Natively a caller must inline these to use its own instruction set. In WebAssembly that only adds size.
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
-pub(super) fn orthogonal_slides(from: Cell, occupied: CellSet) -> CellSet {
-    slide(from, 0, occupied) | slide(from, 1, occupied) | slide(from, 2, occupied)
-}
-
-#[cfg_attr(not(target_family = "wasm"), inline(always))]
-pub(super) fn diagonal_slides(from: Cell, occupied: CellSet) -> CellSet {
-    slide(from, 3, occupied) | slide(from, 4, occupied) | slide(from, 5, occupied)
 }
 
 /// The orthogonal and the diagonal lines through a hex, whatever stands on them.

@@ -14,6 +14,7 @@ mod game;
 mod geometry;
 mod grand;
 mod legal;
+mod lines;
 mod moves;
 mod pawns;
 mod pdtl;

@@ -1,6 +1,7 @@
 use std::marker::PhantomData;
 
 use super::castling::Rights;
+use super::lines::Lines;
 use super::special::Exposed;
 use super::variant::Family;
 use super::{Cell, CellSet, Kind, Move, Piece, Variant};
@@ -12,6 +13,7 @@ pub struct Position<V: Variant> {
     by_side: BySide<CellSet>,
     by_kind: [CellSet; Kind::COUNT],
     kinds: [Option<Kind>; Cell::COUNT],
+    pub(super) lines: Lines,
     kings: BySide<Cell>,
     pieces_key: u64,
     pub(super) mover: Side,
@@ -28,6 +30,7 @@ impl<V: Variant> Position<V> {
             by_side: BySide::default(),
             by_kind: [CellSet::EMPTY; Kind::COUNT],
             kinds: [None; Cell::COUNT],
+            lines: Lines::EMPTY,
             kings: BySide([Cell::CENTRE; 2]),
             pieces_key: 0,
             mover: Side::White,
@@ -144,6 +147,7 @@ impl<V: Variant> Position<V> {
     fn toggle(&mut self, cell: Cell, piece: Piece) {
         self.by_side[piece.side] ^= CellSet::single(cell);
         self.by_kind[piece.kind as usize] ^= CellSet::single(cell);
+        self.lines.toggle(cell);
         self.pieces_key ^= mix((cell.index() << 8 | (piece.kind as usize) << 1 | piece.side as usize) as u64);
     }
 

@@ -1,6 +1,6 @@
 //! Checks on positions that come from text. Move generation relies on them.
 
-use super::geometry::{ahead, between, orthogonal_slides};
+use super::geometry::{ahead, between};
 use super::special::{Exposed, SpecialCapture};
 use super::variant::{Family, cell_name};
 use super::{Kind, Piece, Position, Variant};
@@ -62,7 +62,7 @@ impl<V: Variant> Position<V> {
                         || V::RULES.wide_en_passant && kind == Kind::Elephant && went(2)
                         || kind == Kind::Almogaver
                             && origin.distance(victim) == 2
-                            && orthogonal_slides(origin, self.occupied()).contains(victim);
+                            && self.lines.orthogonal_slides(origin).contains(victim);
                 is_its_move && (between(origin, victim).with(origin) & self.occupied()).is_empty()
             }
             SpecialCapture::Scornful { capturer } => {

@@ -96,6 +96,8 @@ pub(crate) struct Training {
     pub batch_size: usize,
     pub reuse: f64,
     pub td_lambda: f32,
+    pub late_td_lambda: f32,
+    pub late_games: u64,
     pub horizon: Horizon,
     pub decay_share: f64,
     pub final_rate_share: f64,
@@ -162,6 +164,8 @@ impl Settings {
                 batch_size: 512,
                 reuse: 2.0,
                 td_lambda: 0.95,
+ late_td_lambda: 0.75,
+ late_games: 30_000,
                 horizon: Horizon::FirstBudget,
                 decay_share: 0.5,
                 final_rate_share: 0.05,
@@ -194,6 +198,12 @@ impl Replay {
 }
 
 impl Training {
+    /// The λ of a game's value targets. Long traces start learning off, and later only add noise.
+    pub fn lambda_of_game(&self, id: u64) -> f32 {
+        let progress = (id as f32 / self.late_games as f32).min(1.0);
+        self.td_lambda + progress * (self.late_td_lambda - self.td_lambda).min(0.0)
+    }
+
     /// The share of the learning rate in use when `progress` of the horizon has passed.
     pub fn rate_share(&self, progress: f64) -> f64 {
         ((1.0 - progress) / self.decay_share.max(f64::MIN_POSITIVE)).clamp(self.final_rate_share, 1.0)

@@ -1,0 +1,126 @@
+//! What one side attacks, in the forms that the features read.
+
+use vibria_rules::hex::{Cell, CellSet, Kind, Piece, Position, Variant};
+use vibria_rules::{BySide, Side};
+
+pub(super) struct Control {
+    /// By at least one, two and three pieces.
+    pub attacked: CellSet,
+    pub twice: CellSet,
+    thrice: CellSet,
+    /// By anything but the king.
+    pub escorted: CellSet,
+    pub by_rank: [CellSet; 10],
+    /// The hexes ahead of a pawn, on its column and the two beside it. An enemy pawn elsewhere is passed.
+    pub before_pawns: CellSet,
+    /// The bits of one more than the lowest rank that attacks each hex.
+    lowest_rank_bits: [CellSet; 4],
+    /// The pieces, other than pawns and king, that attack a neighbour of the enemy king.
+    pub besiegers: usize,
+}
+
+impl Control {
+    /// Tells `on_officer` the rank, hex and attacks of each piece that is no pawn.
+    #[inline(always)]
+    pub fn of<V: Variant>(
+        position: &Position<V>,
+        side: Side,
+        mut on_officer: impl FnMut(usize, Cell, CellSet),
+    ) -> Self {
+        let [mut attacked, mut twice, mut thrice, mut escorted, mut before_pawns] = [CellSet::EMPTY; 5];
+        let (mut by_rank, mut lowest_rank_bits, mut besiegers) = ([CellSet::EMPTY; 10], [CellSet::EMPTY; 4], 0);
+        let zone = position.king_zone(!side);
+        for (rank, &kind) in V::KINDS.iter().enumerate() {
+            escorted = attacked;
+            for cell in position.pieces(side, kind) {
+                let attacks = position.attacks(Piece { side, kind }, cell);
+                (attacked, twice, thrice) = (attacked | attacks, twice | attacked & attacks, thrice | twice & attacks);
+                by_rank[rank] |= attacks;
+                if kind == Kind::Pawn {
+                    before_pawns |= FRONTS[side][cell.index()];
+                } else {
+                    besiegers += usize::from(kind != Kind::King && !(attacks & zone).is_empty());
+                    on_officer(rank, cell, attacks);
+                }
+            }
+            for (bit, cells) in lowest_rank_bits.iter_mut().enumerate() {
+                if (rank + 1) >> bit & 1 == 1 {
+                    *cells |= attacked ^ escorted;
+                }
+            }
+        }
+        Self { attacked, twice, thrice, escorted, by_rank, before_pawns, lowest_rank_bits, besiegers }
+    }
+
+    /// Up to two.
+    #[inline(always)]
+    pub fn attackers(&self, cell: Cell) -> usize {
+        usize::from(self.attacked.contains(cell)) + usize::from(self.twice.contains(cell))
+    }
+
+    /// A rank plus one, or 0 if there is no attacker.
+    #[inline(always)]
+    pub fn lowest_attacker(&self, cell: Cell) -> usize {
+        (0..4).map(|bit| usize::from(self.lowest_rank_bits[bit].contains(cell)) << bit).sum()
+    }
+
+    /// For each hex: these attackers, up to three, plus four times the enemy's `lowest_attacker`.
+    #[inline(always)]
+    pub fn contest(&self, enemy: &Self) -> [u8; 256] {
+        let [bit_2, bit_3, bit_4, bit_5] = enemy.lowest_rank_bits;
+        to_bytes([self.attacked ^ self.twice ^ self.thrice, self.twice, bit_2, bit_3, bit_4, bit_5])
+    }
+}
+
+/// The hexes straight ahead of `cell` for `side`, on the largest board.
+#[inline(always)]
+pub(super) fn path_of(cell: Cell, side: Side) -> CellSet {
+    PATHS[side][cell.index()]
+}
+
+static PATHS: BySide<[CellSet; 256]> = hexes_ahead(0);
+static FRONTS: BySide<[CellSet; 256]> = hexes_ahead(1);
+
+/// For each hex, those on a later line and at most `spread` columns away.
+const fn hexes_ahead(spread: i8) -> BySide<[CellSet; 256]> {
+    let (mut sets, mut place) = ([[CellSet::EMPTY; 256]; 2], 0);
+    while place < 15 * 29 {
+        let (column, line) = ((place / 29) as i8, (place % 29) as i8);
+        let (from, mut other) = (Cell::at(column, line), 0);
+        while let Some(from) = from
+            && other < (2 * spread + 1) * (28 - line)
+        {
+            let (across, along) = (other % (2 * spread + 1) - spread, 1 + other / (2 * spread + 1));
+            if let Some(to) = Cell::at(column + across, line + along) {
+                let (white, black) = (from.index(), from.seen_by(Side::Black).index());
+                sets[0][white] = sets[0][white].with(to);
+                sets[1][black] = sets[1][black].with(to.seen_by(Side::Black));
+            }
+            other += 1;
+        }
+        place += 1;
+    }
+    BySide(sets)
+}
+
+/// Gives each hex a byte whose bit `n` says whether the hex is in set `n`.
+#[inline(always)]
+fn to_bytes(sets: [CellSet; 6]) -> [u8; 256] {
+    let mut bytes = [0; 256];
+    for (word, cells) in bytes.as_chunks_mut::<64>().0.iter_mut().take(3).enumerate() {
+        for (eighth, cells) in cells.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            let spread = |set: CellSet| BITS_AS_BYTES[usize::from(set.words()[word].to_le_bytes()[eighth])];
+            *cells = (0..6).fold(0, |sum, bit| sum | spread(sets[bit]) << bit).to_le_bytes();
+        }
+    }
+    bytes
+}
+
+static BITS_AS_BYTES: [u64; 256] = {
+    let (mut table, mut bits) = ([0; 256], 1);
+    while bits < 256 {
+        table[bits] = table[bits / 2] << 8 | bits as u64 & 1;
+        bits += 1;
+    }
+    table
+};

@@ -1,0 +1,126 @@
+//! The features of moves, as the side to move sees the board.
+
+use multiversion::multiversion;
+use vibria_rules::hex::{Cell, CellSet, Kind, Move, Piece, Position, Variant};
+use vibria_rules::{BySide, Game};
+
+use super::control::Control;
+use super::{Families, Family, NEIGHBOURS, free_neighbours, rank_at};
+
+/// Columns apart times 15, plus whole hexes apart along a column.
+const OFFSETS: usize = 15 * 15;
+const CASTLINGS: usize = 24;
+
+impl<V: Variant> Families<V> {
+    /// Rank and hex.
+    const ORIGIN: Family<2> = Family::first([Self::RANKS, Cell::COUNT]);
+    const DESTINATION: Family<2> = Self::ORIGIN.then([Self::RANKS, Cell::COUNT]);
+    /// Rank, the origin's lowest-ranked attacker and defenders, and whether the piece is a passed pawn.
+    const ESCAPE: Family<4> = Self::DESTINATION.then([Self::RANKS, Self::MAYBE_RANK, 3, 2]);
+    /// Rank, victim, and the destination's lowest-ranked attacker and other defenders.
+    const EXCHANGE: Family<4> = Self::ESCAPE.then([Self::RANKS, Self::MAYBE_RANK, Self::MAYBE_RANK, 3]);
+    /// Rank, and the destination's offset from the enemy king.
+    const AIM: Family<2> = Self::EXCHANGE.then([Self::RANKS, OFFSETS]);
+    /// Rank; 0, or for a check one more than the king's free neighbours; whether the destination is attacked;
+    /// and whether the piece would attack a higher rank from there, other than the king.
+    const CHECK: Family<4> = Self::AIM.then([Self::RANKS, NEIGHBOURS + 1, 2, 2]);
+    /// These two take the place of `CHECK`. The new rank, and whether the destination is attacked.
+    const PROMOTION: Family<2> = Self::CHECK.then([Self::RANKS, 2]);
+    pub(super) const CASTLING: Family<1> = Self::PROMOTION.then([CASTLINGS]);
+}
+
+#[multiversion(targets("x86_64+avx2+popcnt+lzcnt+bmi1+bmi2"))]
+pub(super) fn encode_moves<V: Variant>(
+    position: &Position<V>,
+    control: &BySide<Control>,
+    moves: &[Move],
+    features: &mut Vec<u16>,
+) {
+    let mover = position.side_to_move();
+    let (own, enemy, enemy_king) = (&control[mover], &control[!mover], position.king(!mover));
+    let (contest, offsets, victims) = (own.contest(enemy), offsets_from(enemy_king), victims(position));
+    let (screens, menacing) = (position.screens(!mover), menacing_hexes(position));
+    let (check_with_room, first) = (1 + free_neighbours(position, control, !mover), features.len());
+    features.resize(first + 6 * moves.len(), 0);
+    let mut slots = features[first..].as_chunks_mut::<6>().0.iter_mut();
+    for same_piece in moves.chunk_by(|a, b| a.origin() == b.origin()) {
+        let from = same_piece[0].origin();
+        let Some(kind) = position.kind_at(from) else { continue };
+        let (rank, attacker) = (rank_at(position, from), usize::from(contest[from.index()] >> 2));
+        let is_passed = usize::from(kind == Kind::Pawn && !enemy.before_pawns.contains(from));
+        let origin = Families::<V>::ORIGIN.feature([rank, from.seen_by(mover).index()]);
+        let escape = Families::<V>::ESCAPE.feature([rank, attacker, own.attackers(from), is_passed]);
+        let (covered, menacing) = (position.attacks(Piece { side: mover, kind }, from), &menacing[rank]);
+        // A screen's move nearly always uncovers a check.
+        let checking = if screens.contains(from) {
+            Position::<V>::BOARD
+        } else {
+            position.attacks(Piece { side: !mover, kind }, enemy_king)
+        };
+        for (candidate, slot) in same_piece.iter().zip(slots.by_ref()) {
+            let to = candidate.destination();
+            let [contest, offset, victim] = [&contest, &offsets, &victims].map(|bytes| usize::from(bytes[to.index()]));
+            let (attacker, defenders) = (contest >> 2, ((contest & 3) - usize::from(covered.contains(to))).min(2));
+            let (attacked, check) = (usize::from(attacker > 0), usize::from(checking.contains(to)) * check_with_room);
+            let detail = match (candidate.promotion(), candidate.castling()) {
+                (None, None) => Families::<V>::CHECK.feature([rank, check, attacked, menacing.contains(to).into()]),
+                (Some(kind), _) => Families::<V>::PROMOTION.feature([Families::<V>::RANK_OF[kind as usize], attacked]),
+                (_, Some(castling)) => Families::<V>::CASTLING.feature([castling]),
+            };
+            *slot = [
+                origin,
+                escape,
+                Families::<V>::DESTINATION.feature([rank, to.seen_by(mover).index()]),
+                Families::<V>::EXCHANGE.feature([rank, victim, attacker, defenders]),
+                Families::<V>::AIM.feature([rank, offset]),
+                detail,
+            ];
+        }
+    }
+}
+
+/// Each hex's column and line, laid out for vector instructions.
+static COORDINATES: [[u8; 256]; 2] = {
+    let (mut coordinates, mut place) = ([[0; 256]; 2], 0);
+    while place < 15 * 29 {
+        if let Some(cell) = Cell::at((place / 29) as i8, (place % 29) as i8) {
+            (coordinates[0][cell.index()], coordinates[1][cell.index()]) = ((place / 29) as u8, (place % 29) as u8);
+        }
+        place += 1;
+    }
+    coordinates
+};
+
+#[inline(always)]
+fn offsets_from(king: Cell) -> [u8; 256] {
+    let (mut offsets, [columns, lines]) = ([0; 256], &COORDINATES);
+    for index in 0..192 {
+        offsets[index] = columns[index].abs_diff(king.column() as u8) * 15 + lines[index].abs_diff(king.line() as u8) / 2;
+    }
+    offsets
+}
+
+/// For each hex, the rank of an enemy on it plus one, or 0.
+#[inline(always)]
+fn victims<V: Variant>(position: &Position<V>) -> [u8; 256] {
+    let mut victims = [0; 256];
+    for cell in position.army(!position.side_to_move()) {
+        victims[cell.index()] = 1 + rank_at(position, cell) as u8;
+    }
+    victims
+}
+
+/// For each rank of the side to move, the hexes from which it would attack a higher rank other than the king.
+#[inline(always)]
+fn menacing_hexes<V: Variant>(position: &Position<V>) -> [CellSet; 10] {
+    let (enemy, mut hexes, mut higher) = (!position.side_to_move(), [CellSet::EMPTY; 10], CellSet::EMPTY);
+    for (rank, &kind) in V::KINDS.iter().enumerate().rev().skip(1) {
+        if !position.pieces(!enemy, kind).is_empty() {
+            for cell in higher {
+                hexes[rank] |= position.attacks(Piece { side: enemy, kind }, cell);
+            }
+        }
+        higher |= position.pieces(enemy, kind);
+    }
+    hexes
+}
