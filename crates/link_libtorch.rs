@@ -5,7 +5,8 @@ use std::env;
 fn main() {
     println!("cargo::rerun-if-changed=../link_libtorch.rs");
     let Ok(folder) = env::var("DEP_TCH_LIBTORCH_LIB") else { return };
-    println!("cargo::rustc-link-arg=-Wl,-rpath,{folder}");
+    // The first is where scripts/package puts it.
+    println!("cargo::rustc-link-arg=-Wl,-rpath,$ORIGIN/../libtorch/lib:{folder}");
     if env::var("CARGO_CFG_TARGET_OS").as_deref() == Ok("linux") {
         // Nothing calls libtorch.so, so the linker would drop it, and CUDA with it.
         println!("cargo::rustc-link-arg=-Wl,--push-state,--no-as-needed,-ltorch,--pop-state");

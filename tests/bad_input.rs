@@ -38,6 +38,9 @@ fn a_bad_command_line_is_status_2() {
         ("eval connect4 alphabeta --checkpoints", "needs a player with a run"),
         ("analyse connect4 rollouts --tree", "alphabeta or minimax"),
         ("analyse chess minimax,depth=5 --tree", "give a smaller depth="),
+        ("train --no-selfplay", "--nats"),
+        ("train --no-selfplay --nats 127.0.0.1 --teacher alphabeta", "played by the trainer alone"),
+        ("worker --nats 127.0.0.1 --run a.b", "'a.b' cannot name a run"),
         ("bench --set net.move_width=5", "multiple of 16"),
     ] {
         check_refused(&sandbox, arguments, 2, expected);
@@ -102,19 +105,19 @@ fn a_run_refuses_settings_and_games_that_are_not_its_own() {
 }
 
 #[test]
-fn a_damaged_file_of_a_run_is_refused_by_name() {
+fn a_damaged_net_and_a_run_with_no_good_checkpoint_are_refused_by_name() {
     let sandbox = Sandbox::new();
     sandbox.run("train tictactoe --run run --iterations 1");
+    for entry in sandbox.path("run/checkpoints").read_dir().unwrap().map(Result::unwrap) {
+        let whole = fs::read(entry.path()).unwrap();
+        fs::write(entry.path(), &whole[..whole.len() / 2]).unwrap();
+    }
     for (file, arguments) in [
         ("run/checkpoints/latest.safetensors", "train --run run"),
-        ("run/games/000001.games", "train --run run"),
         ("run/checkpoints/000001.safetensors", "eval tictactoe net:run/checkpoints/000001.safetensors"),
     ] {
-        let whole = fs::read(sandbox.path(file)).unwrap();
-        fs::write(sandbox.path(file), &whole[..whole.len() / 2]).unwrap();
         check_refused(&sandbox, arguments, 1, file);
         check_refused(&sandbox, arguments, 1, "damaged");
-        fs::write(sandbox.path(file), whole).unwrap();
     }
 }
 

@@ -13,6 +13,15 @@ fn moves_and_perft_print_their_results_alone() {
 }
 
 #[test]
+fn the_version_names_libtorch_and_completions_name_the_flags() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run("--version").ends_with(" (libtorch 2.11.0)\n"));
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(sandbox.run(&format!("completions {shell}")).contains("no-selfplay"));
+    }
+}
+
+#[test]
 fn bench_reports_every_rate() {
     let report = Sandbox::new().json("bench connect4 --time 100ms --threads 2 --json");
     for rate in ["perft_nodes", "alphabeta_nodes", "selfplay_simulations", "training_samples"] {

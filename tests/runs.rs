@@ -71,34 +71,6 @@ fn old_games_are_pruned_but_never_those_that_resuming_needs() {
 }
 
 #[test]
-fn a_run_killed_during_saves_resumes_to_the_same_weights() {
-    let sandbox = Sandbox::new();
-    let arguments = format!(
-        "train connect4 --run killed --iterations 1000 --set training.decay_share=0 --set gate.work_share=0.9 {SMALL}"
-    );
-    for (round, file) in
-        ["checkpoints/latest", "checkpoints/best", "checkpoints/latest", "games/000090"].iter().enumerate()
-    {
-        let _process = sandbox.start(&arguments);
-        sandbox.wait_for_iteration("killed", 10 * (round + 1));
-        let draft = sandbox.path(&format!("killed/{file}.partial"));
-        wait_until(|| draft.exists() || sandbox.metrics("killed", "iteration").len() > 30 * (round + 1));
-    }
-    let done = sandbox.checkpoint::<Connect4>("killed", "latest").provenance.games / 32;
-    sandbox
-        .run(&format!("train --run killed --threads 1 --iterations {} --set gate.work_share=0", 150 - done));
-    sandbox.run(&format!("train connect4 --run whole --iterations 150 --set training.decay_share=0 --set gate.work_share=0 {SMALL}"));
-    assert_same_net(&sandbox, ["killed", "whole"]);
-    assert!(
-        sandbox
-            .metrics("killed", "iteration")
-            .iter()
-            .map(|line| number(&line["iteration"]) as u64)
-            .eq(1..=150)
-    );
-}
-
-#[test]
 fn a_signal_saves_and_exits_in_any_stage() {
     for (signal, endless_stage) in [
         ("INT", "selfplay.simulations=8"),

@@ -90,6 +90,16 @@ impl Sandbox {
             .collect()
     }
 
+    /// The ids of a run's stored games, in order.
+    pub fn game_ids(&self, run: &str) -> Vec<u64> {
+        self.run(&format!("export-games {run} exported.pgn"));
+        let text = fs::read_to_string(self.path("exported.pgn")).unwrap();
+        fs::remove_file(self.path("exported.pgn")).unwrap();
+        text.lines()
+            .filter_map(|line| line.strip_prefix("[Round \"")?.strip_suffix("\"]")?.parse().ok())
+            .collect()
+    }
+
     pub fn wait_for_iteration(&self, run: &str, iteration: usize) {
         wait_until(|| self.metrics(run, "iteration").len() >= iteration);
     }

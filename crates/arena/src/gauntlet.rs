@@ -29,6 +29,8 @@ impl Pair {
 pub struct Gauntlet {
     /// The most openings to play.
     pub openings: usize,
+    /// How many openings to skip, so that a match can be played in parts.
+    pub first_opening: usize,
     /// Decides the openings, and any chance in the players.
     pub seed: u64,
     /// How many games run at once.
@@ -40,7 +42,7 @@ pub struct Gauntlet {
 impl Gauntlet {
     /// A gauntlet of up to `openings` openings.
     pub fn new(openings: usize, seed: u64, threads: usize) -> Self {
-        Self { openings, seed, threads, adjudicates: false }
+        Self { openings, first_opening: 0, seed, threads, adjudicates: false }
     }
 
     /// Plays one contender's match, until it is over or `should_stop`.
@@ -84,11 +86,16 @@ impl Gauntlet {
         should_stop: &(dyn Fn() -> bool + Sync),
         mut on_opening: impl FnMut([(Pair, [History<G>; 2]); N]) -> ControlFlow<()>,
     ) {
-        let supply = Mutex::new((0..self.openings, book.iter().cycle(), Openings::new(self.seed)));
+        let supply = Mutex::new((
+            0..self.first_opening + self.openings,
+            book.iter().cycle(),
+            Openings::new(self.seed),
+        ));
         let next_opening = || {
             let (indices, given, random) = &mut *supply.lock().ok()?;
             Some((indices.next()?, given.next().cloned().unwrap_or_else(|| random.draw())))
         };
+        (0..self.first_opening).for_each(|_| drop(next_opening()));
         let decided = AtomicBool::new(false);
         let should_stop = || decided.load(Relaxed) || should_stop();
         let (sender, receiver) = crossbeam_channel::bounded(self.threads);
@@ -113,7 +120,7 @@ impl Gauntlet {
                     Some(())
                 });
             }
-            let (mut early, mut next) = (BTreeMap::new(), 0);
+            let (mut early, mut next) = (BTreeMap::new(), self.first_opening);
             for (index, pairs) in receiver {
                 early.insert(index, pairs);
                 while let Some(pairs) = early.remove(&next) {

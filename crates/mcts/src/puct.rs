@@ -7,9 +7,17 @@ use crate::SearchSettings;
 use crate::tree::{NodeId, ROOT, Tree, best_of};
 
 /// The edge that maximises Q + c·P·√N / (1 + n). An untried move's Q is the node's, less k·√(prior tried).
-pub(crate) fn select<M: Copy + Eq>(tree: &Tree<M>, node: NodeId, exploration: f32, reduction: f32) -> usize {
+pub(crate) fn select<M: Copy + Eq>(
+    tree: &Tree<M>,
+    node: NodeId,
+    settings: &SearchSettings,
+    has_noise: bool,
+) -> usize {
     let parent = &tree.nodes[node];
-    let urge = exploration * ((parent.visits + parent.leaves_out - 1) as f32 + 0.01).sqrt();
+    let scale = 1.0 - settings.certainty_damping * parent.mean.value.0.powi(2);
+    // Noise is there to get moves tried, which a reduction would undo.
+    let reduction = if has_noise { 0.0 } else { scale * settings.first_play_reduction };
+    let urge = scale * settings.exploration * ((parent.visits + parent.leaves_out - 1) as f32 + 0.01).sqrt();
     let (mut best, mut best_score, mut prior_tried) = (0, f32::MIN, 0.0);
     for (index, (edge, child)) in tree.children(node).enumerate() {
         prior_tried += edge.prior;

@@ -208,11 +208,7 @@ impl<G: Game> Search<G> {
         let edge = match settings.algorithm {
             Algorithm::Gumbel if node == ROOT => self.gumbel_root.select(tree, settings, self.simulations),
             Algorithm::Gumbel => gumbel::select(tree, node, settings),
-            // Noise is there to get moves tried, which a reduction would undo.
-            Algorithm::Puct if node == ROOT && self.plan.root_noise => {
-                puct::select(tree, node, settings.exploration, 0.0)
-            }
-            Algorithm::Puct => puct::select(tree, node, settings.exploration, settings.first_play_reduction),
+            Algorithm::Puct => puct::select(tree, node, settings, node == ROOT && self.plan.root_noise),
         };
         if edge == tree.open_count(node) {
             self.tree.open_next(node);

@@ -24,6 +24,8 @@ pub struct SearchSettings {
     pub exploration: f32,
     /// PUCT: how far below its parent an untried move is valued, once the whole prior has been tried.
     pub first_play_reduction: f32,
+    /// PUCT: both of those are scaled by 1 − this × value², as values lie closer together near a sure result.
+    pub certainty_damping: f32,
     /// PUCT: the share of a noised root's prior that is Dirichlet noise.
     pub noise_share: f32,
     /// PUCT: the sum of the Dirichlet parameters over the legal moves.
@@ -43,6 +45,7 @@ impl Default for SearchSettings {
             prior_temperature: 1.0,
             exploration: 1.1,
             first_play_reduction: 0.2,
+            certainty_damping: 0.0,
             noise_share: 0.25,
             noise_concentration: 10.83,
             considered_moves: 16,

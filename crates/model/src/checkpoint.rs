@@ -1,4 +1,4 @@
-//! The checkpoint file: safetensors, with our own metadata. `docs/runs.md` describes it.
+//! The checkpoint file: safetensors, with our own metadata. `docs/formats.md` describes it.
 
 use std::collections::BTreeMap;
 
@@ -78,6 +78,9 @@ struct ArchitectureKind {
 type Metadata = BTreeMap<String, String>;
 
 impl Checkpoint {
+    /// No file of a net within the limits on its size is longer, so readers need take no more.
+    pub const MOST_BYTES: u64 = 16 << 30;
+
     /// A checkpoint to play with.
     pub fn new(weights: Weights, provenance: Provenance) -> Self {
         Self { weights, provenance, optimiser: Tensors::new(), run_state: None }
@@ -143,7 +146,8 @@ impl Checkpoint {
             SafeTensors::deserialize(bytes).map_err(damaged)?.tensors().into_iter().collect();
 
         require("format version", json_field(&metadata, "format_version")?, FORMAT_VERSION)?;
-        if metadata.remove("checksum") != Some(checksum(&metadata, &views)) {
+        // A fuzzer could never get past the checksum.
+        if metadata.remove("checksum") != Some(checksum(&metadata, &views)) && !cfg!(fuzzing) {
             return Err(CheckpointError::Damaged("its checksum does not match".into()));
         }
         let game = field(&metadata, "game")?;

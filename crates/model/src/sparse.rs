@@ -113,7 +113,8 @@ impl SparseWeights {
             (0..count).map(|_| SPREADS[tensor] * random.random_range(-1.0..1.0)).collect()
         });
         // Lane 0 is linear. Wiring it to the outputs gives every feature a gradient from the first step.
-        let ([position_embedding, value_head, _, _, _, policy_head], width) = (&mut values, shape.widths.position_width);
+        let ([position_embedding, value_head, _, _, _, policy_head], width) =
+            (&mut values, shape.widths.position_width);
         (value_head[0], value_head[2 * width], policy_head[0]) = (0.75, -0.75, 1.0);
         for twins in position_embedding.chunks_exact_mut(2 * width).filter(|_| shape.input.has_twins) {
             twins.copy_within(..width, width);

@@ -20,7 +20,8 @@ const ROLLOUT_EXPLORATION: f32 = 3.0;
 /// A policy learned from a few simulations a move is too narrow for a longer search, so play widens it.
 fn net_settings() -> SearchSettings {
     let mut settings = SearchSettings::default();
-    (settings.exploration, settings.prior_temperature) = (1.6, 1.3);
+    (settings.exploration, settings.prior_temperature) = (1.0, 1.35);
+    (settings.first_play_reduction, settings.certainty_damping) = (0.08, 0.8);
     settings
 }
 

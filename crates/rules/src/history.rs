@@ -4,6 +4,8 @@ use crate::error::excerpt;
 use crate::text::plain;
 use crate::{Ending, Game, RulesError, Side};
 
+const LONGEST_POSITION: usize = 1 << 16;
+
 /// A game so far: where it began, the moves played and the position reached.
 ///
 /// It displays as the position text of the position reached.
@@ -23,16 +25,17 @@ impl<G: Game> History<G> {
 
     /// Reads `startpos` or the game's position text.
     pub fn parse(text: &str) -> Result<Self, RulesError> {
+        let refuse =
+            |text: &str, cause| RulesError::IllegalPosition { game: G::NAME, text: excerpt(text), cause };
+        if text.len() > LONGEST_POSITION {
+            return Err(refuse(text, "it is longer than the limit of 64 KiB".into()));
+        }
         let text: String = text.chars().map(plain).collect();
         let text = text.trim();
         if text.eq_ignore_ascii_case("startpos") {
             return Ok(Self::default());
         }
-        G::read_position(text).map_err(|cause| RulesError::IllegalPosition {
-            game: G::NAME,
-            text: excerpt(text),
-            cause,
-        })
+        G::read_position(text).map_err(|cause| refuse(text, cause))
     }
 
     pub(crate) fn from_joined_moves(text: &str) -> Result<Self, String> {

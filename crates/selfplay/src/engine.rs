@@ -1,15 +1,16 @@
 //! What searches for a run's games: its own net, or a teacher.
 
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use vibria_model::{BatchEvaluator, Encode, EvaluationError, GridBatch, ResnetWeights, SparseNet, Weights};
+use vibria_model::{
+    BatchEvaluator, Checkpoint, Encode, EvaluationError, GridBatch, ResnetWeights, SparseNet, Weights,
+};
 use vibria_net::{Device, Devices, Precision, ResnetEvaluator};
 use vibria_players::{Limits, Loader, Net, PlayerKind};
 
 use crate::TrainError;
-use crate::folder::{best_checkpoint, read_checkpoint};
+use crate::folder::{best_checkpoint, read_checkpoint, read_within};
 use crate::settings::Settings;
 use crate::shipped::shipped_net;
 
@@ -97,10 +98,10 @@ impl Loader for LocalLoader {
         match Path::new(path) {
             folder if folder.is_dir() => {
                 let best = best_checkpoint(folder);
-                fs::read(&best)
+                read_within(&best, Checkpoint::MOST_BYTES)
                     .map_err(|error| format!("it is not a run folder ({}: {error})", best.display()))
             }
-            file => fs::read(file).map_err(|error| error.to_string()),
+            file => read_within(file, Checkpoint::MOST_BYTES).map_err(|error| error.to_string()),
         }
     }
 

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use vibria_model::EvaluationError;
 use vibria_net::NetError;
+use vibria_relay::RelayError;
 
 use crate::SettingsError;
 
@@ -22,6 +23,18 @@ pub enum TrainError {
         /// Why not.
         cause: String,
     },
+    /// A checkpoint or a file of games is not as it was written.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Damaged {
+        /// Which.
+        path: PathBuf,
+        /// How that shows.
+        cause: String,
+    },
+    /// The NATS server cannot be used.
+    #[error(transparent)]
+    Relay(#[from] RelayError),
     /// The loss or the weights are no longer sane numbers.
     #[error(
         "training diverged: {0}. The run's last good checkpoint is kept; try a lower optimiser.learning_rate"

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::Write;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use vibria_model::{Checkpoint, Encode};
+use vibria_model::{Checkpoint, CheckpointError, Encode};
 use vibria_rules::Game;
 
+use crate::envelope::EnvelopeError;
 use crate::error::at;
 use crate::shard::Shard;
 use crate::{Overrides, TrainError};
@@ -36,7 +37,7 @@ pub fn stored_game(folder: &Path) -> Option<String> {
 
 /// A run folder that no other process is training in.
 pub(crate) struct RunFolder {
-    path: PathBuf,
+    pub path: PathBuf,
     /// The system releases it when the process ends, however that happens.
     _lock: File,
 }
@@ -95,6 +96,11 @@ impl RunFolder {
         named_checkpoint(&self.path, "latest")
     }
 
+    /// What `latest` was until the last save.
+    pub fn previous(&self) -> PathBuf {
+        named_checkpoint(&self.path, "previous")
+    }
+
     pub fn candidate(&self, iteration: u64) -> PathBuf {
         named_checkpoint(&self.path, &format!("{iteration:06}"))
     }
@@ -103,28 +109,45 @@ impl RunFolder {
         self.path.join(format!("games/{iteration:06}.games"))
     }
 
-    /// Deletes the oldest shards beyond `kept_bytes`, counting back from `newest`, except the `needed` newest.
-    pub fn prune_shards(&self, newest: u64, needed: u64, kept_bytes: u64) -> Result<(), TrainError> {
-        let mut total = 0;
-        for iteration in (1..=newest).rev() {
-            let path = self.shard(iteration);
-            let Ok(file) = fs::metadata(&path) else { break };
-            total += file.len();
-            if total > kept_bytes && newest - iteration >= needed {
-                at(&path, fs::remove_file(&path))?;
+    /// Replaces `latest`, and keeps the old one as `previous`.
+    pub fn replace_latest(&self, bytes: &[u8]) -> Result<(), TrainError> {
+        let (latest, previous) = (self.latest(), self.previous());
+        if latest.exists() {
+            let _ = fs::remove_file(&previous);
+            // Some file systems have no links.
+            if fs::hard_link(&latest, &previous).is_err() {
+                write_atomically(&previous, &at(&latest, fs::read(&latest))?)?;
             }
         }
-        Ok(())
+        write_atomically(&latest, bytes)
     }
 
-    pub fn read_shard<G: Encode>(&self, iteration: u64) -> Result<Shard, TrainError> {
-        read_shard::<G>(&self.shard(iteration))
+    /// Moves a file into `damaged/`, under a name that is free there, and says so.
+    pub fn set_aside(&self, path: &Path, cause: &str) -> Result<String, TrainError> {
+        let (folder, name) = (self.path.join("damaged"), path.file_name().unwrap_or_default().display());
+        let mut names = (1..).map(|number| folder.join(format!("{name}.{number}")));
+        let free = names.find(|path| !path.exists()).expect("numbers do not run out");
+        at(path, fs::create_dir_all(&folder).and_then(|()| fs::rename(path, &free)))?;
+        Ok(format!("{}: {cause}. It is set aside as {}.", path.display(), free.display()))
+    }
+
+    /// Deletes what a killed process was in the middle of writing.
+    pub fn remove_drafts(&self) {
+        let entries =
+            ["checkpoints", "games"].into_iter().flat_map(|name| self.path.join(name).read_dir()).flatten();
+        for path in entries.flatten().map(|entry| entry.path()).filter(|path| *path == unfinished(path)) {
+            let _ = fs::remove_file(path);
+        }
     }
 }
 
 /// The shards that the run in `folder` has kept, oldest first.
 pub(crate) fn shard_paths(folder: &Path) -> Result<Vec<PathBuf>, TrainError> {
-    Ok(numbered_files(&folder.join("games"), "games")?.into_values().collect())
+    Ok(numbered_shards(folder)?.into_values().collect())
+}
+
+pub(crate) fn numbered_shards(folder: &Path) -> Result<BTreeMap<u64, PathBuf>, TrainError> {
+    numbered_files(&folder.join("games"), "games")
 }
 
 /// Its numbered checkpoints, by iteration.
@@ -141,7 +164,10 @@ fn numbered_files(folder: &Path, extension: &str) -> Result<BTreeMap<u64, PathBu
 
 pub(crate) fn read_shard<G: Game>(path: &Path) -> Result<Shard, TrainError> {
     let shard =
-        Shard::from_bytes(&at(path, fs::read(path))?).map_err(|cause| TrainError::file(path, cause))?;
+        Shard::from_bytes(&at(path, read_within(path, Shard::MOST_BYTES))?).map_err(|error| match error {
+            EnvelopeError::Damaged(_) => TrainError::Damaged { path: path.into(), cause: error.to_string() },
+            _ => TrainError::file(path, error),
+        })?;
     if shard.game != G::NAME {
         return Err(TrainError::file(path, format!("it holds games of {}, not {}", shard.game, G::NAME)));
     }
@@ -149,7 +175,26 @@ pub(crate) fn read_shard<G: Game>(path: &Path) -> Result<Shard, TrainError> {
 }
 
 pub(crate) fn read_checkpoint<G: Encode>(path: &Path) -> Result<Checkpoint, TrainError> {
-    Checkpoint::from_bytes::<G>(&at(path, fs::read(path))?).map_err(|error| TrainError::file(path, error))
+    Checkpoint::from_bytes::<G>(&at(path, read_within(path, Checkpoint::MOST_BYTES))?).map_err(|error| {
+        match error {
+            CheckpointError::Damaged(_) => {
+                TrainError::Damaged { path: path.into(), cause: error.to_string() }
+            }
+            _ => TrainError::file(path, error),
+        }
+    })
+}
+
+/// A file's bytes, unless there are more than `most_bytes`.
+pub(crate) fn read_within(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    // A pipe has no length to look at.
+    if file.metadata()?.len() > most_bytes
+        || file.take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes
+    {
+        return Err(io::Error::other(format!("it is longer than the limit of {} GiB", most_bytes >> 30)));
+    }
+    Ok(bytes)
 }
 
 /// Replaces a file, so that after a crash at any moment it is whole: either the old one or the new.
@@ -163,7 +208,8 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), TrainErr
         fs::rename(&draft, path)?;
         File::open(folder)?.sync_all()
     };
-    at(path, write())
+    // On a full disk, half a file only makes matters worse.
+    at(path, write().inspect_err(|_| _ = fs::remove_file(&draft)))
 }
 
 fn unfinished(path: &Path) -> PathBuf {

@@ -5,10 +5,13 @@ use std::time::Instant;
 
 use serde::Serialize;
 use vibria_arena::{Entrant, Gauntlet, Hypothesis, Matchup, Ratings, Rung, Scores, Sprt};
+use vibria_model::Checkpoint;
 use vibria_players::{Contender, Playable};
+use vibria_relay::Relay;
 use vibria_rules::mix;
 
 use crate::metrics::RatingMetrics;
+use crate::remote::GateHelpers;
 use crate::settings;
 use crate::state::{LadderRecord, MatchRecord};
 
@@ -77,6 +80,8 @@ pub(crate) struct Gate<'a, G: Playable> {
     pub iteration: u64,
     pub candidate: Contender<G>,
     pub best: Contender<G>,
+    /// How to reach workers that can share the games, and the two nets for them.
+    pub workers: Option<(&'a dyn Relay, [Checkpoint; 2])>,
     pub seed: u64,
     pub threads: usize,
     /// The time allowed. When it is up, the games so far decide.
@@ -90,6 +95,7 @@ pub(crate) struct GateOutcome {
     pub verdict: Verdict,
     /// The candidate's and the best's.
     pub scores: [Scores; 2],
+    pub remote_openings: u64,
 }
 
 type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -99,7 +105,7 @@ impl<G: Playable> Gate<'_, G> {
         let (started, seconds) = (Instant::now(), self.seconds);
         let has_used = |share: f64| should_stop() || started.elapsed().as_secs_f64() >= share * seconds;
         let rung = Rung::new(self.record.rung).unwrap_or_default();
-        let (verdict, scores) = self.compare(rung, &|| has_used(COMPARISON_SHARE));
+        let (verdict, scores, remote_openings) = self.compare(rung, &|| has_used(COMPARISON_SHARE));
         let openings_a_second = (scores[0].count() as f64).max(0.5) / started.elapsed().as_secs_f64();
         let highest = highest_affordable(rung, openings_a_second * COMPARISON_SHARE * seconds);
 
@@ -111,19 +117,38 @@ impl<G: Playable> Gate<'_, G> {
         self.climb(rung, scores[usize::from(!promoted)].mean(), highest, &|| has_used(1.0));
         let nearest = self.record.ratings().nearest_rung(Entrant::Net(self.record.best));
         self.record.rung = nearest.unwrap_or(rung).number().min(highest);
-        GateOutcome { record: self.record, rung, verdict, scores }
+        GateOutcome { record: self.record, rung, verdict, scores, remote_openings }
     }
 
-    fn compare(&mut self, rung: Rung, should_stop: Stop<'_>) -> (Verdict, [Scores; 2]) {
+    fn compare(&mut self, rung: Rung, should_stop: Stop<'_>) -> (Verdict, [Scores; 2], u64) {
         let (mut comparison, mut scores) = (Comparison::new(self.settings.margin), <[Scores; 2]>::default());
-        let gauntlet = Gauntlet::new(self.settings.most_openings, self.seed, self.threads);
-        gauntlet.play([&self.candidate, &self.best], &rung.contender(), should_stop, |pairs| {
-            scores.iter_mut().zip(&pairs).for_each(|(scores, pair)| scores.add(pair.score()));
-            comparison.add(pairs[0].score(), pairs[1].score())
+        let (most, mut remote_openings) = (self.settings.most_openings, 0);
+        let mut helpers = self.workers.take().and_then(|(relay, nets)| {
+            GateHelpers::hire(relay, nets.map(|net| net.to_bytes::<G>()), rung, self.seed, self.threads..most)
+                .ok()
         });
+        let (mut next, mut flow) = (0, ControlFlow::Continue(()));
+        let mut count = |pair: [f64; 2]| {
+            scores.iter_mut().zip(pair).for_each(|(scores, score)| scores.add(score));
+            comparison.add(pair[0], pair[1])
+        };
+        while flow.is_continue() && next < most && !should_stop() {
+            if let Some(pair) = helpers.as_mut().and_then(|helpers| helpers.scores(next)) {
+                (flow, next, remote_openings) = (count(pair), next + 1, remote_openings + 1);
+                continue;
+            }
+            // With helpers, one round at a time, to see what they have done meanwhile.
+            let openings = if helpers.is_some() { self.threads } else { most }.min(most - next);
+            let mut gauntlet = Gauntlet::new(openings, self.seed, self.threads);
+            (gauntlet.first_opening, next) = (next, next + openings);
+            gauntlet.play([&self.candidate, &self.best], &rung.contender(), should_stop, |pairs| {
+                flow = count(pairs.map(|pair| pair.score()));
+                flow
+            });
+        }
         self.record.add(Some(self.iteration), rung, &scores[0]);
         self.record.add(Some(self.record.best), rung, &scores[1]);
-        (comparison.verdict(), scores)
+        (comparison.verdict(), scores, remote_openings)
     }
 
     /// Takes the best net up the ladder while it wins clearly, and measures each step the first time.

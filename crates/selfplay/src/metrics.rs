@@ -19,6 +19,8 @@ pub enum Event {
     Iteration(IterationMetrics),
     /// A gate has decided.
     Gate(GateMetrics),
+    /// Something that the user should know, and that does not stop the run.
+    Notice(String),
     /// Sent about once a second while games are being played.
     Speed(Speed),
     /// Sent several times a second.
@@ -79,6 +81,10 @@ pub struct IterationMetrics {
     pub new_games: u64,
     /// Those that the teacher played.
     pub teacher_games: u64,
+    /// Those that workers played.
+    pub remote_games: u64,
+    /// Workers' games that were dropped since the last iteration, by cause.
+    pub dropped_games: BTreeMap<String, u64>,
     /// The earlier games that were reanalysed.
     pub refreshed_games: u64,
     /// The moves in the new games.
@@ -122,6 +128,7 @@ impl IterationMetrics {
         };
         for game in games {
             metrics.teacher_games += u64::from(game.by_teacher);
+            metrics.remote_games += u64::from(game.is_remote());
             metrics.plies += (game.opening.len() + game.turns.len()) as u64;
             metrics.simulations += game.simulations;
             *metrics.endings.entry(game.cause.clone()).or_default() += 1;
@@ -150,6 +157,8 @@ pub struct GateMetrics {
     pub opponent: String,
     /// The games that each net played.
     pub gate_games: u64,
+    /// Those of them that workers played.
+    pub remote_games: u64,
     /// The candidate's score, from 0 to 1.
     pub candidate_score: f64,
     /// The score of the net that was best until now.

@@ -1,5 +1,9 @@
 //! Every random choice follows from the run's seed and a count, so there is no random state to save.
 
+use std::hash::{BuildHasher, RandomState};
+use std::process;
+use std::time::SystemTime;
+
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use vibria_rules::mix;
@@ -23,4 +27,9 @@ pub(crate) fn seed(run_seed: u64, purpose: Purpose, number: u64) -> u64 {
 
 pub(crate) fn random(run_seed: u64, purpose: Purpose, number: u64) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed(run_seed, purpose, number))
+}
+
+/// For names that must differ between processes.
+pub(crate) fn unrepeatable() -> u64 {
+    RandomState::new().hash_one((process::id(), SystemTime::now()))
 }

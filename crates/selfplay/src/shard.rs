@@ -1,19 +1,20 @@
-//! Self-play games as they are stored: one file for each iteration. `docs/runs.md` describes the format.
+//! Self-play games as they are stored: one file for each iteration. `docs/formats.md` describes the format.
 
-use bincode::config::{Configuration, Limit, LittleEndian, Varint};
 use serde::{Deserialize, Serialize};
 use vibria_rules::{Game, History, Value, Wdl};
 
-const MAGIC: &[u8; 8] = b"VIBGAMES";
-const VERSION: u32 = 1;
-const ENCODING: Configuration<LittleEndian, Varint, Limit<{ 20 << 30 }>> =
-    bincode::config::standard().with_limit();
+use crate::envelope::{self, Envelope, EnvelopeError};
+
+const ENVELOPE: Envelope = Envelope { magic: b"VIBGAMES", version: 1, most_bytes: Shard::MOST_BYTES };
+/// The most random moves and searched ones that the settings allow together.
+const MOST_PLIES: usize = 4000;
 
 /// A stored probability of 1.
 pub(crate) const CERTAIN: f32 = u16::MAX as f32;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Shard {
+    #[serde(deserialize_with = "envelope::text")]
     pub game: String,
     pub games: Vec<StoredGame>,
     /// Earlier games whose positions were searched again. They replace those with the same ids.
@@ -29,6 +30,7 @@ pub(crate) struct StoredGame {
     pub turns: Vec<StoredTurn>,
     /// The result for the side to move at the end. If the game was cut short, the search's estimate.
     pub result: Chances,
+    #[serde(deserialize_with = "envelope::text")]
     pub cause: String,
     /// False if it was cut short.
     pub ended_by_rule: bool,
@@ -66,15 +68,33 @@ impl From<Chances> for Wdl {
 
 impl StoredGame {
     pub const RESIGNATION: &str = "resignation";
+    pub const MOVE_LIMIT: &str = "move limit";
+    /// The trainer counts its own games from 0, and workers' ids start here.
+    pub const FIRST_REMOTE_ID: u64 = 1 << 63;
+
+    pub fn is_remote(&self) -> bool {
+        self.id >= Self::FIRST_REMOTE_ID
+    }
 
     /// The whole game, if its moves are legal.
     pub fn history<G: Game>(&self) -> Result<History<G>, String> {
+        self.replay(|_, _, _| {})
+    }
+
+    /// The same. Before each move, `visit` sees the game so far, the legal moves and the turn, if it was searched.
+    pub fn replay<G: Game>(
+        &self,
+        mut visit: impl FnMut(&History<G>, &[G::Move], Option<&StoredTurn>),
+    ) -> Result<History<G>, String> {
+        if self.opening.len() + self.turns.len() > MOST_PLIES {
+            return Err(format!("game {} is longer than the limit of {MOST_PLIES} plies", self.id));
+        }
         let (mut history, mut legal) = (History::<G>::default(), Vec::new());
-        for (ply, &code) in
-            self.opening.iter().chain(self.turns.iter().map(|turn| &turn.move_code)).enumerate()
-        {
+        let (opening, turns) = (self.opening.iter().map(|&code| (code, None)), self.turns.iter());
+        for (ply, (code, turn)) in opening.chain(turns.map(|turn| (turn.move_code, Some(turn)))).enumerate() {
             legal.clear();
             history.position().add_legal_moves(&mut legal);
+            visit(&history, &legal, turn);
             let played = legal.iter().find(|&&candidate| G::move_code(candidate) == code);
             history
                 .play(*played.ok_or_else(|| format!("move {} of game {} is not legal", ply + 1, self.id))?);
@@ -89,35 +109,23 @@ impl StoredGame {
 }
 
 impl Shard {
+    pub const MOST_BYTES: u64 = 20 << 30;
+
+    /// The trainer's next id of its own, if it was `before` until these games.
+    pub fn next_id(&self, before: u64) -> u64 {
+        self.games.iter().filter(|game| !game.is_remote()).map(|game| game.id + 1).fold(before, u64::max)
+    }
+
     /// How many positions of its new games can be trained on.
     pub fn sample_count(&self) -> u64 {
         self.games.iter().map(StoredGame::sample_count).sum()
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let body = bincode::serde::encode_to_vec(self, ENCODING).expect("plain records serialise");
-        [MAGIC.as_slice(), &VERSION.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat()
+        ENVELOPE.seal(self)
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        let header = bytes.strip_prefix(MAGIC).and_then(|rest| {
-            let (version, rest) = rest.split_first_chunk()?;
-            let (checksum, body) = rest.split_first_chunk()?;
-            Some((u32::from_le_bytes(*version), u32::from_le_bytes(*checksum), body))
-        });
-        let (version, checksum, body) = header.ok_or("it is damaged, or not a file of vibria's games")?;
-        if version != VERSION {
-            return Err(format!(
-                "it needs a newer vibria, as its format version is {version}, not {VERSION}"
-            ));
-        }
-        if checksum != crc32fast::hash(body) {
-            return Err("it is damaged (its checksum does not match)".into());
-        }
-        match bincode::serde::decode_from_slice(body, ENCODING) {
-            Ok((shard, used)) if used == body.len() => Ok(shard),
-            Ok(_) => Err("it is damaged (there are bytes after its end)".into()),
-            Err(error) => Err(format!("it is damaged ({error})")),
-        }
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, EnvelopeError> {
+        ENVELOPE.open(bytes)
     }
 }

@@ -1,9 +1,12 @@
-//! What a run must remember beside its weights. It is stored as JSON inside the latest checkpoint.
+//! What a run must remember beside its weights. It is stored as JSON inside each checkpoint that it can resume from.
 
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RunState {
+    /// Tells its workers' games from those of another run of the same name. 0 until it has had workers.
+    #[serde(default)]
+    pub identity: u64,
     pub counters: Counters,
     pub ladder: LadderRecord,
     pub seconds: f64,
@@ -18,7 +21,7 @@ pub(crate) struct RunState {
 pub(crate) struct Counters {
     pub iterations: u64,
     pub games: u64,
-    /// Above the id of every game so far. It passes `games` when games in flight are dropped at a stop.
+    /// Above the id of every game of the trainer's own. It passes `games` when games in flight are dropped at a stop.
     pub next_game_id: u64,
     pub positions: u64,
     pub steps: u64,

@@ -1,26 +1,48 @@
 //! The metrics as TensorBoard curves, with games on the horizontal axis.
 
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
 use std::path::Path;
+use std::process;
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use tensorboard_rs::summary_writer::SummaryWriter;
+use protobuf::Message;
+use tensorboard_proto::event::Event;
+use tensorboard_rs::record_writer::RecordWriter;
+use tensorboard_rs::summary::scalar;
 
 use crate::metrics::Line;
 
-/// Only dropping the writer is sure to get its points to the disk.
-pub(crate) struct TensorBoard(SummaryWriter);
+/// An event file. The library's own `SummaryWriter` aborts the process on any write error.
+pub(crate) struct TensorBoard(RecordWriter<BufWriter<File>>);
 
 impl TensorBoard {
-    /// The folder must exist, as the writer panics on any failure.
-    pub fn new(folder: &Path) -> Self {
-        Self(SummaryWriter::new(folder))
+    pub fn create(folder: &Path) -> io::Result<Self> {
+        fs::create_dir_all(folder)?;
+        let file = File::create(folder.join(format!("events.out.tfevents.{:.0}.{}", now(), process::id())))?;
+        let (mut board, mut heading) = (Self(RecordWriter::new(BufWriter::new(file))), Event::new());
+        heading.set_file_version("brain.Event:2".into());
+        board.append(vec![heading]).map(|()| board)
     }
 
-    pub fn write(&mut self, line: Line<'_>) {
+    fn append(&mut self, events: Vec<Event>) -> io::Result<()> {
+        for mut event in events {
+            event.set_wall_time(now());
+            self.0.write(&event.write_to_bytes()?)?;
+        }
+        self.0.flush()
+    }
+
+    pub fn write(&mut self, line: Line<'_>) -> io::Result<()> {
+        let mut events = Vec::new();
         let (Line::Iteration(&crate::IterationMetrics { games, .. })
         | Line::Gate(&crate::GateMetrics { games, .. })) = line;
         let mut point = |tag: &str, value: Option<f64>| {
             if let Some(value) = value.filter(|value| value.is_finite()) {
-                self.0.add_scalar(tag, value as f32, games as usize);
+                let mut event = Event::new();
+                event.set_step(games as i64);
+                event.set_summary(scalar(tag, value as f32));
+                events.push(event);
             }
         };
         let ratio = |part: u64, whole: u64| Some(part as f64 / whole as f64);
@@ -54,6 +76,10 @@ impl TensorBoard {
                 point("gate/best_elo", metrics.best.map(|rating| rating.elo));
             }
         }
-        self.0.flush();
+        self.append(events)
     }
+}
+
+fn now() -> f64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
 }

@@ -57,12 +57,14 @@ impl<'a, G: Encode> Trainer<'a, G> {
     }
 
     /// Puts the games of an iteration that the counters already include in the window, as its newest.
-    pub fn remember(&mut self, shard: &Shard) -> Result<(), String> {
+    pub fn remember(&mut self, iteration: u64, shard: &Shard) -> Result<(), String> {
+        let lambda =
+            self.settings.training.lambda_after((iteration - 1) * self.settings.selfplay.games_per_iteration);
         for game in &shard.games {
-            self.replay.push(ReplayGame::new(game, self.settings.training.lambda_of_game(game.id))?);
+            self.replay.push(ReplayGame::new(game, lambda)?);
         }
         for game in &shard.refreshed {
-            self.replay.replace(ReplayGame::new(game, self.settings.training.lambda_of_game(game.id))?);
+            self.replay.replace(ReplayGame::new(game, lambda)?);
         }
         self.replay.trim(self.settings.replay.capacity(self.counters.positions));
         self.iteration_sizes.push_back(shard.sample_count());
@@ -80,11 +82,10 @@ impl<'a, G: Encode> Trainer<'a, G> {
             (&mut self.counters, shard.refreshed.iter().map(StoredGame::sample_count).sum::<u64>());
         counters.iterations += 1;
         counters.games += shard.games.len() as u64;
-        counters.next_game_id =
-            shard.games.iter().map(|game| game.id + 1).fold(counters.next_game_id, u64::max);
+        counters.next_game_id = shard.next_id(counters.next_game_id);
         counters.positions += shard.sample_count();
         counters.samples_owed += self.settings.training.reuse * (shard.sample_count() + refreshed) as f64;
-        self.remember(shard)
+        self.remember(self.counters.iterations, shard)
     }
 
     /// The losses on a batch from the newest `positions`, if there are any.

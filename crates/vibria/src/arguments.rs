@@ -1,6 +1,6 @@
 //! Arguments that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use clap::Args;
 use vibria_arena::load_contender;
 use vibria_players::{Contender, Playable, PlayerSpec};
 use vibria_rules::{Game, History};
-use vibria_selfplay::{Devices, LocalLoader, NetError, Overrides, TrainError};
+use vibria_selfplay::{Address, Devices, LocalLoader, NetError, Overrides, TrainError};
 
 use crate::failure::bad_usage;
 
@@ -90,6 +90,12 @@ pub(crate) fn blame(error: TrainError) -> anyhow::Error {
         TrainError::Settings(error) if error.origin.starts_with("--") => bad_usage(error),
         error => error.into(),
     }
+}
+
+/// On a server, a run goes by its folder's own name.
+pub(crate) fn address(url: &str, run: &Path) -> Result<Address> {
+    let run = std::path::absolute(run).map_err(bad_usage)?;
+    Address::new(url, &run.file_name().unwrap_or_default().to_string_lossy()).map_err(bad_usage)
 }
 
 pub(crate) fn parse_time(text: &str) -> Result<Duration, &'static str> {

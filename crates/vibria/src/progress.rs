@@ -58,6 +58,7 @@ impl<'a> Progress<'a> {
         match event {
             Event::Started(start) => self.begin(start),
             Event::Iteration(metrics) => self.remember(metrics),
+            Event::Notice(notice) => self.print(notice),
             Event::Speed(speed) => self.speed = Some(*speed),
             Event::Gate(gate) => {
                 self.best = gate.best;
@@ -105,6 +106,9 @@ impl<'a> Progress<'a> {
         self.print(&format!(
             "Budget: {budget}{origin}. Threads: {threads}. Device: {devices}. Ctrl-C saves and exits."
         ));
+        if let Some(address) = &self.options.nats {
+            self.print(&format!("Workers can join with: vibria worker --nats URL --run {}", address.run));
+        }
         (self.start, self.best) = (Some(start.clone()), start.best);
         (self.started, self.last_iteration_at) = (Instant::now(), Instant::now());
         self.next_update = self.started + if self.panel.is_hidden() { LINE_INTERVAL } else { Duration::ZERO };
@@ -148,7 +152,13 @@ impl<'a> Progress<'a> {
     fn figures(&self) -> Vec<String> {
         let speed = self.speed.iter().flat_map(describe_speed);
         let Some((_, last)) = self.recent.back() else {
-            return ["playing the first games".into()].into_iter().chain(speed).collect();
+            return [format!(
+                "{} the first games",
+                if self.options.plays_games { "playing" } else { "waiting for" }
+            )]
+            .into_iter()
+            .chain(speed)
+            .collect();
         };
         let recent = || self.recent.iter().map(|(_, metrics)| metrics);
         let sum = |count: fn(&IterationMetrics) -> u64| recent().map(count).sum::<u64>() as f64;
@@ -171,6 +181,9 @@ impl<'a> Progress<'a> {
         );
         let (taught, refreshed) = (sum(|m| m.teacher_games), sum(|m| m.refreshed_games));
         played.extend((taught > 0.0).then(|| format!(", {:.0}% by the teacher", 100.0 * taught / games)));
+        let (remote, dropped) = (sum(|m| m.remote_games), sum(|m| m.dropped_games.values().sum()));
+        played.extend((remote > 0.0).then(|| format!(", {:.0}% by workers", 100.0 * remote / games)));
+        played.extend((dropped > 0.0).then(|| format!(", {dropped} dropped")));
         played.extend((refreshed > 0.0).then(|| format!(", {} reanalysed/s", compact(refreshed / seconds))));
         let losses = [mean(|m| m.value_loss), mean(|m| m.held_out_value_loss), mean(|m| m.policy_loss)];
         let lines = [

@@ -48,12 +48,17 @@ impl Asset {
         Ok(self.bytes.into())
     }
 
-    /// From the checkout, so that building the front end needs no new binary.
+    /// From the archive that the binary came in, or from the checkout, so that building them needs no new binary.
     #[cfg(not(feature = "embed-web"))]
     pub fn read(&self) -> Result<Cow<'static, [u8]>> {
-        let built = || concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/dist").into();
-        let path =
-            std::path::Path::new(&std::env::var_os("VIBRIA_WEB").unwrap_or_else(built)).join(self.name);
+        use std::env;
+        let packaged = || {
+            Some(env::current_exe().ok()?.parent()?.join("../web")).filter(|web| web.join("app.js").exists())
+        };
+        let folder = env::var_os("VIBRIA_WEB").map(Into::into).or_else(packaged);
+        let path = folder
+            .unwrap_or_else(|| concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/dist").into())
+            .join(self.name);
         let unbuilt = |error| {
             anyhow::anyhow!(
                 "the front end is not built, which scripts/web does ({}: {error})",

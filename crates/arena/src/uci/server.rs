@@ -1,6 +1,6 @@
 //! The engine's side of UCI.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -18,13 +18,14 @@ use crate::clock::think_timed;
 
 /// How long a search with a limit may go on after the input has closed, so that commands can be piped in.
 const GRACE: Duration = Duration::from_secs(2);
+const LONGEST_LINE: usize = 1 << 20;
 
 /// Plays as `spec` and answers the commands of `input`, until that ends or says `quit`.
 pub fn serve_uci<G: Playable>(
     spec: &PlayerSpec,
     loader: &dyn Loader,
     name: &str,
-    input: impl BufRead,
+    mut input: impl BufRead,
     output: impl Write + Send,
 ) -> io::Result<()> {
     let load = |spec: &PlayerSpec| load_contender::<G>(spec, loader).map(|contender| contender.player(0));
@@ -41,8 +42,14 @@ pub fn serve_uci<G: Playable>(
             games: 0,
             search: None,
         };
-        for line in input.split(b'\n') {
-            let (line, received) = (line?, Instant::now());
+        while let Some(line) = next_line(&mut input)? {
+            let received = Instant::now();
+            if line.len() > LONGEST_LINE {
+                // It may have been a position, and no search must answer for the one before.
+                let _ = session.reader.read(&[]);
+                engine.complain("the line is longer than the limit of 1 MB");
+                continue;
+            }
             let line = String::from_utf8_lossy(&line);
             match line.split_whitespace().collect::<Vec<_>>().as_slice() {
                 ["uci"] => {
@@ -67,6 +74,16 @@ pub fn serve_uci<G: Playable>(
         session.finish_search();
         Ok(())
     })
+}
+
+/// The next line, cut short just beyond the limit. None at the end of the input.
+fn next_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    input.take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)?;
+    if line.len() > LONGEST_LINE && !line.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+    }
+    Ok(Some(line).filter(|line| !line.is_empty()))
 }
 
 /// What the reading thread and the searching thread share.

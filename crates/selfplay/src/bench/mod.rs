@@ -1,6 +1,7 @@
 //! The speed of each stage of training on its own.
 
 pub(crate) mod forward;
+mod intake;
 mod mock_gpu;
 
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use vibria_model::{Architecture, Checkpoint, Encode, SparseNet, SparseShape, Spa
 use vibria_net::{Device, Devices};
 use vibria_players::Playable;
 
+pub use self::intake::{IntakeRates, bench_intake};
 use self::mock_gpu::MockGpu;
 use crate::engine::Engine;
 use crate::play::{InlineLane, Lane, Source, Task};

@@ -46,7 +46,7 @@ impl<G: Game> NewGame<G> {
             return Some(self.finish(rules, estimate, StoredGame::RESIGNATION));
         }
         if self.record.turns.len() >= rules.most_plies {
-            return Some(self.finish(rules, estimate, "move limit"));
+            return Some(self.finish(rules, estimate, StoredGame::MOVE_LIMIT));
         }
         self.record.turns.push(StoredTurn {
             move_code: G::move_code(chosen),

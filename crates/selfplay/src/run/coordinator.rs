@@ -8,15 +8,15 @@ use std::time::{Duration, Instant};
 
 use vibria_players::{Contender, Limits, Playable};
 
-use super::journal::{Journal, Snapshot};
+use super::journal::{Candidate, Journal};
 use super::lanes::{Lanes, Shift};
 use super::lesson::{Learned, Lesson};
 use super::pool::Pool;
 use super::queue::GameQueue;
 use crate::gate::{Gate, GateOutcome};
 use crate::play::{Harvest, Lane};
+use crate::remote::{Host, Hub};
 use crate::seeds::{self, Purpose};
-use crate::settings::Weights;
 use crate::speed::{Meter, Work};
 use crate::trainer::Trainer;
 use crate::{Event, Stage, TrainError};
@@ -30,7 +30,7 @@ const MOST_GPU_FEEDERS: usize = 4;
 enum Done<'a, G: Playable> {
     Played(Box<(Lane<'a, G>, usize, Harvest)>),
     Learned(Box<Learned<'a, G>>),
-    Gated { candidate: Box<Snapshot>, outcome: Option<GateOutcome>, core_seconds: f64 },
+    Gated { candidate: Box<Candidate>, outcome: Option<GateOutcome>, core_seconds: f64 },
 }
 
 /// Tells running jobs to give up.
@@ -56,6 +56,7 @@ struct Coordinator<'run, 'a, G: Playable> {
     signals: &'run Signals,
     queue: GameQueue<'a>,
     lanes: Lanes<'a, G>,
+    hub: Option<Hub<'run, 'a>>,
     meter: Meter,
     /// None while a worker has it.
     trainer: Option<Trainer<'a, G>>,
@@ -68,8 +69,8 @@ struct Coordinator<'run, 'a, G: Playable> {
 pub(super) fn coordinate<'a, G: Playable>(
     journal: &mut Journal<'a, G>,
     trainer: Trainer<'a, G>,
-    queue: GameQueue<'a>,
-    lanes: Lanes<'a, G>,
+    (queue, lanes): (GameQueue<'a>, Lanes<'a, G>),
+    remote: Option<(&Host<'a>, Vec<u64>)>,
     interrupt: &AtomicBool,
     on_event: &mut dyn FnMut(&Event),
 ) -> Result<(), TrainError> {
@@ -83,6 +84,7 @@ pub(super) fn coordinate<'a, G: Playable>(
             signals: &signals,
             queue,
             lanes,
+            hub: remote.map(|(host, stored_ids)| Hub::start::<G>(scope, host, &stored_ids)),
             meter: Meter::new(),
             trainer: Some(trainer),
             is_gating: false,
@@ -100,9 +102,12 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
             let winding_down = interrupted || budget.is_time_for_last_gate();
             self.signals.stop_gating.fetch_or(interrupted, Relaxed);
             self.signals.stop_learning.fetch_or(winding_down, Relaxed);
+            self.meet_workers();
+            self.journal.notices.drain(..).for_each(|notice| on_event(&Event::Notice(notice)));
             while !winding_down && self.pool.free_cores() > 0 && self.start_next_job() {}
 
-            if self.pool.is_idle() {
+            let awaits_workers = self.hub.is_some() && self.has_iterations_left() && !winding_down;
+            if self.pool.is_idle() && !awaits_workers {
                 if interrupted || !self.has_candidate() {
                     return self.save();
                 }
@@ -130,9 +135,24 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
         }
     }
 
+    /// Offers the workers the newest weights, and takes what games of theirs there is room for.
+    fn meet_workers(&mut self) {
+        let Some(hub) = &mut self.hub else { return };
+        hub.offer(self.journal.edition(), &self.journal.student().weights);
+        let games = hub.games(self.queue.room());
+        self.meter
+            .add(Work { simulations: games.iter().map(|game| game.simulations).sum(), ..Work::default() });
+        self.queue.add_finished(games);
+        self.journal.notices.extend(hub.take_news());
+    }
+
+    fn has_iterations_left(&self) -> bool {
+        self.journal.state.counters.iterations < self.journal.budget.last_iteration
+    }
+
     fn start_next_job(&mut self) -> bool {
         let (budget, state) = (self.journal.budget, &self.journal.state);
-        let has_iterations_left = state.counters.iterations < budget.last_iteration;
+        let has_iterations_left = self.has_iterations_left();
         let has_work = |trainer: &mut Trainer<'a, G>| trainer.steps_owed() > 0 || self.queue.has_complete();
         if let Some(trainer) = self.trainer.take_if(|trainer| has_iterations_left && has_work(trainer)) {
             self.start_learning(trainer);
@@ -155,10 +175,7 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
     }
 
     fn start_playing(&mut self) -> bool {
-        let student = match self.journal.settings.selfplay.weights {
-            Weights::Newest => &self.journal.newest.engine,
-            Weights::Best => &self.journal.best,
-        };
+        let student = &self.journal.student().engine;
         let shift = self.lanes.next_shift(student, &mut self.queue, self.journal.budget.last_iteration);
         let Some(Shift { mut lane, engine, tasks, games }) = shift else { return false };
         let stop = &self.signals.stop_learning;
@@ -188,14 +205,17 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
     fn start_gate(&mut self, threads: usize, seconds: f64) {
         let Journal { settings, budget, .. } = *self.journal;
         let (candidate, limits) =
-            (Box::new(self.journal.newest.clone()), Limits::nodes(settings.gate.simulations));
-        let iteration = candidate.counters.iterations;
+            (Box::new(self.journal.candidate()), Limits::nodes(settings.gate.simulations));
+        let (nets, iteration) =
+            ([&candidate.snapshot, &self.journal.best], candidate.snapshot.counters.iterations);
+        let host = self.hub.as_ref().filter(|hub| hub.has_workers()).map(|hub| hub.host);
         let gate = Gate::<G> {
             settings: &settings.gate,
             record: self.journal.state.ladder.clone(),
             iteration,
-            candidate: Contender::net(candidate.engine.gate_net(), limits),
-            best: Contender::net(self.journal.best.gate_net(), limits),
+            candidate: Contender::net(nets[0].engine.gate_net(), limits),
+            best: Contender::net(nets[1].engine.gate_net(), limits),
+            workers: host.map(|host| (&*host.relay, nets.map(|net| net.checkpoint(settings)))),
             seed: seeds::seed(settings.seed, Purpose::Gate, iteration),
             threads,
             seconds,
@@ -220,13 +240,17 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
                 Ok(None)
             }
             Done::Learned(learned) => {
-                let Learned { trainer, snapshot, metrics, to_refresh, work } = *learned;
+                let Learned { trainer, snapshot, metrics, stored_ids, to_refresh, work } = *learned;
                 (self.journal.state.counters, self.journal.newest) = (trainer.counters, snapshot);
                 self.trainer = Some(trainer);
                 self.meter.add(work);
                 self.queue.add_refreshes(to_refresh);
                 let Some(mut metrics) = metrics else { return Ok(None) };
                 metrics.speed = Some(self.meter.speed(self.lanes.games_in_flight()));
+                if let Some(hub) = &mut self.hub {
+                    hub.confirm(&stored_ids);
+                    metrics.dropped_games = hub.take_dropped();
+                }
                 self.journal.record_iteration(&mut metrics)?;
                 Ok(Some(Event::Iteration(metrics)))
             }

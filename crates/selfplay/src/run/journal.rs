@@ -1,7 +1,7 @@
 //! A run's nets and state, and everything that is written about them.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -15,7 +15,9 @@ use crate::error::at;
 use crate::folder::{RunFolder, write_atomically};
 use crate::gate::GateOutcome;
 use crate::metrics::Line;
-use crate::settings::Settings;
+use crate::remote::message::Edition;
+use crate::retention::{prune_checkpoints, prune_shards};
+use crate::settings::{self, Settings};
 use crate::state::{Counters, RunState};
 use crate::tensorboard::TensorBoard;
 use crate::trainer::Trainer;
@@ -26,7 +28,7 @@ use crate::{GateMetrics, IterationMetrics, TrainError};
 pub(super) struct Snapshot {
     pub counters: Counters,
     pub engine: Engine,
-    weights: Arc<Weights>,
+    pub weights: Arc<Weights>,
     core_seconds: f64,
 }
 
@@ -42,12 +44,18 @@ impl Snapshot {
         Ok(Self { counters, engine, weights: Arc::new(weights), core_seconds })
     }
 
-    fn checkpoint(&self, settings: &Settings) -> Checkpoint {
+    pub fn checkpoint(&self, settings: &Settings) -> Checkpoint {
         let mut provenance = first_provenance(settings);
         (provenance.games, provenance.steps) = (self.counters.games, self.counters.steps);
         provenance.core_seconds = self.core_seconds;
         Checkpoint::new(Weights::clone(&self.weights), provenance)
     }
+}
+
+/// A net on its way through the gate. It is stored with its state, so that a run could resume from it.
+pub(super) struct Candidate {
+    pub snapshot: Snapshot,
+    state: RunState,
 }
 
 pub(super) struct Journal<'a, G> {
@@ -57,9 +65,12 @@ pub(super) struct Journal<'a, G> {
     pub devices: &'a Devices,
     pub state: RunState,
     pub newest: Snapshot,
-    pub best: Engine,
+    pub best: Snapshot,
+    /// For the user, until the coordinator passes them on.
+    pub notices: Vec<String>,
     metrics: File,
-    tensorboard: TensorBoard,
+    /// None once a write has failed.
+    tensorboard: Option<TensorBoard>,
     game: PhantomData<G>,
 }
 
@@ -70,27 +81,34 @@ impl<'a, G: Encode> Journal<'a, G> {
         settings: &'a Settings,
         budget: &'a Budget,
         devices: &'a Devices,
-        Saved { latest, best, state }: Saved,
+        mut saved: Saved,
         trainer: &Trainer<'_, G>,
     ) -> Result<Self, TrainError> {
-        let newest =
-            Snapshot::new::<G>(latest.weights, state.counters, state.core_seconds, settings, devices)?;
-        let (best_bytes, best) =
-            (best.to_bytes::<G>(), Engine::new::<G>(&best.weights, devices, settings.net.precision)?);
+        let Saved { latest, best, state, .. } = &saved;
+        let (mut state, best_bytes) = (state.clone(), best.to_bytes::<G>());
+        let newest = Snapshot::new::<G>(
+            latest.weights.clone(),
+            state.counters,
+            state.core_seconds,
+            settings,
+            devices,
+        )?;
+        let counters = Counters { iterations: state.ladder.best, ..Counters::default() };
+        let best = Snapshot::new::<G>(best.weights.clone(), counters, 0.0, settings, devices)?;
+
         let heading = "# Every setting of this run. The preset configs/cescacs.toml explains them.\n";
         write_atomically(&folder.config(), format!("{heading}{}", settings.to_toml()).as_bytes())?;
+        let notices = saved.repair(folder)?;
         write_atomically(&folder.best(), &best_bytes)?;
+        if !folder.candidate(state.ladder.best).exists() {
+            write_atomically(&folder.candidate(state.ladder.best), &best_bytes)?;
+        }
         if !folder.latest().exists() {
-            write_atomically(&folder.candidate(0), &best_bytes)?;
             write_latest(folder, newest.checkpoint(settings), &state, trainer)?;
         }
-
-        let path = folder.metrics();
-        let metrics = at(&path, File::options().create(true).append(true).open(&path))?;
-        at(&path, metrics.metadata().and_then(|file| metrics.set_len(file.len().min(state.metrics_bytes))))?;
-        at(&folder.tensorboard(), fs::create_dir_all(folder.tensorboard()))?;
-        let tensorboard = TensorBoard::new(&folder.tensorboard());
-        Ok(Self {
+        let metrics = at(&folder.metrics(), open_metrics(folder, &mut state.metrics_bytes))?;
+        let (tensorboard, game) = (None, PhantomData);
+        let mut journal = Self {
             folder,
             settings,
             budget,
@@ -98,10 +116,36 @@ impl<'a, G: Encode> Journal<'a, G> {
             state,
             newest,
             best,
+            notices,
             metrics,
             tensorboard,
-            game: PhantomData,
-        })
+            game,
+        };
+        match TensorBoard::create(&folder.tensorboard()) {
+            Ok(tensorboard) => journal.tensorboard = Some(tensorboard),
+            Err(error) => journal.give_up_tensorboard(&error),
+        }
+        Ok(journal)
+    }
+
+    /// The net that self-play uses.
+    pub fn student(&self) -> &Snapshot {
+        match self.settings.selfplay.weights {
+            settings::Weights::Newest => &self.newest,
+            settings::Weights::Best => &self.best,
+        }
+    }
+
+    /// What workers know that net by, if it is published now.
+    pub fn edition(&self) -> Edition {
+        let (iteration, seconds) = (self.student().counters.iterations, self.budget.seconds() as u64);
+        Edition { run: self.state.identity, iteration, seconds }
+    }
+
+    /// The newest net, with the state of the run as it stands.
+    pub fn candidate(&mut self) -> Candidate {
+        (self.state.seconds, self.state.core_seconds) = (self.budget.seconds(), self.budget.core_seconds());
+        Candidate { snapshot: self.newest.clone(), state: self.state.clone() }
     }
 
     pub fn parameter_count(&self) -> usize {
@@ -119,17 +163,18 @@ impl<'a, G: Encode> Journal<'a, G> {
     /// Stores the candidate, as the best net too if it was promoted.
     pub fn record_gate(
         &mut self,
-        candidate: Snapshot,
+        Candidate { snapshot, state }: Candidate,
         outcome: GateOutcome,
     ) -> Result<GateMetrics, TrainError> {
-        let (iteration, GateOutcome { record, rung, verdict, scores }) =
-            (candidate.counters.iterations, outcome);
-        let (bytes, promoted) =
-            (candidate.checkpoint(self.settings).to_bytes::<G>(), record.best == iteration);
-        write_atomically(&self.folder.candidate(iteration), &bytes)?;
-        if promoted {
+        let (iteration, GateOutcome { record, rung, verdict, scores, remote_openings }) =
+            (snapshot.counters.iterations, outcome);
+        let (mut checkpoint, promoted) = (snapshot.checkpoint(self.settings), record.best == iteration);
+        let as_best = promoted.then(|| checkpoint.to_bytes::<G>());
+        checkpoint.run_state = Some(to_json(&RunState { ladder: record.clone(), ..state }));
+        write_atomically(&self.folder.candidate(iteration), &checkpoint.to_bytes::<G>())?;
+        if let Some(bytes) = as_best {
             write_atomically(&self.folder.best(), &bytes)?;
-            self.best = candidate.engine;
+            self.best = snapshot;
         }
         let metrics = GateMetrics {
             baseline_version: record.baseline_version,
@@ -139,6 +184,7 @@ impl<'a, G: Encode> Journal<'a, G> {
             rung: rung.number(),
             opponent: rung.to_string(),
             gate_games: 2 * scores[0].count(),
+            remote_games: 2 * remote_openings,
             candidate_score: scores[0].mean(),
             best_score: scores[1].mean(),
             verdict,
@@ -151,22 +197,47 @@ impl<'a, G: Encode> Journal<'a, G> {
         self.log(Line::Gate(&metrics)).map(|()| metrics)
     }
 
-    /// Writes the file that a resumed run starts from, then makes room among the games that it does not need.
+    /// Writes the file that a resumed run starts from, then makes room among the files that it does not need.
     pub fn save(&mut self, trainer: &Trainer<'_, G>) -> Result<(), TrainError> {
-        let synced = self.metrics.sync_all().and_then(|()| self.metrics.metadata());
-        self.state.metrics_bytes = at(&self.folder.metrics(), synced)?.len();
+        at(&self.folder.metrics(), self.metrics.sync_all())?;
         (self.state.seconds, self.state.core_seconds) = (self.budget.seconds(), self.budget.core_seconds());
         write_latest(self.folder, self.newest.checkpoint(self.settings), &self.state, trainer)?;
         let kept_bytes = self.settings.replay.kept_megabytes.saturating_mul(1_000_000);
-        self.folder.prune_shards(self.state.counters.iterations, trainer.iterations_in_window(), kept_bytes)
+        let first_needed = self.state.counters.iterations + 1 - trainer.iterations_in_window();
+        prune_shards(&self.folder.path, first_needed, kept_bytes)?;
+        prune_checkpoints(&self.folder.path, self.state.ladder.best, self.settings.gate.kept_checkpoints)
     }
 
     fn log(&mut self, line: Line<'_>) -> Result<(), TrainError> {
-        let text = serde_json::to_string(&line).expect("plain records serialise") + "\n";
+        let text = to_json(&line) + "\n";
         at(&self.folder.metrics(), self.metrics.write_all(text.as_bytes()))?;
-        self.tensorboard.write(line);
+        self.state.metrics_bytes += text.len() as u64;
+        if let Some(Err(error)) = self.tensorboard.as_mut().map(|tensorboard| tensorboard.write(line)) {
+            self.give_up_tensorboard(&error);
+        }
         Ok(())
     }
+
+    fn give_up_tensorboard(&mut self, error: &io::Error) {
+        self.tensorboard = None;
+        let folder = self.folder.tensorboard();
+        self.notices
+            .push(format!("{}: {error}. The run goes on without TensorBoard's curves.", folder.display()));
+    }
+}
+
+/// Opens the metrics to add to, cut back to the whole lines among their first `length` bytes.
+fn open_metrics(folder: &RunFolder, length: &mut u64) -> io::Result<File> {
+    let file = File::options().create(true).append(true).open(folder.metrics())?;
+    if file.metadata()?.len() < *length {
+        let last_end = fs::read(folder.metrics())?.iter().rposition(|&byte| byte == b'\n');
+        *length = last_end.map_or(0, |end| end as u64 + 1);
+    }
+    file.set_len(*length).map(|()| file)
+}
+
+fn to_json(record: &impl serde::Serialize) -> String {
+    serde_json::to_string(record).expect("plain records serialise")
 }
 
 fn write_latest<G: Encode>(
@@ -176,6 +247,6 @@ fn write_latest<G: Encode>(
     trainer: &Trainer<'_, G>,
 ) -> Result<(), TrainError> {
     checkpoint.optimiser = trainer.optimiser()?;
-    checkpoint.run_state = Some(serde_json::to_string(state).expect("plain records serialise"));
-    write_atomically(&folder.latest(), &checkpoint.to_bytes::<G>())
+    checkpoint.run_state = Some(to_json(state));
+    folder.replace_latest(&checkpoint.to_bytes::<G>())
 }

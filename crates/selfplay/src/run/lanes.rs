@@ -29,6 +29,12 @@ pub(super) struct Shift<'a, G: Playable> {
     pub games: usize,
 }
 
+impl<G: Playable> Default for Lanes<'_, G> {
+    fn default() -> Self {
+        Self { idle: VecDeque::new(), counts: [0; 2], teacher: None, games_away: 0 }
+    }
+}
+
 impl<'a, G: Playable> Lanes<'a, G> {
     pub fn new(
         student: &Engine,

@@ -9,7 +9,7 @@ use vibria_net::Devices;
 
 use super::budget::Budget;
 use super::journal::Snapshot;
-use crate::folder::{RunFolder, write_atomically};
+use crate::folder::{RunFolder, read_shard, write_atomically};
 use crate::seeds::{self, Purpose};
 use crate::settings::Settings;
 use crate::shard::{Shard, StoredGame};
@@ -32,6 +32,8 @@ pub(super) struct Learned<'a, G: Encode> {
     pub trainer: Trainer<'a, G>,
     pub snapshot: Snapshot,
     pub metrics: Option<IterationMetrics>,
+    /// The games that are now on disk.
+    pub stored_ids: Vec<u64>,
     pub to_refresh: Vec<StoredGame>,
     pub work: Work,
 }
@@ -50,6 +52,7 @@ impl<'a, G: Encode> Lesson<'a, G> {
             held_out = trainer.losses_on_newest(shard.sample_count())?;
         }
         let losses = trainer.catch_up(rate_share, threads, should_stop)?;
+        let stored_ids = shard.iter().flat_map(|shard| &shard.games).map(|game| game.id).collect();
         let metrics = shard.map(|shard| IterationMetrics {
             window: trainer.window(),
             learning_rate: rate_share * settings.optimiser.learning_rate,
@@ -68,7 +71,8 @@ impl<'a, G: Encode> Lesson<'a, G> {
                 settings,
                 devices,
             )?,
-            to_refresh: games_to_refresh(&trainer, folder, settings)?,
+            to_refresh: games_to_refresh(&trainer, folder, settings),
+            stored_ids,
             work: Work { learning: started.elapsed() * threads as u32, ..Work::default() },
             metrics,
             trainer,
@@ -82,30 +86,32 @@ pub(super) fn games_to_refresh<G: Encode>(
     trainer: &Trainer<'_, G>,
     folder: &RunFolder,
     settings: &Settings,
-) -> Result<Vec<StoredGame>, TrainError> {
+) -> Vec<StoredGame> {
     let (share, newest) = (settings.replay.reanalyse_share, trainer.counters.iterations);
     if share == 0.0 || newest == 0 {
-        return Ok(Vec::new());
+        return Vec::new();
     }
+    // A shard that is gone or damaged only has nothing to offer.
+    let read = |iteration| read_shard::<G>(&folder.shard(iteration)).unwrap_or_default();
     let mut random = seeds::random(settings.seed, Purpose::Reanalyse, newest);
-    let mut positions_left = share / (1.0 - share) * folder.read_shard::<G>(newest)?.sample_count() as f64;
+    let mut positions_left = share / (1.0 - share) * read(newest).sample_count() as f64;
 
     let mut iterations: Vec<u64> = (newest + 1 - trainer.iterations_in_window()..=newest).collect();
     iterations.shuffle(&mut random);
     let mut chosen = Vec::new();
     for iteration in iterations {
-        let mut games = folder.read_shard::<G>(iteration)?.games;
+        let mut games = read(iteration).games;
         games.retain(|game| game.sample_count() > 0 && trainer.has_game(game.id));
         games.shuffle(&mut random);
         for game in games {
             // The last game is taken by chance, so that the share is right on average.
             let positions = game.sample_count() as f64;
             if positions_left < positions * random.random::<f64>() {
-                return Ok(chosen);
+                return chosen;
             }
             positions_left -= positions;
             chosen.push(game);
         }
     }
-    Ok(chosen)
+    chosen
 }

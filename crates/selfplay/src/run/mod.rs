@@ -8,6 +8,7 @@ mod lesson;
 mod pool;
 mod queue;
 mod resume;
+mod salvage;
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 use vibria_net::{Device, Devices};
 use vibria_players::Playable;
+use vibria_relay::Address;
 
 use self::budget::Budget;
 use self::coordinator::coordinate;
@@ -24,8 +26,9 @@ use self::resume::Saved;
 pub(crate) use self::resume::untrained;
 use crate::engine::Engine;
 use crate::folder::RunFolder;
+use crate::remote::Host;
 use crate::settings::Settings;
-use crate::{Event, Overrides, RatingMetrics, Start, TrainError};
+use crate::{Event, Overrides, RatingMetrics, SettingsError, Start, TrainError, seeds};
 
 /// What to train, where, and for how long.
 #[derive(Clone, Debug)]
@@ -43,6 +46,10 @@ pub struct TrainOptions {
     pub threads: usize,
     /// The net learns on the first of these. A resnet plays on all.
     pub devices: Devices,
+    /// Where workers can join the run.
+    pub nats: Option<Address>,
+    /// If not, all of self-play is left to workers.
+    pub plays_games: bool,
 }
 
 impl TrainOptions {
@@ -56,6 +63,8 @@ impl TrainOptions {
             iterations: None,
             threads: 1,
             devices: Device::CPU.into(),
+            nats: None,
+            plays_games: true,
         }
     }
 }
@@ -92,12 +101,23 @@ pub fn train<G: Playable>(
     let mut saved = Saved::read::<G>(existing.as_ref(), &settings)?;
     let has_new_baseline = saved.state.ladder.adopt_current_baseline();
     let budget = Budget::new(options, &saved.state, &mut settings);
-    let takes_turns = budget.threads == 1 && devices.all() == [Device::CPU];
+    let takes_turns = budget.threads == 1 && devices.all() == [Device::CPU] && options.nats.is_none();
     let (trainer, queue) = saved.restore::<G>(existing.as_ref(), &settings, devices.first(), takes_turns)?;
     let teacher = Engine::teacher::<G>(&settings, queue.next_id(), devices)?;
+    check_players(options, &settings, teacher.is_some())?;
+    let host = options.nats.as_ref().map(|address| Host::connect(address, &settings)).transpose()?;
+    let stored_ids = match host.as_ref().zip(existing.as_ref()) {
+        Some(((_, doubtful), folder)) => saved.newest_ids::<G>(folder, *doubtful)?,
+        None => Vec::new(),
+    };
 
     let folder = existing.map_or_else(|| RunFolder::create(&options.folder), Ok)?;
     let mut journal = Journal::begin(&folder, &settings, &budget, devices, saved, &trainer)?;
+    if host.is_some() && journal.state.identity == 0 {
+        // Saving twice puts it in `previous` too.
+        journal.state.identity = seeds::unrepeatable() | 1;
+        journal.save(&trainer).and_then(|()| journal.save(&trainer))?;
+    }
     on_event(&Event::Started(Start {
         time: budget.time,
         iterations: trainer.counters.iterations,
@@ -109,8 +129,11 @@ pub fn train<G: Playable>(
         best: journal.state.ladder.rating(journal.state.ladder.best),
         has_new_baseline,
     }));
-    let lanes = Lanes::new(&journal.newest.engine, teacher, &settings, devices, budget.threads);
-    coordinate(&mut journal, trainer, queue, lanes, interrupt, on_event)?;
+    let lanes = options
+        .plays_games
+        .then(|| Lanes::new(&journal.newest.engine, teacher, &settings, devices, budget.threads));
+    let remote = host.as_ref().map(|(host, _)| (host, stored_ids));
+    coordinate(&mut journal, trainer, (queue, lanes.unwrap_or_default()), remote, interrupt, on_event)?;
 
     let (counters, ladder) = (journal.state.counters, &journal.state.ladder);
     Ok(Summary {
@@ -119,4 +142,20 @@ pub fn train<G: Playable>(
         best_iteration: ladder.best,
         best: ladder.rating(ladder.best),
     })
+}
+
+/// Workers play only the net's new games, so the rest needs a trainer that plays.
+fn check_players(
+    options: &TrainOptions,
+    settings: &Settings,
+    has_teacher: bool,
+) -> Result<(), SettingsError> {
+    let cause = match () {
+        () if options.plays_games => return Ok(()),
+        () if options.nats.is_none() => "with no workers either, there would be no games",
+        () if has_teacher => "a teacher's games are played by the trainer alone",
+        () if settings.replay.reanalyse_share > 0.0 => "games are reanalysed by the trainer alone",
+        () => return Ok(()),
+    };
+    Err(SettingsError { origin: "--no-selfplay".into(), cause: cause.into() })
 }

@@ -52,7 +52,7 @@ impl<'a> GameQueue<'a> {
     /// Adds an iteration whose games were played before the run was killed.
     pub fn add_played(&mut self, shard: Shard) {
         self.begun += 1;
-        self.next_id = shard.games.iter().map(|game| game.id + 1).fold(self.next_id, u64::max);
+        self.next_id = shard.next_id(self.next_id);
         self.complete.push_back(shard);
     }
 
@@ -88,8 +88,19 @@ impl<'a> GameQueue<'a> {
 
     pub fn hand_in(&mut self, games: Vec<StoredGame>, refreshed: Vec<StoredGame>) {
         self.tasks_out -= games.len() + refreshed.len();
-        self.finished.extend(games);
         self.refreshed.extend(refreshed);
+        self.add_finished(games);
+    }
+
+    /// How many more games it takes before self-play must wait.
+    pub fn room(&self) -> usize {
+        let count = self.settings.selfplay.games_per_iteration as usize;
+        (MOST_AHEAD.saturating_sub(self.complete.len()) * count).saturating_sub(self.finished.len())
+    }
+
+    /// Adds games, whether or not they were handed out here.
+    pub fn add_finished(&mut self, games: Vec<StoredGame>) {
+        self.finished.extend(games);
         let count = self.settings.selfplay.games_per_iteration as usize;
         while self.finished.len() >= count
             && (!self.takes_turns || self.tasks_out + self.to_refresh.len() == 0)

@@ -1,14 +1,18 @@
 //! Reading a run back from its folder, without changing it.
 
+use std::path::PathBuf;
+
 use vibria_model::{Checkpoint, Encode, Provenance, Weights};
 use vibria_net::{Device, NetError};
 
 use super::lesson::games_to_refresh;
 use super::queue::GameQueue;
+use super::salvage::Salvage;
 use crate::TrainError;
-use crate::folder::{RunFolder, read_checkpoint};
+use crate::folder::{RunFolder, candidate_paths, numbered_shards};
 use crate::seeds::{self, Purpose};
 use crate::settings::Settings;
+use crate::shard::Shard;
 use crate::state::RunState;
 use crate::trainer::Trainer;
 
@@ -34,18 +38,21 @@ pub(super) struct Saved {
     pub latest: Checkpoint,
     pub best: Checkpoint,
     pub state: RunState,
+    /// The file that `latest` came from.
+    origin: PathBuf,
+    pub salvage: Salvage,
 }
 
 impl Saved {
     /// The run in `folder`, or a new one if nothing has been saved there.
     pub fn read<G: Encode>(folder: Option<&RunFolder>, settings: &Settings) -> Result<Self, TrainError> {
+        let mut salvage = Salvage::default();
         let Some(folder) = folder.filter(|folder| folder.latest().exists() || folder.metrics().exists())
         else {
-            let latest = untrained::<G>(settings);
-            return Ok(Self { best: latest.clone(), latest, state: RunState::default() });
+            let (latest, state, origin) = (untrained::<G>(settings), RunState::default(), PathBuf::new());
+            return Ok(Self { best: latest.clone(), latest, state, origin, salvage });
         };
-        let path = folder.latest();
-        let latest = read_checkpoint::<G>(&path)?;
+        let (path, latest) = last_good::<G>(folder, &mut salvage)?;
         let (found, wanted) = (latest.weights.architecture(), settings.net.architecture());
         if found != wanted {
             return Err(TrainError::file(&path, format!("it is a {found}, but config.toml says a {wanted}")));
@@ -54,50 +61,110 @@ impl Saved {
             .run_state
             .as_deref()
             .ok_or_else(|| TrainError::file(&path, "it holds no state to resume from"))?;
-        let state: RunState = serde_json::from_str(text).map_err(|error| TrainError::file(&path, error))?;
-        Ok(Self { best: read_checkpoint::<G>(&folder.candidate(state.ladder.best))?, latest, state })
+        let mut state: RunState =
+            serde_json::from_str(text).map_err(|error| TrainError::file(&path, error))?;
+        let mut best = salvage.checkpoint::<G>(&folder.candidate(state.ladder.best))?;
+        if best.is_none() {
+            best = salvage.checkpoint::<G>(&folder.best())?;
+        }
+        let best = best.unwrap_or_else(|| {
+            state.ladder.best = state.counters.iterations;
+            latest.clone()
+        });
+        Ok(Self {
+            best: Checkpoint::new(best.weights, best.provenance),
+            latest,
+            state,
+            origin: path,
+            salvage,
+        })
+    }
+
+    /// The ids of the `count` newest games on disk, oldest first.
+    pub fn newest_ids<G: Encode>(&mut self, folder: &RunFolder, count: u64) -> Result<Vec<u64>, TrainError> {
+        let mut ids = Vec::new();
+        for (iteration, path) in numbered_shards(&folder.path)?.into_iter().rev() {
+            if ids.len() as u64 >= count && iteration <= self.state.counters.iterations {
+                break;
+            }
+            ids.extend(
+                self.salvage.shard::<G>(&path)?.iter().flat_map(|shard| &shard.games).map(|game| game.id),
+            );
+        }
+        ids.reverse();
+        Ok(ids)
     }
 
     /// The trainer with its window refilled, and the games that were stored after the last save.
     pub fn restore<'a, G: Encode>(
-        &self,
+        &mut self,
         folder: Option<&RunFolder>,
         settings: &'a Settings,
         device: Device,
         takes_turns: bool,
     ) -> Result<(Trainer<'a, G>, GameQueue<'a>), TrainError> {
         let counters = self.state.counters;
-        let mut trainer = Trainer::new(settings, &self.latest, counters, device).map_err(|error| {
-            match (error, folder) {
-                (error @ NetError::MismatchedOptimiser(_), Some(folder)) => {
-                    TrainError::file(&folder.latest(), error)
-                }
-                (error, _) => error.into(),
-            }
-        })?;
+        let mut trainer =
+            Trainer::new(settings, &self.latest, counters, device).map_err(|error| match error {
+                NetError::MismatchedOptimiser(_) => TrainError::file(&self.origin, error),
+                error => error.into(),
+            })?;
         let mut queue = GameQueue::new(settings, counters, takes_turns);
         let Some(folder) = folder else { return Ok((trainer, queue)) };
 
         // If the window has been enlarged, its older shards may be gone. It then starts smaller.
-        let (mut recent, mut positions) = (Vec::new(), 0);
-        for iteration in
-            (1..=counters.iterations).rev().take_while(|&iteration| folder.shard(iteration).exists())
-        {
+        let (shards, mut recent, mut positions) = (numbered_shards(&folder.path)?, Vec::new(), 0);
+        let oldest = shards.keys().next().map_or(u64::MAX, |&oldest| oldest.max(1));
+        for iteration in (oldest..=counters.iterations).rev() {
             if positions >= settings.replay.capacity(counters.positions) {
                 break;
             }
-            let shard = folder.read_shard::<G>(iteration)?;
+            let shard: Shard = self.salvage.shard::<G>(&folder.shard(iteration))?.unwrap_or_default();
             positions += shard.sample_count();
             recent.push((iteration, shard));
         }
         for (iteration, shard) in recent.into_iter().rev() {
-            trainer.remember(&shard).map_err(|cause| TrainError::file(&folder.shard(iteration), cause))?;
+            trainer
+                .remember(iteration, &shard)
+                .map_err(|cause| TrainError::file(&folder.shard(iteration), cause))?;
         }
-        queue.add_refreshes(games_to_refresh(&trainer, folder, settings)?);
-        for iteration in (counters.iterations + 1..).take_while(|&iteration| folder.shard(iteration).exists())
-        {
-            queue.add_played(folder.read_shard::<G>(iteration)?);
+        queue.add_refreshes(games_to_refresh(&trainer, folder, settings));
+        // These are learned from again, so they close ranks over any that is lost.
+        let mut next = counters.iterations + 1;
+        for (&iteration, path) in shards.range(next..) {
+            let Some(shard) = self.salvage.shard::<G>(path)? else { continue };
+            queue.add_played(shard);
+            self.salvage.renames.extend((iteration > next).then(|| (path.clone(), folder.shard(next))));
+            next += 1;
         }
         Ok((trainer, queue))
     }
+
+    /// Makes the repairs that reading called for, and says what they were.
+    pub fn repair(&mut self, folder: &RunFolder) -> Result<Vec<String>, TrainError> {
+        folder.remove_drafts();
+        let mut notices = std::mem::take(&mut self.salvage).repair(folder)?;
+        if self.origin.exists() && self.origin != folder.latest() {
+            notices.push(format!("The run goes on from {}.", self.origin.display()));
+        }
+        Ok(notices)
+    }
+}
+
+/// `latest`, or else `previous`, or else the newest of the gates' candidates, which lack only the optimiser.
+fn last_good<G: Encode>(
+    folder: &RunFolder,
+    salvage: &mut Salvage,
+) -> Result<(PathBuf, Checkpoint), TrainError> {
+    let candidates = candidate_paths(&folder.path)?.into_values().rev();
+    for (place, path) in [folder.latest(), folder.previous()].into_iter().chain(candidates).enumerate() {
+        if let Some(found) =
+            salvage.checkpoint::<G>(&path)?.filter(|found| place == 0 || found.run_state.is_some())
+        {
+            return Ok((path, found));
+        }
+    }
+    let missing =
+        || TrainError::file(&folder.latest(), "it is missing, and no other checkpoint can stand in");
+    Err(salvage.first_fault().unwrap_or_else(missing))
 }

@@ -28,7 +28,7 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
         "net.blocks" => (1.0, TowerSize::MOST_BLOCKS as f64),
         "batching.threads_per_gpu" => (1.0, 64.0),
         "batching.cache_megabytes" => (0.0, 100_000.0),
-        "teacher.games" | "teacher.fade_games" => (0.0, 1e12),
+        "replay.kept_megabytes" | "teacher.games" | "teacher.fade_games" => (0.0, 1e12),
         "replay.reanalyse_share" => (0.0, 0.8),
         // With these three and `reanalyse_share` at their most, a shard still fits its format's limit.
         "selfplay.games_per_iteration" => (1.0, 4096.0),
@@ -53,8 +53,13 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
         "optimiser.epsilon" => (1e-12, 1.0),
         "gate.work_share" => (0.0, 0.9),
         "gate.most_openings" => (1.0, 100_000.0),
+        "gate.kept_checkpoints" => (3.0, 1e6),
+        "remote.queued_games" => (1.0, 1e7),
         "gate.margin" => (0.01, 0.9),
-        "training.td_lambda" | "training.late_td_lambda" | "optimiser.weight_decay" => SHARE,
+        "search.certainty_damping"
+        | "training.td_lambda"
+        | "training.late_td_lambda"
+        | "optimiser.weight_decay" => SHARE,
         _ if key.ends_with("_share") => SHARE,
         "seed" => (0.0, i64::MAX as f64),
         _ => return Ok(()),

@@ -6,6 +6,8 @@ mod saved;
 mod span;
 mod teacher;
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use vibria_mcts::{Algorithm, SearchSettings};
 use vibria_model::{Architecture, TowerSize, Widths};
@@ -30,6 +32,7 @@ pub(crate) struct Settings {
     pub training: Training,
     pub optimiser: OptimiserSettings,
     pub gate: Gate,
+    pub remote: Remote,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,6 +113,14 @@ pub(crate) struct Gate {
     pub most_openings: usize,
     pub margin: f64,
     pub strict: bool,
+    pub kept_checkpoints: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Remote {
+    pub publish_interval: Span,
+    pub oldest_weights: Span,
+    pub queued_games: u64,
 }
 
 impl Settings {
@@ -120,7 +131,7 @@ impl Settings {
         Self {
             game: game.into(),
             seed: 1,
-            default_time: Span(std::time::Duration::from_secs(600)),
+            default_time: Span(Duration::from_secs(600)),
             net: Net {
                 architecture: Kind::Sparse,
                 position_width: 64,
@@ -164,14 +175,26 @@ impl Settings {
                 batch_size: 512,
                 reuse: 2.0,
                 td_lambda: 0.95,
- late_td_lambda: 0.75,
- late_games: 30_000,
+                late_td_lambda: 0.75,
+                late_games: 30_000,
                 horizon: Horizon::FirstBudget,
                 decay_share: 0.5,
                 final_rate_share: 0.05,
             },
             optimiser: OptimiserSettings::default(),
-            gate: Gate { work_share: 0.15, simulations: 100, most_openings: 32, margin: 0.2, strict: false },
+            gate: Gate {
+                work_share: 0.15,
+                simulations: 100,
+                most_openings: 32,
+                margin: 0.2,
+                strict: false,
+                kept_checkpoints: 50,
+            },
+            remote: Remote {
+                publish_interval: Span(Duration::from_secs(2)),
+                oldest_weights: Span(Duration::from_secs(300)),
+                queued_games: 2000,
+            },
         }
     }
 
@@ -198,9 +221,9 @@ impl Replay {
 }
 
 impl Training {
-    /// The λ of a game's value targets. Long traces start learning off, and later only add noise.
-    pub fn lambda_of_game(&self, id: u64) -> f32 {
-        let progress = (id as f32 / self.late_games as f32).min(1.0);
+    /// The λ of the value targets of games that come after this many. Long traces start learning off, and later only add noise.
+    pub fn lambda_after(&self, games: u64) -> f32 {
+        let progress = (games as f32 / self.late_games as f32).min(1.0);
         self.td_lambda + progress * (self.late_td_lambda - self.td_lambda).min(0.0)
     }
 

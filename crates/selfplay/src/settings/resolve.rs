@@ -1,5 +1,7 @@
 //! Layers settings: the game's preset or the run's stored ones, then a file, then single keys.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use toml::{Table, Value};
@@ -73,10 +75,21 @@ impl Overrides {
     pub fn add_file(&mut self, path: &Path) -> Result<(), SettingsError> {
         let origin = path.display().to_string();
         self.file = Some(origin.clone());
-        match saved::read(path, &Settings::general("").keys()) {
+        match File::open(path) {
+            Ok(file) => self.add_saved(origin, file),
+            Err(error) => Err(SettingsError { origin, cause: error.to_string() }),
+        }
+    }
+
+    fn add_saved(&mut self, origin: String, source: impl Read) -> Result<(), SettingsError> {
+        match saved::read(source, &Settings::general("").keys()) {
             Ok(text) => self.add_toml(&origin, &text),
             Err(cause) => Err(SettingsError { origin, cause }),
         }
+    }
+
+    fn applied_to(&self, settings: Settings) -> Result<Settings, SettingsError> {
+        self.entries.iter().try_fold(settings, Settings::with)
     }
 
     /// Adds `KEY=VALUE`. The value is TOML, and a word needs no quotes. `origin` names it in errors.
@@ -149,8 +162,20 @@ impl Settings {
         for text in PRESETS.iter().filter(|preset| preset.0 == game).map(|preset| preset.1).chain(for_gpu) {
             layers.add_toml("the built-in preset", text)?;
         }
-        let mut entries = layers.entries.iter().chain(&overrides.entries);
-        Ok((entries.try_fold(Self::general(game), |settings, entry| settings.with(entry))?, preset))
+        Ok((overrides.applied_to(layers.applied_to(Self::general(game))?)?, preset))
+    }
+
+    /// The settings that a trainer has sent to a worker.
+    pub(crate) fn of_trainer(game: &str, text: &str) -> Result<Self, SettingsError> {
+        let mut layer = Overrides::default();
+        layer.add_toml("the trainer's settings", text)?;
+        layer.applied_to(Self::general(game))
+    }
+
+    pub(crate) fn of_saved_bytes(game: &str, bytes: &[u8]) -> Result<Self, SettingsError> {
+        let mut layer = Overrides::default();
+        layer.add_saved(String::new(), bytes)?;
+        layer.applied_to(Self::general(game))
     }
 
     /// The settings of a run that goes on, from those in its file. Some of them cannot be overridden.
@@ -161,10 +186,8 @@ impl Settings {
     ) -> Result<Self, SettingsError> {
         let mut layer = Overrides::default();
         layer.add_file(file)?;
-        let stored =
-            layer.entries.iter().try_fold(Self::general(game), |settings, entry| settings.with(entry))?;
-        let settings =
-            overrides.entries.iter().try_fold(stored.clone(), |settings, entry| settings.with(entry))?;
+        let stored = layer.applied_to(Self::general(game))?;
+        let settings = overrides.applied_to(stored.clone())?;
         let (mut before, mut after) = (stored.to_table(), settings.to_table());
         for entry in
             overrides.entries.iter().rev().filter(|entry| limits::FIXED.contains(&entry.key.as_str()))

@@ -1,7 +1,6 @@
 //! Turns a settings file, as an editor or a word processor saved it, into TOML with the same line numbers.
 
-use std::fs::File;
-use std::path::Path;
+use std::io::Read;
 
 use toml::Table;
 use vibria_rules::text::{Lines, plain};
@@ -9,8 +8,8 @@ use vibria_rules::text::{Lines, plain};
 const MOST_BYTES: usize = 1 << 20;
 
 /// `keys` are all the settings' names, which tell a mistyped first setting from a title.
-pub(super) fn read(path: &Path, keys: &[String]) -> Result<String, String> {
-    let lines = File::open(path).and_then(Lines::new).map_err(|error| error.to_string())?;
+pub(super) fn read(source: impl Read, keys: &[String]) -> Result<String, String> {
+    let lines = Lines::new(source).map_err(|error| error.to_string())?;
     let (mut text, mut has_begun, mut has_title) = (String::new(), false, false);
     for (index, line) in lines.enumerate() {
         let line = line.map_err(|error| format!("line {}: {error}", index + 1))?;

@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
+use serde_json::json;
 use vibria_players::{Contender, GameTask, Limits, Playable, Turn};
 use vibria_rules::{Game, History, perft};
-use vibria_selfplay::{BatchingSpeed, BenchOptions};
+use vibria_selfplay::{BatchingSpeed, BenchOptions, TrainOptions, bench_intake};
 
-use crate::arguments::{DeviceArgument, SettingsArguments, ThreadsArgument, blame, parse_time};
+use crate::arguments::{DeviceArgument, SettingsArguments, ThreadsArgument, address, blame, parse_time};
 use crate::units::compact;
 
 const ALPHABETA_NODES_PER_MOVE: u64 = 20_000;
@@ -28,6 +29,12 @@ pub(crate) struct Bench {
     /// Replace the net by a GPU that only sleeps, to find how fast the cores can feed a real one
     #[arg(long, conflicts_with = "device")]
     mock_gpu: bool,
+    /// Measure instead how many games a trainer takes in from simulated workers, through this NATS server
+    #[arg(long, value_name = "URL", conflicts_with = "mock_gpu")]
+    nats: Option<String>,
+    /// How many workers to simulate
+    #[arg(long, value_name = "N", default_value = "100", requires = "nats", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    workers: u16,
     /// How long to measure self-play; each other rate gets half as long or less
     #[arg(long, default_value = "5s", value_parser = parse_time)]
     time: Duration,
@@ -57,12 +64,37 @@ impl Bench {
     pub fn game(&self) -> Result<Option<String>> {
         Ok(self.game.clone().or(self.settings.overrides()?.game().map(String::from)))
     }
+
+    fn measure_intake<G: Playable>(&self, url: &str) -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let mut options = TrainOptions::new(folder.path());
+        (options.overrides, options.devices) = (self.settings.overrides()?, self.device.devices()?);
+        (options.threads, options.time) = (self.threads.count(), Some(self.time));
+        options.overrides.add_assignment("--nats", "gate.work_share=0")?;
+        let rates = bench_intake::<G>(&options, &address(url, "vibria-bench".as_ref())?, self.workers.into())
+            .map_err(blame)?;
+        let (games, positions, workers) = (rates.games, rates.positions, self.workers);
+        let report = if self.json {
+            json!({"game": G::NAME, "workers": workers, "games_per_s": games, "positions_per_s": positions})
+                .to_string()
+        } else {
+            format!(
+                "{} games/s, or {} positions/s, from {workers} workers",
+                compact(games),
+                compact(positions)
+            )
+        };
+        Ok(writeln!(io::stdout(), "{report}")?)
+    }
 }
 
 impl GameTask for Bench {
     type Output = Result<()>;
 
     fn run<G: Playable>(self) -> Result<()> {
+        if let Some(url) = &self.nats {
+            return self.measure_intake::<G>(url);
+        }
         let mut options = BenchOptions::new(self.time.max(Duration::from_millis(30)));
         (options.overrides, options.devices) = (self.settings.overrides()?, self.device.devices()?);
         (options.threads, options.mock_gpu) = (self.threads.count(), self.mock_gpu);

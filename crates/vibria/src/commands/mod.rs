@@ -16,20 +16,26 @@ mod replay;
 mod serve;
 mod train;
 mod uci;
+mod worker;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Arg, CommandFactory, FromArgMatches, Parser};
+use clap_complete::Shell;
+use vibria_selfplay::Libtorch;
 
 use crate::failure;
 use crate::games::Games;
 
 /// Learns board games by self-play, measures the result against alpha-beta, and lets you play it.
 #[derive(Parser)]
-#[command(name = "vibria", version)]
+#[command(name = "vibria", version = format!("{} (libtorch {})", env!("CARGO_PKG_VERSION"), Libtorch::VERSION).leak() as &str)]
 enum Command {
     /// Learn a game by self-play, or carry on with a run
     Train(train::Train),
+    /// Play games for a run that trains on another machine
+    Worker(worker::Work),
     /// Measure a player against the alpha-beta ladder, or against other players
     Eval(eval::Eval),
     /// Play a game in the terminal
@@ -61,6 +67,11 @@ enum Command {
     Bench(bench::Bench),
     /// Check libtorch and the devices, and suggest settings
     Doctor(doctor::Doctor),
+    /// Print a script that completes these commands in a shell
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
 }
 
 pub(crate) fn main<Offered: Games>() -> ExitCode {
@@ -80,6 +91,7 @@ impl Command {
     fn run<Offered: Games>(self) -> anyhow::Result<()> {
         match self {
             Self::Train(command) => Offered::run(command.game()?, command),
+            Self::Worker(command) => command.run::<Offered>(),
             Self::Eval(command) => Offered::run(Some(command.game.clone()), command),
             Self::Play(command) => Offered::run(Some(command.game.clone()), command),
             Self::Serve(command) => command.run::<Offered>(),
@@ -95,6 +107,12 @@ impl Command {
             Self::Codingame(command) => command.run(),
             Self::Bench(command) => Offered::run(command.game()?, command),
             Self::Doctor(command) => command.run(),
+            Self::Completions { shell } => {
+                // The generator panics if its reader goes away.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "vibria", &mut script);
+                Ok(io::stdout().write_all(&script)?)
+            }
         }
     }
 }

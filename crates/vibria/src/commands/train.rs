@@ -8,7 +8,7 @@ use clap::Args;
 use vibria_players::{GameTask, Playable};
 use vibria_selfplay::{Summary, TrainOptions, stored_game, train};
 
-use crate::arguments::{DeviceArgument, SettingsArguments, ThreadsArgument, blame, parse_time};
+use crate::arguments::{DeviceArgument, SettingsArguments, ThreadsArgument, address, blame, parse_time};
 use crate::interrupt;
 use crate::progress::{Progress, describe_rating};
 
@@ -35,6 +35,12 @@ pub(crate) struct Train {
     /// Decides every random choice of a new run
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(0..))]
     seed: Option<i64>,
+    /// Let workers join through this NATS server, by the name of the run's folder
+    #[arg(long, value_name = "URL")]
+    nats: Option<String>,
+    /// Leave all of self-play to the workers
+    #[arg(long, requires = "nats")]
+    no_selfplay: bool,
     #[command(flatten)]
     settings: SettingsArguments,
 }
@@ -57,6 +63,8 @@ impl Train {
         (options.time, options.iterations, options.threads) =
             (self.time, self.iterations, self.threads.count());
         options.devices = self.device.devices()?;
+        options.nats = self.nats.as_ref().map(|url| address(url, &options.folder)).transpose()?;
+        options.plays_games = !self.no_selfplay;
         Ok(options)
     }
 }

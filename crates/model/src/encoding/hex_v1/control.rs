@@ -28,13 +28,15 @@ impl Control {
         mut on_officer: impl FnMut(usize, Cell, CellSet),
     ) -> Self {
         let [mut attacked, mut twice, mut thrice, mut escorted, mut before_pawns] = [CellSet::EMPTY; 5];
-        let (mut by_rank, mut lowest_rank_bits, mut besiegers) = ([CellSet::EMPTY; 10], [CellSet::EMPTY; 4], 0);
+        let (mut by_rank, mut lowest_rank_bits, mut besiegers) =
+            ([CellSet::EMPTY; 10], [CellSet::EMPTY; 4], 0);
         let zone = position.king_zone(!side);
         for (rank, &kind) in V::KINDS.iter().enumerate() {
             escorted = attacked;
             for cell in position.pieces(side, kind) {
                 let attacks = position.attacks(Piece { side, kind }, cell);
-                (attacked, twice, thrice) = (attacked | attacks, twice | attacked & attacks, thrice | twice & attacks);
+                (attacked, twice, thrice) =
+                    (attacked | attacks, twice | attacked & attacks, thrice | twice & attacks);
                 by_rank[rank] |= attacks;
                 if kind == Kind::Pawn {
                     before_pawns |= FRONTS[side][cell.index()];

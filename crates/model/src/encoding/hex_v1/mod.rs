@@ -110,7 +110,12 @@ fn free_neighbours<V: Variant>(position: &Position<V>, control: &BySide<Control>
 }
 
 #[multiversion(targets("x86_64+avx2+popcnt+lzcnt+bmi1+bmi2"))]
-fn encode_side<V: Variant>(position: &Position<V>, control: &BySide<Control>, side: Side, features: &mut Features) {
+fn encode_side<V: Variant>(
+    position: &Position<V>,
+    control: &BySide<Control>,
+    side: Side,
+    features: &mut Features,
+) {
     encode_army(position, control, side, features);
     encode_pawns(position, control, side, features);
     encode_siege(position, control, side, features);
@@ -165,7 +170,12 @@ fn encode_army<V: Variant>(
         let (several, defenders) = (enemy.twice.contains(cell).into(), own.attackers(cell));
         features.add(Families::<V>::PLACEMENT.feature([rank, cell.seen_by(side).index(), owner]));
         features.add(Families::<V>::SAFETY.feature([rank, attacker, several, defenders, owner]));
-        features.add(Families::<V>::THREAT.feature([rank, (attacker <= rank).into(), defenders.min(1), owner]));
+        features.add(Families::<V>::THREAT.feature([
+            rank,
+            (attacker <= rank).into(),
+            defenders.min(1),
+            owner,
+        ]));
     }
 }
 
@@ -180,8 +190,10 @@ fn encode_pawns<V: Variant>(
     let (pawns, runs) = (position.pieces(side, Kind::Pawn), const { &running_hexes(V::RADIUS) }[side]);
     features.add(Families::<V>::LOOSE_PAWNS.feature([(pawns & !own.attacked).len().min(11), owner]));
     for cell in pawns & (runs | !enemy.before_pawns) {
-        let (path, steps) = (path_of(cell, side) & Position::<V>::BOARD, Position::<V>::steps_to_far_edge(cell, side));
-        let [is_open, is_safe] = [position.occupied(), enemy.attacked].map(|cells| (path & cells).is_empty().into());
+        let (path, steps) =
+            (path_of(cell, side) & Position::<V>::BOARD, Position::<V>::steps_to_far_edge(cell, side));
+        let [is_open, is_safe] =
+            [position.occupied(), enemy.attacked].map(|cells| (path & cells).is_empty().into());
         features.add_if(
             !enemy.before_pawns.contains(cell),
             Families::<V>::PASSED.feature([steps, is_open, is_safe, owner]),
@@ -241,4 +253,3 @@ fn encode_siege<V: Variant>(
         features.add(Families::<V>::SCREEN.feature([rank_at(position, cell), is_theirs, owner]));
     }
 }
-

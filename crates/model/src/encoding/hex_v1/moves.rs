@@ -59,12 +59,19 @@ pub(super) fn encode_moves<V: Variant>(
         };
         for (candidate, slot) in same_piece.iter().zip(slots.by_ref()) {
             let to = candidate.destination();
-            let [contest, offset, victim] = [&contest, &offsets, &victims].map(|bytes| usize::from(bytes[to.index()]));
-            let (attacker, defenders) = (contest >> 2, ((contest & 3) - usize::from(covered.contains(to))).min(2));
-            let (attacked, check) = (usize::from(attacker > 0), usize::from(checking.contains(to)) * check_with_room);
+            let [contest, offset, victim] =
+                [&contest, &offsets, &victims].map(|bytes| usize::from(bytes[to.index()]));
+            let (attacker, defenders) =
+                (contest >> 2, ((contest & 3) - usize::from(covered.contains(to))).min(2));
+            let (attacked, check) =
+                (usize::from(attacker > 0), usize::from(checking.contains(to)) * check_with_room);
             let detail = match (candidate.promotion(), candidate.castling()) {
-                (None, None) => Families::<V>::CHECK.feature([rank, check, attacked, menacing.contains(to).into()]),
-                (Some(kind), _) => Families::<V>::PROMOTION.feature([Families::<V>::RANK_OF[kind as usize], attacked]),
+                (None, None) => {
+                    Families::<V>::CHECK.feature([rank, check, attacked, menacing.contains(to).into()])
+                }
+                (Some(kind), _) => {
+                    Families::<V>::PROMOTION.feature([Families::<V>::RANK_OF[kind as usize], attacked])
+                }
                 (_, Some(castling)) => Families::<V>::CASTLING.feature([castling]),
             };
             *slot = [
@@ -84,7 +91,8 @@ static COORDINATES: [[u8; 256]; 2] = {
     let (mut coordinates, mut place) = ([[0; 256]; 2], 0);
     while place < 15 * 29 {
         if let Some(cell) = Cell::at((place / 29) as i8, (place % 29) as i8) {
-            (coordinates[0][cell.index()], coordinates[1][cell.index()]) = ((place / 29) as u8, (place % 29) as u8);
+            (coordinates[0][cell.index()], coordinates[1][cell.index()]) =
+                ((place / 29) as u8, (place % 29) as u8);
         }
         place += 1;
     }
@@ -95,7 +103,8 @@ static COORDINATES: [[u8; 256]; 2] = {
 fn offsets_from(king: Cell) -> [u8; 256] {
     let (mut offsets, [columns, lines]) = ([0; 256], &COORDINATES);
     for index in 0..192 {
-        offsets[index] = columns[index].abs_diff(king.column() as u8) * 15 + lines[index].abs_diff(king.line() as u8) / 2;
+        offsets[index] =
+            columns[index].abs_diff(king.column() as u8) * 15 + lines[index].abs_diff(king.line() as u8) / 2;
     }
     offsets
 }

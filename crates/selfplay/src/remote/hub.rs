@@ -1,0 +1,227 @@
+//! The trainer's side. One thread publishes weights and another checks games, so the server never holds up learning.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::mem;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::thread::Scope;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender, bounded};
+use vibria_model::{Checkpoint, Encode, Provenance, Weights};
+use vibria_relay::{Address, Queue, Receipt, Relay, RelayError};
+
+use super::intake::{Doorkeeper, REMEMBERED_IDS, Refusal, check_message};
+use super::message::{BRIEFING, Briefing, Edition, Message, PlayedGame, weights_object};
+use super::{RETRY, rest};
+use crate::settings::Settings;
+use crate::shard::StoredGame;
+
+/// How many iterations' games can be taken and not yet confirmed.
+const UNCONFIRMED_ITERATIONS: u64 = 6;
+const GAMES_A_FETCH: usize = 64;
+const FETCH_WAIT: Duration = Duration::from_millis(250);
+const WEIGHT_SLOTS: u8 = 4;
+/// The same trouble is reported no more often, and workers that are silent for longer are taken to be gone.
+const QUIET_TIME: Duration = Duration::from_secs(60);
+
+/// A run's place on the server, and what the hub's threads share.
+pub(crate) struct Host<'a> {
+    pub relay: Box<dyn Relay>,
+    settings: &'a Settings,
+    /// The newest weights, until they are published.
+    unpublished: Mutex<Option<(Edition, Arc<Weights>)>>,
+    trouble: Mutex<Option<RelayError>>,
+    is_closed: AtomicBool,
+}
+
+impl<'a> Host<'a> {
+    /// Also says how many of the newest stored games the server might deliver again.
+    pub fn connect(address: &Address, settings: &'a Settings) -> Result<(Self, u64), RelayError> {
+        let (unpublished, trouble, is_closed) = Default::default();
+        let host = Self { relay: address.connect()?, settings, unpublished, trouble, is_closed };
+        let doubtful = host.set_up()? + 2 * host.most_unconfirmed();
+        Ok((host, doubtful.min(REMEMBERED_IDS as u64)))
+    }
+
+    fn most_unconfirmed(&self) -> u64 {
+        UNCONFIRMED_ITERATIONS * self.settings.selfplay.games_per_iteration + GAMES_A_FETCH as u64
+    }
+
+    fn set_up(&self) -> Result<u64, RelayError> {
+        self.relay
+            .host(self.settings.remote.queued_games.max(self.most_unconfirmed()), self.most_unconfirmed())
+    }
+
+    fn is_closed(&self) -> bool {
+        self.is_closed.load(Relaxed)
+    }
+
+    fn report(&self, error: RelayError) {
+        *self.trouble.lock().expect("no holder panics") = Some(error);
+    }
+
+    fn publish(&self, to_bytes: fn(&Checkpoint) -> Vec<u8>) {
+        let (mut due, mut slot, mut pause) = (None, 0, Duration::ZERO);
+        while rest(pause, &|| self.is_closed()) {
+            due = self.unpublished.lock().expect("no holder panics").take().or(due);
+            pause = Duration::from_millis(20);
+            let Some((edition, weights)) = &due else { continue };
+            let bytes = to_bytes(&Checkpoint::new(Weights::clone(weights), Provenance::default()));
+            let (game, settings) = (self.settings.game.clone(), self.settings.to_toml());
+            let briefing = Message::Briefing(Briefing { game, settings, edition: *edition, slot }).to_bytes();
+            match self
+                .relay
+                .put(&weights_object(slot), &bytes)
+                .and_then(|()| self.relay.put(BRIEFING, &briefing))
+            {
+                Ok(()) => {
+                    (due, slot, pause) =
+                        (None, (slot + 1) % WEIGHT_SLOTS, self.settings.remote.publish_interval.0)
+                }
+                Err(error) => {
+                    self.report(error);
+                    pause = RETRY;
+                }
+            }
+        }
+    }
+
+    fn fetch(
+        &self,
+        check: fn(&[u8]) -> Result<PlayedGame, Refusal>,
+        arrivals: &Sender<Arrival>,
+    ) -> Option<()> {
+        while !self.is_closed() {
+            match self.relay.take(Queue::Games, GAMES_A_FETCH, FETCH_WAIT) {
+                Ok(taken) => {
+                    taken
+                        .into_iter()
+                        .try_for_each(|(bytes, receipt)| arrivals.send((check(&bytes), receipt)).ok())?;
+                }
+                Err(error) => {
+                    self.report(error);
+                    // The server may come back without its queues.
+                    while rest(RETRY, &|| self.is_closed()) && self.set_up().is_err() {}
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+type Arrival = (Result<PlayedGame, Refusal>, Receipt);
+
+/// The coordinator's end of those threads. They end when it is dropped.
+pub(crate) struct Hub<'h, 'a> {
+    pub host: &'h Host<'a>,
+    arrivals: Receiver<Arrival>,
+    door: Doorkeeper,
+    /// The games that are admitted and not yet on disk. The server keeps them until they are.
+    unstored: HashMap<u64, Receipt>,
+    dropped: BTreeMap<String, u64>,
+    causes_told: HashSet<Refusal>,
+    news: Vec<String>,
+    last_arrival: Option<Instant>,
+    last_complaint: Option<Instant>,
+}
+
+impl<'h, 'a> Hub<'h, 'a> {
+    /// `stored_ids` are those of the newest games on disk, which the server may not know to be there.
+    pub fn start<G: Encode>(scope: &'h Scope<'h, '_>, host: &'h Host<'a>, stored_ids: &[u64]) -> Self {
+        let (sender, arrivals) = bounded(2 * host.settings.selfplay.games_per_iteration as usize);
+        scope.spawn(move || host.publish(Checkpoint::to_compact_bytes::<G>));
+        scope.spawn(move || host.fetch(check_message::<G>, &sender));
+        let mut door = Doorkeeper::new(Edition::default(), host.settings.remote.oldest_weights.0);
+        stored_ids.iter().for_each(|&id| door.remember(id));
+        let (unstored, dropped, causes_told, news) = Default::default();
+        Self {
+            host,
+            arrivals,
+            door,
+            unstored,
+            dropped,
+            causes_told,
+            news,
+            last_arrival: None,
+            last_complaint: None,
+        }
+    }
+
+    /// Has these weights published, unless they already are.
+    pub fn offer(&mut self, edition: Edition, weights: &Arc<Weights>) {
+        if (edition.run, edition.iteration) != (self.door.newest.run, self.door.newest.iteration) {
+            self.door.newest = edition;
+            *self.host.unpublished.lock().expect("no holder panics") = Some((edition, Arc::clone(weights)));
+        }
+    }
+
+    /// Up to `room` of the games that have arrived and pass every check.
+    pub fn games(&mut self, room: usize) -> Vec<StoredGame> {
+        let (mut games, mut refused) = (Vec::new(), Vec::new());
+        while games.len() < room
+            && let Ok((checked, receipt)) = self.arrivals.try_recv()
+        {
+            self.last_arrival = Some(Instant::now());
+            // A game is delivered again if its iteration is slow to fill.
+            if let Some(held) =
+                checked.as_ref().ok().and_then(|played| self.unstored.get_mut(&played.record.id))
+            {
+                *held = receipt;
+                continue;
+            }
+            match checked
+                .and_then(|played| self.door.admit(played.edition, played.record.id).map(|()| played.record))
+            {
+                Ok(game) => {
+                    self.unstored.insert(game.id, receipt);
+                    games.push(game);
+                }
+                Err(cause) => {
+                    self.count_dropped(cause);
+                    refused.push(receipt);
+                }
+            }
+        }
+        self.host.relay.confirm(refused);
+        games
+    }
+
+    fn count_dropped(&mut self, cause: Refusal) {
+        *self.dropped.entry(cause.into()).or_default() += 1;
+        if self.causes_told.insert(cause) {
+            self.news.push(format!("Dropped a worker's game ({cause}). The metrics count any more like it."));
+        }
+    }
+
+    /// Lets the server forget games that are now on disk.
+    pub fn confirm(&mut self, ids: &[u64]) {
+        self.host.relay.confirm(ids.iter().filter_map(|id| self.unstored.remove(id)).collect());
+    }
+
+    pub fn has_workers(&self) -> bool {
+        self.last_arrival.is_some_and(|time| time.elapsed() < QUIET_TIME)
+    }
+
+    /// The games dropped since the last call, by cause.
+    pub fn take_dropped(&mut self) -> BTreeMap<String, u64> {
+        mem::take(&mut self.dropped)
+    }
+
+    pub fn take_news(&mut self) -> Vec<String> {
+        let trouble = self.host.trouble.lock().expect("no holder panics").take();
+        if let Some(error) =
+            trouble.filter(|_| self.last_complaint.is_none_or(|time| time.elapsed() > QUIET_TIME))
+        {
+            self.last_complaint = Some(Instant::now());
+            self.news.push(format!("Trying again: {error}."));
+        }
+        mem::take(&mut self.news)
+    }
+}
+
+impl Drop for Hub<'_, '_> {
+    fn drop(&mut self) {
+        self.host.is_closed.store(true, Relaxed);
+    }
+}

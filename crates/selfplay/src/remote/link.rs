@@ -1,0 +1,96 @@
+//! A worker's connection: the newest weights come in, and games go out.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use vibria_model::Checkpoint;
+use vibria_relay::{LONGEST_MESSAGE, Letter, Queue, Relay, RelayError};
+
+use super::message::{BRIEFING, Briefing, Edition, Message, PlayedGame, weights_object};
+use super::{RETRY, rest};
+use crate::seeds;
+use crate::shard::StoredGame;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+
+pub(crate) struct Link {
+    pub relay: Box<dyn Relay>,
+    next_id: AtomicU64,
+    acknowledged: AtomicU64,
+}
+
+impl Link {
+    pub fn new(relay: Box<dyn Relay>) -> Self {
+        // Ids count on from a random one, so workers need not agree on them.
+        let first_id = StoredGame::FIRST_REMOTE_ID | seeds::unrepeatable() >> 2;
+        Self { relay, next_id: first_id.into(), acknowledged: 0.into() }
+    }
+
+    pub fn new_id(&self) -> u64 {
+        self.next_id.fetch_add(1, Relaxed)
+    }
+
+    /// The games that the server has taken.
+    pub fn acknowledged(&self) -> u64 {
+        self.acknowledged.load(Relaxed)
+    }
+
+    /// Waits for a briefing other than the `known` revision, and gives it with its weights. None if stopped.
+    pub fn next_briefing(
+        &self,
+        known: &mut String,
+        should_stop: &dyn Fn() -> bool,
+        on_trouble: &dyn Fn(RelayError),
+    ) -> Result<Option<(Briefing, Vec<u8>)>, RelayError> {
+        loop {
+            match self.fetch(known) {
+                Ok(None) => {}
+                Err(error @ RelayError::Unavailable(_)) => on_trouble(error),
+                found => return found,
+            }
+            if !rest(POLL_INTERVAL, should_stop) {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn fetch(&self, known: &mut String) -> Result<Option<(Briefing, Vec<u8>)>, RelayError> {
+        let revision = self.relay.revision(BRIEFING)?;
+        if revision == *known {
+            return Ok(None);
+        }
+        let unreadable =
+            |cause| RelayError::Refused(format!("the trainer's settings cannot be read: {cause}"));
+        let message = Message::from_bytes(&self.relay.get(BRIEFING, LONGEST_MESSAGE as u64)?);
+        let Message::Briefing(briefing) = message.map_err(|error| unreadable(error.to_string()))? else {
+            return Err(unreadable("they are another kind of message".into()));
+        };
+        let weights = self.relay.get(&weights_object(briefing.slot), Checkpoint::MOST_BYTES)?;
+        *known = revision;
+        Ok(Some((briefing, weights)))
+    }
+
+    /// Returns once the server has all the games, so a full queue or a lost server pauses the caller.
+    pub fn deliver(
+        &self,
+        (game, edition): (&str, Edition),
+        records: Vec<StoredGame>,
+        should_stop: &dyn Fn() -> bool,
+        on_trouble: &dyn Fn(RelayError),
+    ) {
+        let letter = |record| Message::Game(PlayedGame { game: game.into(), edition, record }).letter();
+        let (mut unsent, mut was_refused): (Vec<Letter>, _) =
+            (records.into_iter().map(letter).collect(), false);
+        while !unsent.is_empty() {
+            // One game is enough to find out whether there is room again.
+            let later = unsent.split_off(if was_refused { 1 } else { unsent.len() });
+            let (count, outcome) = (unsent.len(), self.relay.send(Queue::Games, &mut unsent));
+            self.acknowledged.fetch_add((count - unsent.len()) as u64, Relaxed);
+            unsent.extend(later);
+            was_refused = outcome.map_err(on_trouble).is_err();
+            if was_refused && !rest(RETRY, should_stop) {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! What the trainer and its workers say to each other. `docs/formats.md` describes it.
+
+use serde::{Deserialize, Serialize};
+use vibria_relay::{LONGEST_MESSAGE, Letter};
+
+use crate::envelope::{self, Envelope, EnvelopeError};
+use crate::shard::StoredGame;
+
+const ENVELOPE: Envelope = Envelope { magic: b"VIBRELAY", version: 1, most_bytes: LONGEST_MESSAGE as u64 };
+
+/// The objects of the store.
+pub(super) const BRIEFING: &str = "briefing";
+pub(super) const GATE_NETS: [&str; 2] = ["gate-candidate", "gate-best"];
+
+/// Weights take turns among a few objects, so that none is replaced while a worker is fetching it.
+pub(super) fn weights_object(slot: u8) -> String {
+    format!("weights-{slot}")
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Message {
+    Briefing(Briefing),
+    Game(PlayedGame),
+    GateJob(GateJob),
+    GateScores(GateScores),
+}
+
+/// Which weights of which run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Edition {
+    /// Tells the run from an earlier one of the same name.
+    pub run: u64,
+    pub iteration: u64,
+    /// The run's own clock when they were made. It stands still while the trainer is stopped.
+    pub seconds: u64,
+}
+
+/// All that a worker needs to play.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Briefing {
+    #[serde(deserialize_with = "envelope::text")]
+    pub game: String,
+    #[serde(deserialize_with = "envelope::text")]
+    pub settings: String,
+    pub edition: Edition,
+    pub slot: u8,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PlayedGame {
+    #[serde(deserialize_with = "envelope::text")]
+    pub game: String,
+    /// The weights that finished it.
+    pub edition: Edition,
+    pub record: StoredGame,
+}
+
+/// One opening of a gate, for both its nets.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct GateJob {
+    /// Drawn at random for each gate.
+    pub gate: u64,
+    pub opening: u16,
+    pub seed: u64,
+    pub baseline_version: u32,
+    pub rung: u32,
+    /// The CRC-32 of each net's file.
+    pub nets: [u32; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct GateScores {
+    pub gate: u64,
+    pub opening: u16,
+    /// The candidate's and the best's.
+    pub scores: [f64; 2],
+}
+
+impl Message {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        ENVELOPE.seal(self)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, EnvelopeError> {
+        ENVELOPE.open(bytes)
+    }
+
+    pub fn letter(&self) -> Letter {
+        let id = match self {
+            Self::Briefing(briefing) => briefing.edition.iteration.to_string(),
+            Self::Game(played) => played.record.id.to_string(),
+            Self::GateJob(GateJob { gate, opening, .. })
+            | Self::GateScores(GateScores { gate, opening, .. }) => {
+                format!("{gate}-{opening}")
+            }
+        };
+        Letter { id, bytes: self.to_bytes() }
+    }
+}

@@ -1,0 +1,219 @@
+//! A machine that plays for a run elsewhere. It keeps nothing on disk.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use vibria_model::Checkpoint;
+use vibria_net::{Device, Devices, set_threads};
+use vibria_players::Playable;
+use vibria_relay::{Address, RelayError};
+
+use super::message::{Briefing, Edition};
+use super::{Link, RETRY, gating, rest};
+use crate::TrainError;
+use crate::engine::Engine;
+use crate::play::{Lane, Source, Task};
+use crate::settings::Settings;
+
+const REPORT_INTERVAL: Duration = Duration::from_secs(10);
+
+/// Where to work, and with what.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WorkerOptions {
+    /// The run.
+    pub address: Address,
+    /// The cores to keep busy.
+    pub threads: usize,
+    /// A resnet plays on all of these.
+    pub devices: Devices,
+}
+
+impl WorkerOptions {
+    /// One thread on the CPU.
+    pub fn new(address: Address) -> Self {
+        Self { address, threads: 1, devices: Device::CPU.into() }
+    }
+}
+
+/// News from a worker.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum WorkerEvent {
+    /// The server or the run cannot be reached, or the queue is full. Sent at each try.
+    Waiting(String),
+    /// Sent every ten seconds while it has a run.
+    #[non_exhaustive]
+    Progress {
+        /// The games that the server has acknowledged.
+        games: u64,
+        /// That of the weights in use.
+        iteration: u64,
+    },
+}
+
+type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+type Listener<'a> = &'a (dyn Fn(WorkerEvent) + Sync);
+
+/// A worker that has found its run.
+pub struct Worker {
+    options: WorkerOptions,
+    link: Link,
+    revision: String,
+    first: (Briefing, Vec<u8>),
+}
+
+impl Worker {
+    /// Waits for the server and the run. Gives none if it is stopped first.
+    pub fn join(
+        options: WorkerOptions,
+        should_stop: Stop<'_>,
+        on_event: Listener<'_>,
+    ) -> Result<Option<Self>, TrainError> {
+        let on_trouble = |error: RelayError| on_event(WorkerEvent::Waiting(error.to_string()));
+        let link = loop {
+            match options.address.connect() {
+                Ok(relay) => break Link::new(relay),
+                Err(error @ RelayError::Unavailable(_)) => on_trouble(error),
+                Err(error) => return Err(error.into()),
+            }
+            if !rest(RETRY, should_stop) {
+                return Ok(None);
+            }
+        };
+        let mut revision = String::new();
+        let first = link.next_briefing(&mut revision, should_stop, &on_trouble)?;
+        Ok(first.map(|first| Self { options, link, revision, first }))
+    }
+
+    /// The name of the run's game.
+    pub fn game(&self) -> &str {
+        &self.first.0.game
+    }
+
+    /// Plays until it is stopped, and gives the number of games that the server acknowledged.
+    pub fn work<G: Playable>(self, should_stop: Stop<'_>, on_event: Listener<'_>) -> Result<u64, TrainError> {
+        let Self { options, link, mut revision, first } = self;
+        set_threads(1);
+        let mut next = Some(first);
+        while let Some((briefing, weights)) = next {
+            let settings = Settings::of_trainer(G::NAME, &briefing.settings)?;
+            let playing = Mutex::new((briefing.edition, engine::<G>(&weights, &settings, &options.devices)?));
+            let (is_over, options, link) = (AtomicBool::new(false), &options, &link);
+            let stint = Stint { options, link, briefing, settings, playing, is_over, should_stop, on_event };
+            next = stint.run::<G>(&mut revision)?;
+        }
+        Ok(link.acknowledged())
+    }
+}
+
+fn engine<G: Playable>(weights: &[u8], settings: &Settings, devices: &Devices) -> Result<Engine, TrainError> {
+    let refused = |cause| RelayError::Refused(format!("cannot use the trainer's net: {cause}"));
+    let weights = Checkpoint::from_bytes::<G>(weights).map_err(|error| refused(error.to_string()))?.weights;
+    if weights.architecture() != settings.net.architecture() {
+        return Err(refused("it does not fit the run's settings".into()).into());
+    }
+    Engine::new::<G>(&weights, devices, settings.net.precision)
+}
+
+/// Work under one run's unchanged settings.
+struct Stint<'a> {
+    options: &'a WorkerOptions,
+    link: &'a Link,
+    briefing: Briefing,
+    settings: Settings,
+    playing: Mutex<(Edition, Engine)>,
+    is_over: AtomicBool,
+    should_stop: Stop<'a>,
+    on_event: Listener<'a>,
+}
+
+/// Ends the stint when any of its threads ends, by a panic too.
+struct EndOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for EndOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+impl Stint<'_> {
+    /// Gives the briefing that ended it, if one did.
+    fn run<G: Playable>(&self, revision: &mut String) -> Result<Option<(Briefing, Vec<u8>)>, TrainError> {
+        let WorkerOptions { devices, threads, .. } = self.options;
+        let lanes = self.playing().1.lane_count(&self.settings, devices, *threads);
+        thread::scope(|scope| {
+            let ending = EndOnDrop(&self.is_over);
+            let players: Vec<_> =
+                (0..lanes).map(|number| scope.spawn(move || self.play::<G>(number, lanes))).collect();
+            scope.spawn(|| {
+                gating::help::<G>(&*self.link.relay, &self.settings, (devices, *threads), &|| {
+                    self.has_ended()
+                })
+            });
+            scope.spawn(|| self.report());
+            let next = self.follow_trainer::<G>(revision);
+            drop(ending);
+            for player in players {
+                player.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            }
+            next
+        })
+    }
+
+    fn has_ended(&self) -> bool {
+        self.is_over.load(Relaxed) || (self.should_stop)()
+    }
+
+    fn playing(&self) -> (Edition, Engine) {
+        self.playing.lock().expect("no holder panics").clone()
+    }
+
+    fn complain(&self, error: RelayError) {
+        (self.on_event)(WorkerEvent::Waiting(error.to_string()));
+    }
+
+    fn follow_trainer<G: Playable>(
+        &self,
+        revision: &mut String,
+    ) -> Result<Option<(Briefing, Vec<u8>)>, TrainError> {
+        while let Some((briefing, weights)) =
+            self.link.next_briefing(revision, &|| self.has_ended(), &|error| self.complain(error))?
+        {
+            if briefing.settings != self.briefing.settings
+                || briefing.edition.run != self.briefing.edition.run
+            {
+                return Ok(Some((briefing, weights)));
+            }
+            let engine = engine::<G>(&weights, &self.settings, &self.options.devices)?;
+            *self.playing.lock().expect("no holder panics") = (briefing.edition, engine);
+            if self.has_ended() {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    fn play<G: Playable>(&self, number: usize, lanes: usize) -> Result<(), TrainError> {
+        let (_ending, has_ended) = (EndOnDrop(&self.is_over), || self.has_ended());
+        let mut lane = Lane::<G>::new(Source::Student, number, &self.playing().1, &self.settings);
+        while !has_ended() {
+            let (edition, engine) = self.playing();
+            let tasks = (0..lane.appetite(lanes)).map(|_| Task::Play(self.link.new_id(), Source::Student));
+            let games = lane.work(tasks.collect(), &engine, &has_ended)?.games;
+            self.link.deliver((G::NAME, edition), games, &has_ended, &|error| self.complain(error));
+        }
+        Ok(())
+    }
+
+    fn report(&self) {
+        let mut due = Instant::now();
+        while rest(due.saturating_duration_since(Instant::now()), &|| self.has_ended()) {
+            let (games, iteration) = (self.link.acknowledged(), self.playing().0.iteration);
+            (self.on_event)(WorkerEvent::Progress { games, iteration });
+            due = Instant::now() + REPORT_INTERVAL;
+        }
+    }
+}

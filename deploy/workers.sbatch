@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Ten workers for a run that trains elsewhere. Credentials come from the environment of sbatch:
+#     sbatch deploy/workers.sbatch /path/to/bin/vibria tls://HOST NAME
+#SBATCH --job-name=vibria-worker
+#SBATCH --array=1-10
+#SBATCH --cpus-per-task=16
+#SBATCH --mem=4G
+#SBATCH --time=24:00:00
+#SBATCH --requeue
+set -euo pipefail
+
+exec "${1:?the binary}" worker --nats "${2:?the URL}" --run "${3:?the run}" --threads "$SLURM_CPUS_PER_TASK"

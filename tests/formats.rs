@@ -1,0 +1,43 @@
+//! What earlier versions stored must open and resume for ever. The files in `data/formats-*` never change.
+
+use std::path::Path;
+use std::process::Command;
+
+use vibria_rules::TicTacToe;
+
+use crate::sandbox::{Sandbox, number};
+
+#[test]
+fn the_runs_and_checkpoints_of_format_1_open_and_resume() {
+    let (sandbox, stored) =
+        (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/formats-1"));
+    assert!(Command::new("cp").arg("-R").arg(stored).arg(sandbox.path("old")).status().unwrap().success());
+    for (run, chances, choice) in
+        [("old/sparse", [263, 399, 338], "bestmove a3"), ("old/resnet", [290, 378, 332], "bestmove a2")]
+    {
+        for net in [run.into(), format!("{run}.safetensors")] {
+            let answer =
+                sandbox.converse(&format!("uci tictactoe net:{net}"), "position fen b2a1c3\ngo nodes 1\n");
+            let found = answer.split_once(" wdl ").unwrap().1.split(' ');
+            let is_close =
+                chances.iter().zip(found).all(|(&then, now)| now.parse::<u32>().unwrap().abs_diff(then) <= 2);
+            assert!(is_close && answer.contains(choice), "{net}: {answer}");
+        }
+        let before = sandbox.checkpoint::<TicTacToe>(run, "latest").provenance;
+        let log = String::from_utf8(
+            sandbox
+                .output(
+                    &format!("train --run {run} --iterations 1 --threads 1 --set replay.recent_share=1"),
+                    "",
+                )
+                .stderr,
+        )
+        .unwrap();
+        assert!(log.contains("after 2 iterations and 16 games") && !log.contains("set aside"), "{log}");
+        assert!(sandbox.checkpoint::<TicTacToe>(run, "latest").provenance.steps > before.steps);
+        let lines = sandbox.metrics(run, "iteration");
+        assert!(lines.iter().map(|line| number(&line["games"])).eq([8.0, 16.0, 24.0]));
+        assert_eq!(lines[2]["window"], lines[2]["positions"]);
+        assert!(sandbox.game_ids(run).into_iter().eq(0..24));
+    }
+}
