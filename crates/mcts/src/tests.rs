@@ -105,11 +105,22 @@ fn halving_spreads_visits_as_mctx_does() {
 fn puct_follows_its_formula() {
     // The scores are 0.1 + 0.289c, 0.4 + 0.260c and 0.2 − 0.894k + 0.347c.
     let tree = worked_example();
-    assert_eq!(puct::select(&tree, ROOT, 1.1, 0.2), 1);
-    assert_eq!(puct::select(&tree, ROOT, 2.2, 0.0), 1);
-    assert_eq!(puct::select(&tree, ROOT, 2.4, 0.0), 2);
-    assert_eq!(puct::select(&tree, ROOT, 4.3, 0.2), 1);
-    assert_eq!(puct::select(&tree, ROOT, 4.4, 0.2), 2);
+    let select = |exploration, first_play_reduction, certainty_damping| {
+        let settings = SearchSettings {
+            exploration,
+            first_play_reduction,
+            certainty_damping,
+            ..SearchSettings::default()
+        };
+        puct::select(&tree, ROOT, &settings, false)
+    };
+    assert_eq!(select(1.1, 0.2, 0.0), 1);
+    assert_eq!(select(2.2, 0.0, 0.0), 1);
+    assert_eq!(select(2.4, 0.0, 0.0), 2);
+    assert_eq!(select(4.3, 0.2, 0.0), 1);
+    assert_eq!(select(4.4, 0.2, 0.0), 2);
+    // The node's value of 0.2 scales c by 0.96.
+    assert_eq!([select(2.35, 0.0, 0.0), select(2.35, 0.0, 1.0)], [2, 1]);
 }
 
 #[test]
