@@ -3,7 +3,7 @@
 use std::env;
 
 fn main() {
-    println!("cargo::rerun-if-changed=../link_libtorch.rs");
+    println!("cargo::rerun-if-env-changed=LIBTORCH");
     let Ok(folder) = env::var("DEP_TCH_LIBTORCH_LIB") else { return };
     // The first is where scripts/package puts it.
     println!("cargo::rustc-link-arg=-Wl,-rpath,$ORIGIN/../libtorch/lib:{folder}");

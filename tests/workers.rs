@@ -71,7 +71,9 @@ fn two_workers_teach_connect4_and_no_kill_loses_a_game_or_counts_one_twice() {
 
     // One last iteration of just the games that the server still holds.
     let left = acknowledged(port) - sandbox.game_ids("run").len() as u64;
-    sandbox.run(&format!("{train} --iterations 1 --set selfplay.games_per_iteration={left}"));
+    if left > 0 {
+        sandbox.run(&format!("{train} --iterations 1 --set selfplay.games_per_iteration={left}"));
+    }
     let ids = sandbox.game_ids("run");
     assert_eq!([ids.len(), BTreeSet::from_iter(&ids).len()], [acknowledged(port) as usize; 2]);
     assert_eq!(
