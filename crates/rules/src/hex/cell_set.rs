@@ -4,9 +4,11 @@ use super::Cell;
 
 /// A set of hexes, one bit each. It iterates in the order of their numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-// The fourth word holds no hex. It makes the set one vector register.
-#[repr(align(32))]
-pub struct CellSet([u64; 4]);
+#[cfg_attr(not(target_family = "wasm"), repr(align(32)))]
+pub struct CellSet([u64; WORDS]);
+
+/// A fourth word holds no hex, but makes a set one AVX2 register. In WebAssembly it would only add size.
+const WORDS: usize = if cfg!(target_family = "wasm") { 3 } else { 4 };
 
 static SINGLES: [CellSet; 256] = {
     let mut sets = [CellSet::EMPTY; 256];
@@ -20,7 +22,7 @@ static SINGLES: [CellSet; 256] = {
 
 impl CellSet {
     /// No hex.
-    pub const EMPTY: Self = Self([0; 4]);
+    pub const EMPTY: Self = Self([0; WORDS]);
 
     /// The set of one hex.
     #[inline(always)]
@@ -30,9 +32,13 @@ impl CellSet {
 
     /// This set and one more hex.
     #[inline(always)]
-    pub const fn with(self, cell: Cell) -> Self {
-        let added = Self::single(cell).0;
-        Self([self.0[0] | added[0], self.0[1] | added[1], self.0[2] | added[2], 0])
+    pub const fn with(mut self, cell: Cell) -> Self {
+        let (added, mut word) = (Self::single(cell).0, 0);
+        while word < WORDS {
+            self.0[word] |= added[word];
+            word += 1;
+        }
+        self
     }
 
     /// Whether `cell` is in the set.
@@ -44,7 +50,7 @@ impl CellSet {
     /// Whether the set has no hex.
     #[inline(always)]
     pub fn is_empty(self) -> bool {
-        self.0[0] | self.0[1] | self.0[2] | self.0[3] == 0
+        self.0[0] | self.0[1] | self.0[2] | self.0[WORDS - 1] == 0
     }
 
     /// The number of hexes.
@@ -106,7 +112,7 @@ impl Not for CellSet {
     /// The complement includes bits that are no hex, so use it only as a mask.
     #[inline(always)]
     fn not(self) -> Self {
-        Self([!self.0[0], !self.0[1], !self.0[2], !self.0[3]])
+        self ^ Self([u64::MAX; WORDS])
     }
 }
 
@@ -116,9 +122,14 @@ macro_rules! bitwise {
             type Output = Self;
 
             #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                let (a, b) = (self.0, other.0);
-                Self([a[0].$method(b[0]), a[1].$method(b[1]), a[2].$method(b[2]), a[3].$method(b[3])])
+            fn $method(mut self, other: Self) -> Self {
+                self.0[0].$assign(other.0[0]);
+                self.0[1].$assign(other.0[1]);
+                self.0[2].$assign(other.0[2]);
+                if WORDS > 3 {
+                    self.0[WORDS - 1].$assign(other.0[WORDS - 1]);
+                }
+                self
             }
         }
 

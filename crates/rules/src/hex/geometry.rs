@@ -9,12 +9,13 @@ pub(super) const AXES: [Offset; 6] = [(0, 2), (1, 1), (1, -1), (2, 0), (1, 3), (
 const JUMPS: [Offset; 6] = [(1, 5), (1, -5), (2, 4), (2, -4), (3, 1), (3, -1)];
 const FORWARD: Offset = (0, 2);
 
-/// A value for each hex, padded so that any byte is a valid index.
-type ByCell<T> = [T; 256];
+/// A value for each hex, padded so that any byte is a valid index. In WebAssembly size matters more.
+type ByCell<T> = [T; TABLE_LENGTH];
+const TABLE_LENGTH: usize = if cfg!(target_family = "wasm") { Cell::COUNT } else { 256 };
 
 macro_rules! by_cell {
     ($padding:expr, |$cell:ident| $entry:expr) => {{
-        let mut table = [$padding; 256];
+        let mut table = [$padding; TABLE_LENGTH];
         let mut index = 0;
         while index < Cell::COUNT {
             let $cell = Cell::from_index(index);
