@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::sandbox::Sandbox;
 
-fn check_refused(sandbox: &Sandbox, arguments: &str, status: i32, expected: &str) {
+pub fn check_refused(sandbox: &Sandbox, arguments: &str, status: i32, expected: &str) {
     let before = sandbox.contents();
     let output = sandbox.output(arguments, "");
     let message = String::from_utf8(output.stderr).unwrap();

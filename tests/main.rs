@@ -2,6 +2,7 @@
 
 mod analysis;
 mod bad_input;
+mod books;
 mod codingame;
 mod commands;
 mod durability;
@@ -15,6 +16,7 @@ mod resnet;
 mod runs;
 mod sandbox;
 mod setup_script;
+mod tablebases;
 mod teaching;
 mod tournaments;
 mod uci;

@@ -1,6 +1,31 @@
-//! Ends a game whose result both players agree on.
+//! Ends a game whose result is known, or agreed on by both players.
 
-use vibria_rules::Value;
+use vibria_rules::{Ending, Oracle, Value};
+
+/// What can end a game before the rules do. By default nothing can.
+#[non_exhaustive]
+pub struct Umpire<'a, G> {
+    /// Whether a game ends once both players agree that it is won.
+    pub hears_players: bool,
+    /// A game ends once this is sure of its outcome.
+    pub oracle: Option<&'a dyn Oracle<G>>,
+}
+
+impl<G> Default for Umpire<'_, G> {
+    fn default() -> Self {
+        Self { hears_players: false, oracle: None }
+    }
+}
+
+impl<G> Umpire<'_, G> {
+    /// `agreed` is the result that the players agree on, if they do.
+    pub(crate) fn ruling(&self, position: &G, agreed: Option<Value>) -> Option<Ending> {
+        let known = self.oracle.and_then(|oracle| oracle.sure_outcome(position));
+        let agreed =
+            agreed.filter(|_| self.hears_players).map(|value| Ending { cause: "adjudication", value });
+        known.map(|outcome| Ending { cause: "endgame table", value: outcome.value }).or(agreed)
+    }
+}
 
 /// The loser's expected score must be under 3% by both players' searches, for this many plies in a row.
 const HOPELESS: f32 = 0.94;

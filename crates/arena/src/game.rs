@@ -5,7 +5,7 @@ use vibria_players::{Assessment, Forfeit, Limits, Player, Turn};
 use vibria_rules::{BySide, Ending, Game, History, Side, Value, mix};
 
 use crate::adjudication::Adjudicator;
-use crate::think;
+use crate::{Umpire, think};
 
 /// A game still going after this many plies is a draw.
 const MOST_PLIES: usize = 1000;
@@ -39,7 +39,7 @@ pub(crate) fn play<G: Heuristics>(
     side: Side,
     opening: &History<G>,
     seed: u64,
-    adjudicates: bool,
+    umpire: &Umpire<'_, G>,
     should_stop: &dyn Fn() -> bool,
 ) -> Option<(GameResult, History<G>)> {
     for (seat, salt) in seats.iter_mut().zip(0..) {
@@ -51,7 +51,9 @@ pub(crate) fn play<G: Heuristics>(
     let ending = loop {
         let too_long = (history.moves().len() >= opening.moves().len() + MOST_PLIES)
             .then_some(Ending::draw("move limit"));
-        if let Some(ending) = history.ending().or(too_long).or(agreed) {
+        if let Some(ending) =
+            history.ending().or_else(|| umpire.ruling(history.position(), agreed)).or(too_long)
+        {
             break ending;
         }
         let (seat, started) = (usize::from(history.position().side_to_move() != side), Instant::now());
@@ -69,8 +71,7 @@ pub(crate) fn play<G: Heuristics>(
             break Ending::loss(fault.cause);
         }
         history.play(chosen?);
-        let verdict = adjudicator.hear(thought.assessment.map(Assessment::expected_result::<G>));
-        agreed = verdict.filter(|_| adjudicates).map(|value| Ending { cause: "adjudication", value });
+        agreed = adjudicator.hear(thought.assessment.map(Assessment::expected_result::<G>));
     };
     let result = GameResult {
         value: ending.value.for_white(history.position().side_to_move()).for_side(side),

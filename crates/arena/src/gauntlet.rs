@@ -6,11 +6,11 @@ use std::thread;
 
 use vibria_alphabeta::Heuristics;
 use vibria_players::Contender;
-use vibria_rules::{History, Side, mix};
+use vibria_rules::{Game, History, Side, mix};
 
 use crate::game::{self, Seat};
 use crate::openings::Openings;
-use crate::{GameResult, Tally};
+use crate::{GameResult, Tally, Umpire};
 
 /// One opening, played once with each colour.
 #[derive(Clone, Debug)]
@@ -24,9 +24,8 @@ impl Pair {
 }
 
 /// Matches in which each contender meets one opponent on the same openings.
-#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Gauntlet {
+pub struct Gauntlet<'a, G: Game> {
     /// The most openings to play.
     pub openings: usize,
     /// How many openings to skip, so that a match can be played in parts.
@@ -35,19 +34,21 @@ pub struct Gauntlet {
     pub seed: u64,
     /// How many games run at once.
     pub threads: usize,
-    /// Whether a game ends once both players agree that it is won.
-    pub adjudicates: bool,
+    /// The openings, in order and over again. If there are none, they are random.
+    pub book: &'a [History<G>],
+    /// What can end a game before the rules do.
+    pub umpire: Umpire<'a, G>,
 }
 
-impl Gauntlet {
+impl<G: Heuristics> Gauntlet<'_, G> {
     /// A gauntlet of up to `openings` openings.
     pub fn new(openings: usize, seed: u64, threads: usize) -> Self {
-        Self { openings, first_opening: 0, seed, threads, adjudicates: false }
+        Self { openings, first_opening: 0, seed, threads, book: &[], umpire: Umpire::default() }
     }
 
     /// Plays one contender's match, until it is over or `should_stop`.
-    pub fn tally<G: Heuristics>(
-        self,
+    pub fn tally(
+        &self,
         contender: &Contender<G>,
         opponent: &Contender<G>,
         should_stop: &(dyn Fn() -> bool + Sync),
@@ -63,24 +64,21 @@ impl Gauntlet {
     /// Gives `on_opening` each contender's pair for one opening after another, until it breaks.
     ///
     /// Openings are reported in the order they began. Quick games finish first, and would bias an early stop.
-    pub fn play<G: Heuristics, const N: usize>(
-        self,
+    pub fn play<const N: usize>(
+        &self,
         contenders: [&Contender<G>; N],
         opponent: &Contender<G>,
         should_stop: &(dyn Fn() -> bool + Sync),
         mut on_opening: impl FnMut([Pair; N]) -> ControlFlow<()>,
     ) {
-        self.play_from(&[], contenders, opponent, should_stop, |played| {
+        self.play_recorded(contenders, opponent, should_stop, |played| {
             on_opening(played.map(|(pair, _)| pair))
         });
     }
 
     /// Like [`Gauntlet::play`], but gives each pair's games too, the contender's as White first.
-    ///
-    /// The openings are those of `book`, in order and over again, or random ones if it is empty.
-    pub fn play_from<G: Heuristics, const N: usize>(
-        self,
-        book: &[History<G>],
+    pub fn play_recorded<const N: usize>(
+        &self,
         contenders: [&Contender<G>; N],
         opponent: &Contender<G>,
         should_stop: &(dyn Fn() -> bool + Sync),
@@ -88,7 +86,7 @@ impl Gauntlet {
     ) {
         let supply = Mutex::new((
             0..self.first_opening + self.openings,
-            book.iter().cycle(),
+            self.book.iter().cycle(),
             Openings::new(self.seed),
         ));
         let next_opening = || {
@@ -112,7 +110,7 @@ impl Gauntlet {
                             &mut opponent,
                             &opening,
                             seed,
-                            self.adjudicates,
+                            &self.umpire,
                             should_stop,
                         )?;
                         sender.send((index, pairs)).ok()?;
@@ -152,11 +150,11 @@ fn play_opening<G: Heuristics, const N: usize>(
     opponent: &mut Seat<G>,
     opening: &History<G>,
     seed: u64,
-    adjudicates: bool,
+    umpire: &Umpire<'_, G>,
     should_stop: &dyn Fn() -> bool,
 ) -> Option<[(Pair, [History<G>; 2]); N]> {
     let pairs = seats.iter_mut().map(|seat| {
-        let mut play_as = |side| game::play([seat, opponent], side, opening, seed, adjudicates, should_stop);
+        let mut play_as = |side| game::play([seat, opponent], side, opening, seed, umpire, should_stop);
         let (white, black) = (play_as(Side::White)?, play_as(Side::Black)?);
         Some((Pair([white.0, black.0]), [white.1, black.1]))
     });

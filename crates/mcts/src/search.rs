@@ -1,8 +1,9 @@
 use std::mem;
+use std::sync::Arc;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
-use vibria_rules::{Game, History, Value, Wdl};
+use vibria_rules::{Game, History, Oracle, Outcome, Value, Wdl};
 
 use crate::softmax::softmax;
 use crate::tree::{NodeId, Proof, ROOT, Tree};
@@ -24,6 +25,7 @@ pub struct Search<G: Game> {
     pub(crate) random: Xoshiro256PlusPlus,
     spare_tree: Tree<G::Move>,
     simulations: u32,
+    oracle: Option<Arc<dyn Oracle<G>>>,
     /// The game up to the root.
     history: History<G>,
     /// The root's moves, unless it has them all.
@@ -48,6 +50,7 @@ impl<G: Game> Search<G> {
             random: Xoshiro256PlusPlus::seed_from_u64(0),
             spare_tree: Tree::new(),
             simulations: 0,
+            oracle: None,
             path: vec![ROOT],
             position: history.position().clone(),
             history,
@@ -56,6 +59,11 @@ impl<G: Game> Search<G> {
             moves: Vec::new(),
             priors: Vec::new(),
         }
+    }
+
+    /// From now on, a position below the root whose outcome `oracle` is sure of counts as proven.
+    pub fn consult(&mut self, oracle: Arc<dyn Oracle<G>>) {
+        self.oracle = Some(oracle);
     }
 
     /// Drops the tree, so that the next search starts afresh.
@@ -150,10 +158,10 @@ impl<G: Game> Search<G> {
                 return Step::KnewResult;
             } else if node.visits == 0 {
                 // Whoever asks for a search wants a move, even where the game could be called a draw.
-                let Some(value) = self.result_by_rule().filter(|_| id != ROOT) else {
+                let Some(Outcome { value, plies, .. }) = self.known_outcome().filter(|_| id != ROOT) else {
                     return Step::NeedsValue;
                 };
-                self.tree.nodes[id].proof = Some(Proof { value, plies: 0 });
+                self.tree.nodes[id].proof = Some(Proof { value, plies });
             } else if node.is_expanded() {
                 self.descend(id);
             } else {
@@ -198,9 +206,12 @@ impl<G: Game> Search<G> {
     }
 
     /// The first repetition already counts as a draw: if repeating once is best, so is repeating again.
-    fn result_by_rule(&self) -> Option<Value> {
+    fn known_outcome(&self) -> Option<Outcome> {
         let repeated = || (History::repeats(&self.position, &self.keys) > 0).then_some(Value::DRAW);
-        self.position.ending().map(|ending| ending.value).or_else(repeated)
+        let by_rule = self.position.ending().map(|ending| ending.value).or_else(repeated);
+        by_rule
+            .map(|value| Outcome::new(value, 0))
+            .or_else(|| self.oracle.as_ref()?.sure_outcome(&self.position))
     }
 
     fn descend(&mut self, node: NodeId) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use vibria_rules::{Value, Wdl};
+use vibria_rules::{Outcome, Value, Wdl};
 
 pub(crate) type NodeId = usize;
 pub(crate) const ROOT: NodeId = 0;
@@ -35,9 +35,8 @@ impl Proof {
         Self { value: self.value.for_opponent(), plies: self.plies + 1 }
     }
 
-    /// Orders proofs by result, then quick wins and slow losses first.
     pub fn merit(self) -> f64 {
-        f64::from(self.value.0) * (1.0 - f64::from(self.plies) * 1e-6)
+        Outcome::new(self.value, self.plies).merit()
     }
 }
 

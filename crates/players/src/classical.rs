@@ -1,5 +1,7 @@
+use std::sync::Arc;
+
 use vibria_alphabeta::{Heuristics, Report, SearchSettings, Searcher, Terms, minimax};
-use vibria_rules::History;
+use vibria_rules::{History, Oracle};
 
 use crate::{Player, PlayerSpec, Thought, Turn};
 
@@ -17,6 +19,10 @@ pub(crate) fn search_settings<G: Heuristics>(spec: &PlayerSpec) -> SearchSetting
 impl<G: Heuristics> Player<G> for Searcher<G> {
     fn new_game(&mut self, _seed: u64) {
         self.clear();
+    }
+
+    fn consult(&mut self, oracle: Arc<dyn Oracle<G>>) {
+        Searcher::consult(self, oracle);
     }
 
     fn think(&mut self, history: &History<G>, turn: Turn<'_, G>) -> Thought<G> {

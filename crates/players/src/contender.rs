@@ -6,6 +6,7 @@ use vibria_rules::Game;
 
 use crate::batched::BatchedGrower;
 use crate::classical::{Minimax, search_settings};
+use crate::guided::{Guided, Guides};
 use crate::hybrid::NetJudge;
 use crate::loader::HAS_RESNETS;
 use crate::random::RandomPlayer;
@@ -44,6 +45,12 @@ impl<G: Game> Contender<G> {
         Self { limits, factory: Arc::new(move |seed| Box::new(factory(seed))) }
     }
 
+    /// The same contender, with these to look its moves up in.
+    pub fn guided_by(self, guides: Guides<G>) -> Self {
+        let guides = Arc::new(guides);
+        Self::new(self.limits, move |seed| Guided::new(self.player(seed), Arc::clone(&guides), seed))
+    }
+
     /// A player of its own for one thread.
     pub fn player(&self, seed: u64) -> Box<dyn Player<G>> {
         (self.factory)(seed)
@@ -51,9 +58,12 @@ impl<G: Game> Contender<G> {
 }
 
 impl<G: Playable> Contender<G> {
-    /// The player that `spec` names.
+    /// The player that `spec` names, unless it needs another program, a book or tables.
     pub fn load(spec: &PlayerSpec, loader: &dyn Loader) -> Result<Self, PlayerError> {
         Ok(match &spec.kind {
+            _ if spec.book.is_some() || spec.tables.is_some() => {
+                return Err(PlayerError::Invalid(format!("{spec}: a book or tables cannot be opened here")));
+            }
             PlayerKind::Random => Self::random(),
             PlayerKind::Minimax => Self::new(spec.limits, |_| Minimax),
             PlayerKind::AlphaBeta => Self::classical(spec),

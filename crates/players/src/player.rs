@@ -1,8 +1,9 @@
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use vibria_alphabeta::{Heuristics, Score};
-use vibria_rules::{Game, History, Value, Wdl};
+use vibria_rules::{Game, History, Oracle, Outcome, Value, Wdl};
 
 /// Something that chooses moves.
 pub trait Player<G: Game>: Send {
@@ -11,6 +12,9 @@ pub trait Player<G: Game>: Send {
 
     /// Thinks about the position reached. It finds a move whenever there is a legal one, however soon it is stopped.
     fn think(&mut self, history: &History<G>, turn: Turn<'_, G>) -> Thought<G>;
+
+    /// Offers it an oracle, for its search to ask.
+    fn consult(&mut self, _oracle: Arc<dyn Oracle<G>>) {}
 
     /// Whether it watches the time by itself. If not, its caller stops it.
     fn keeps_time(&self) -> bool {
@@ -197,6 +201,16 @@ impl From<Score> for Assessment {
             Score::Estimate(points) => Self::Centipawns(points),
             Score::WinIn(plies) => Self::WinIn(plies),
             Score::LossIn(plies) => Self::LossIn(plies),
+        }
+    }
+}
+
+impl From<Outcome> for Assessment {
+    fn from(outcome: Outcome) -> Self {
+        match outcome.value {
+            Value::WIN => Self::WinIn(outcome.plies),
+            Value::LOSS => Self::LossIn(outcome.plies),
+            value => Self::Chances(Wdl::exact(value)),
         }
     }
 }

@@ -86,7 +86,12 @@ impl PlayerKind {
         };
         let techniques =
             Technique::ALL.iter().filter(|_| self.is_alpha_beta()).map(|technique| technique.name());
-        ["depth", "nodes", "ms", "clock", "threads"].iter().chain(own).copied().chain(techniques).collect()
+        ["depth", "nodes", "ms", "clock", "threads", "book", "tables"]
+            .iter()
+            .chain(own)
+            .copied()
+            .chain(techniques)
+            .collect()
     }
 }
 
@@ -102,6 +107,10 @@ pub struct PlayerSpec {
     pub threads: usize,
     /// The size of its transposition table, where the text says.
     pub table_megabytes: Option<usize>,
+    /// The file of its opening book.
+    pub book: Option<String>,
+    /// The folder of its endgame tables.
+    pub tables: Option<String>,
     pub(crate) is_exact: bool,
     pub(crate) switches: Vec<(Technique, bool)>,
     pub(crate) uses_policy: bool,
@@ -124,6 +133,8 @@ impl PlayerSpec {
             limits: Limits::default(),
             threads: 1,
             table_megabytes: None,
+            book: None,
+            tables: None,
             is_exact: false,
             switches: Vec::new(),
             uses_policy: true,
@@ -173,6 +184,11 @@ impl PlayerSpec {
                 return Err(PlayerError::Invalid(cause));
             }
             ("hash", _) => self.table_megabytes = Some(number(key, value, 1..=Self::MOST_TABLE_MEGABYTES)?),
+            ("book" | "tables", _) if value.is_empty() => {
+                return Err(PlayerError::Invalid(format!("{key} needs a path, as in {key}=PATH")));
+            }
+            ("book", _) => self.book = Some(value.into()),
+            ("tables", _) => self.tables = Some(value.into()),
             ("exact", _) => self.is_exact = switch(key, value)?,
             ("policy", _) => self.uses_policy = switch(key, value)?,
             ("exploration", _) => self.exploration = Some(number(key, value, 0.01..=100.0)?),

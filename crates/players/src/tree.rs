@@ -1,7 +1,9 @@
+use std::sync::Arc;
+
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use vibria_mcts::{Decision, Evaluator, Plan, Search, SearchSettings};
-use vibria_rules::{Game, History, Value};
+use vibria_rules::{Game, History, Oracle, Value};
 
 use crate::{Assessment, Player, Thought, Turn};
 
@@ -47,6 +49,10 @@ impl<G: Game, E: Grower<G>, F: Fn(u64) -> E + Send> Player<G> for TreePlayer<G, 
     fn new_game(&mut self, seed: u64) {
         self.search.forget();
         self.evaluator = (self.make_evaluator)(seed);
+    }
+
+    fn consult(&mut self, oracle: Arc<dyn Oracle<G>>) {
+        self.search.consult(oracle);
     }
 
     fn think(&mut self, history: &History<G>, turn: Turn<'_, G>) -> Thought<G> {

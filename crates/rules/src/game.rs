@@ -1,5 +1,6 @@
 use std::fmt::Debug;
 
+use crate::chessmen::{Chessmen, Placement};
 use crate::error::excerpt;
 use crate::{BySide, Diagram, History, RecordStyle, RulesError, Side, Value, nearest, spelling};
 
@@ -92,6 +93,24 @@ pub trait Game: Clone + Debug + PartialEq + Send + Sync + 'static {
     /// The legal moves that `text` can mean in the notation of records. Check marks and ratings are already removed.
     fn moves_recorded_as(&self, _text: &str) -> Vec<Self::Move> {
         Vec::new()
+    }
+
+    /// How the men move, in a game that has endgame tables.
+    #[doc(hidden)]
+    fn chessmen() -> Option<Chessmen> {
+        None
+    }
+
+    /// The position as such a table would know it.
+    #[doc(hidden)]
+    fn placement(&self) -> Option<Placement> {
+        None
+    }
+
+    /// The position with these men, if it is legal.
+    #[doc(hidden)]
+    fn with_placement(_placement: &Placement) -> Option<Self> {
+        None
     }
 
     /// The number of legal moves. `scratch` is working space.

@@ -11,6 +11,8 @@
 //! ```
 
 pub mod chess;
+#[doc(hidden)]
+pub mod chessmen;
 mod connect4;
 mod diagram;
 mod error;
@@ -18,6 +20,7 @@ mod game;
 mod hash;
 pub mod hex;
 mod history;
+mod oracle;
 mod record;
 mod rows;
 mod side;
@@ -36,6 +39,7 @@ pub use game::{Ending, Game, perft};
 pub use hash::mix;
 pub use hex::{Cescacs, Glinski, GrandCescacs, McCooey, MiniHexchess};
 pub use history::History;
+pub use oracle::{Oracle, Outcome};
 pub use record::{Record, RecordError, RecordStyle, Records};
 pub use side::{BySide, Side};
 pub use suggest::nearest;

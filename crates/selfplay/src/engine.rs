@@ -8,9 +8,10 @@ use vibria_model::{
 };
 use vibria_net::{Device, Devices, Precision, ResnetEvaluator};
 use vibria_players::{Limits, Loader, Net, PlayerKind};
+use vibria_storage::read_within;
 
 use crate::TrainError;
-use crate::folder::{best_checkpoint, read_checkpoint, read_within};
+use crate::folder::{best_checkpoint, read_checkpoint};
 use crate::settings::Settings;
 use crate::shipped::shipped_net;
 

@@ -64,9 +64,11 @@ pub(crate) fn record<G: Game>(game: &StoredGame) -> Result<Record<G>, String> {
     ] {
         record.set_tag(name, value);
     }
-    if game.cause == StoredGame::RESIGNATION {
-        let result = Value(Wdl::from(game.result).value.0.signum());
-        record.set_result(result.for_white(record.history.position().side_to_move()));
+    let (value, mover) = (Wdl::from(game.result).value, record.history.position().side_to_move());
+    match game.cause.as_str() {
+        StoredGame::RESIGNATION => record.set_result(Value(value.0.signum()).for_white(mover)),
+        StoredGame::ENDGAME_TABLE => record.set_result(value.for_white(mover)),
+        _ => {}
     }
     Ok(record)
 }

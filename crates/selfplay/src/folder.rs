@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use vibria_model::{Checkpoint, CheckpointError, Encode};
 use vibria_rules::Game;
+use vibria_storage::{EnvelopeError, read_within, unfinished};
 
-use crate::envelope::EnvelopeError;
 use crate::error::at;
 use crate::shard::Shard;
 use crate::{Overrides, TrainError};
@@ -16,8 +15,6 @@ use crate::{Overrides, TrainError};
 const CONFIG: &str = "config.toml";
 pub(crate) const METRICS: &str = "metrics.jsonl";
 const LOCK: &str = "lock";
-/// Ends the name of a file that is still being written.
-const UNFINISHED: &str = "partial";
 
 /// The best checkpoint of the run in `folder`.
 pub(crate) fn best_checkpoint(folder: &Path) -> PathBuf {
@@ -185,33 +182,6 @@ pub(crate) fn read_checkpoint<G: Encode>(path: &Path) -> Result<Checkpoint, Trai
     })
 }
 
-/// A file's bytes, unless there are more than `most_bytes`.
-pub(crate) fn read_within(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    // A pipe has no length to look at.
-    if file.metadata()?.len() > most_bytes
-        || file.take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes
-    {
-        return Err(io::Error::other(format!("it is longer than the limit of {} GiB", most_bytes >> 30)));
-    }
-    Ok(bytes)
-}
-
-/// Replaces a file, so that after a crash at any moment it is whole: either the old one or the new.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {
-    let (folder, draft) = (path.parent().unwrap_or(Path::new(".")), unfinished(path));
-    let write = || {
-        fs::create_dir_all(folder)?;
-        let mut file = File::create(&draft)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        fs::rename(&draft, path)?;
-        File::open(folder)?.sync_all()
-    };
-    // On a full disk, half a file only makes matters worse.
-    at(path, write().inspect_err(|_| _ = fs::remove_file(&draft)))
-}
-
-fn unfinished(path: &Path) -> PathBuf {
-    path.with_extension(UNFINISHED)
+    at(path, vibria_storage::write_atomically(path, bytes))
 }

@@ -8,7 +8,7 @@ use vibria_arena::{Entrant, Gauntlet, Hypothesis, Matchup, Ratings, Rung, Scores
 use vibria_model::Checkpoint;
 use vibria_players::{Contender, Playable};
 use vibria_relay::Relay;
-use vibria_rules::mix;
+use vibria_rules::{History, mix};
 
 use crate::metrics::RatingMetrics;
 use crate::remote::GateHelpers;
@@ -82,6 +82,8 @@ pub(crate) struct Gate<'a, G: Playable> {
     pub best: Contender<G>,
     /// How to reach workers that can share the games, and the two nets for them.
     pub workers: Option<(&'a dyn Relay, [Checkpoint; 2])>,
+    /// The openings to play. If there are none, they are random.
+    pub book: Vec<History<G>>,
     pub seed: u64,
     pub threads: usize,
     /// The time allowed. When it is up, the games so far decide.
@@ -122,7 +124,7 @@ impl<G: Playable> Gate<'_, G> {
 
     fn compare(&mut self, rung: Rung, should_stop: Stop<'_>) -> (Verdict, [Scores; 2], u64) {
         let (mut comparison, mut scores) = (Comparison::new(self.settings.margin), <[Scores; 2]>::default());
-        let (most, mut remote_openings) = (self.settings.most_openings, 0);
+        let (most, mut remote_openings) = (self.at_most(self.settings.most_openings), 0);
         let mut helpers = self.workers.take().and_then(|(relay, nets)| {
             GateHelpers::hire(relay, nets.map(|net| net.to_bytes::<G>()), rung, self.seed, self.threads..most)
                 .ok()
@@ -139,7 +141,7 @@ impl<G: Playable> Gate<'_, G> {
             }
             // With helpers, one round at a time, to see what they have done meanwhile.
             let openings = if helpers.is_some() { self.threads } else { most }.min(most - next);
-            let mut gauntlet = Gauntlet::new(openings, self.seed, self.threads);
+            let mut gauntlet = self.gauntlet(openings, self.seed);
             (gauntlet.first_opening, next) = (next, next + openings);
             gauntlet.play([&self.candidate, &self.best], &rung.contender(), should_stop, |pairs| {
                 flow = count(pairs.map(|pair| pair.score()));
@@ -151,18 +153,28 @@ impl<G: Playable> Gate<'_, G> {
         (comparison.verdict(), scores, remote_openings)
     }
 
+    /// An opening that is played twice gives the same games, and no more evidence.
+    fn at_most(&self, openings: usize) -> usize {
+        if self.book.is_empty() { openings } else { openings.min(self.book.len()) }
+    }
+
+    fn gauntlet(&self, openings: usize, seed: u64) -> Gauntlet<'_, G> {
+        let mut gauntlet = Gauntlet::new(self.at_most(openings), seed, self.threads);
+        gauntlet.book = &self.book;
+        gauntlet
+    }
+
     /// Takes the best net up the ladder while it wins clearly, and measures each step the first time.
     fn climb(&mut self, mut rung: Rung, mut score: f64, highest: u32, should_stop: Stop<'_>) {
         while let Some(above) = rung.above().filter(|above| score >= OUTGROWN && above.number() <= highest) {
-            let gauntlet =
-                Gauntlet::new(SCOUTING_OPENINGS, mix(self.seed ^ u64::from(above.number())), self.threads);
+            let gauntlet = self.gauntlet(SCOUTING_OPENINGS, mix(self.seed ^ u64::from(above.number())));
             let scores = gauntlet.tally(&self.best, &above.contender(), should_stop).scores;
+            let is_measured =
+                self.record.matches.iter().any(|played| played.net.is_none() && played.rung == rung.number());
+            let step =
+                (!is_measured).then(|| gauntlet.tally(&above.contender(), &rung.contender(), should_stop));
             self.record.add(Some(self.record.best), above, &scores);
-            if !self.record.matches.iter().any(|played| played.net.is_none() && played.rung == rung.number())
-            {
-                let step = gauntlet.tally::<G>(&above.contender(), &rung.contender(), should_stop);
-                self.record.add(None, rung, &step.scores);
-            }
+            step.inspect(|step| self.record.add(None, rung, &step.scores));
             (rung, score) = (above, scores.mean());
         }
     }

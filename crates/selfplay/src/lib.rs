@@ -5,7 +5,6 @@
 mod bench;
 mod checkup;
 mod engine;
-mod envelope;
 mod error;
 mod export;
 mod folder;

@@ -1,9 +1,8 @@
 //! Self-play games as they are stored: one file for each iteration. `docs/formats.md` describes the format.
 
 use serde::{Deserialize, Serialize};
-use vibria_rules::{Game, History, Value, Wdl};
-
-use crate::envelope::{self, Envelope, EnvelopeError};
+use vibria_rules::{Game, History, Oracle, Value, Wdl};
+use vibria_storage::{Envelope, EnvelopeError};
 
 const ENVELOPE: Envelope = Envelope { magic: b"VIBGAMES", version: 1, most_bytes: Shard::MOST_BYTES };
 /// The most random moves and searched ones that the settings allow together.
@@ -14,7 +13,7 @@ pub(crate) const CERTAIN: f32 = u16::MAX as f32;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Shard {
-    #[serde(deserialize_with = "envelope::text")]
+    #[serde(deserialize_with = "vibria_storage::text")]
     pub game: String,
     pub games: Vec<StoredGame>,
     /// Earlier games whose positions were searched again. They replace those with the same ids.
@@ -30,7 +29,7 @@ pub(crate) struct StoredGame {
     pub turns: Vec<StoredTurn>,
     /// The result for the side to move at the end. If the game was cut short, the search's estimate.
     pub result: Chances,
-    #[serde(deserialize_with = "envelope::text")]
+    #[serde(deserialize_with = "vibria_storage::text")]
     pub cause: String,
     /// False if it was cut short.
     pub ended_by_rule: bool,
@@ -69,6 +68,7 @@ impl From<Chances> for Wdl {
 impl StoredGame {
     pub const RESIGNATION: &str = "resignation";
     pub const MOVE_LIMIT: &str = "move limit";
+    pub const ENDGAME_TABLE: &str = "endgame table";
     /// The trainer counts its own games from 0, and workers' ids start here.
     pub const FIRST_REMOTE_ID: u64 = 1 << 63;
 
@@ -100,6 +100,22 @@ impl StoredGame {
                 .play(*played.ok_or_else(|| format!("move {} of game {} is not legal", ply + 1, self.id))?);
         }
         Ok(history)
+    }
+
+    /// Ends the game where `oracle` is first sure of its outcome, with that for its result.
+    pub fn cut_short<G: Game>(&mut self, oracle: &dyn Oracle<G>) -> Result<(), String> {
+        let (mut known, opening) = (None, self.opening.len());
+        let whole = self.replay(|history, _, _| {
+            let turns = history.moves().len().checked_sub(opening);
+            known = known.or_else(|| turns.zip(oracle.sure_outcome(history.position())));
+        })?;
+        let at_the_end = || oracle.sure_outcome(whole.position()).filter(|_| !self.ended_by_rule);
+        if let Some((turns, outcome)) = known.or_else(|| Some((self.turns.len(), at_the_end()?))) {
+            self.turns.truncate(turns);
+            (self.result, self.cause) = (Wdl::exact(outcome.value).into(), Self::ENDGAME_TABLE.into());
+            self.ended_by_rule = false;
+        }
+        Ok(())
     }
 
     /// How many of its positions can be trained on.

@@ -1,6 +1,6 @@
 //! Reading a run while it trains, for those who must not see beyond its folder.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -52,7 +52,7 @@ impl RunReader {
             return Err(TrainError::file(&self.0, "it has no checkpoint of that name"));
         }
         let path = self.within(&named_checkpoint(&self.0, name))?;
-        at(&path, fs::read(&path))
+        at(&path, vibria_storage::read_within(&path, vibria_model::Checkpoint::MOST_BYTES))
     }
 
     /// Up to `count` games of the newest iteration.
@@ -153,8 +153,11 @@ mod tests {
         let mut read = |count: u64, mark: u8| {
             let line =
                 |number| format!("{{\"kind\":\"iteration\",\"iteration\":{number},\"mark\":{mark}}}\n");
-            fs::write(folder.path().join(METRICS), (1..=count).map(line).collect::<String>() + "{\"kind")
-                .unwrap();
+            std::fs::write(
+                folder.path().join(METRICS),
+                (1..=count).map(line).collect::<String>() + "{\"kind",
+            )
+            .unwrap();
             RunReader::new(folder.path()).unwrap().follow_metrics(&mut tail).unwrap();
             assert!(tail.iterations().all(|line| line["mark"] == mark));
             tail.iterations().map(|line| line["iteration"].as_u64().unwrap()).collect::<Vec<_>>()

@@ -8,6 +8,7 @@ mod commands;
 mod failure;
 mod games;
 mod interrupt;
+mod memory;
 mod progress;
 mod records;
 mod site;

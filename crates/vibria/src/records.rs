@@ -5,25 +5,8 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Result, anyhow, bail};
-use vibria_rules::{Game, History, Record, RecordStyle, Records};
-
-/// The records of a file, each with the line on which it ends. They are read as they are asked for.
-/// A file with none gives an error in their place.
-pub(crate) fn read<G: Game>(path: &Path) -> Result<impl Iterator<Item = Result<(usize, Record<G>)>>> {
-    let file = File::open(path).map_err(|error| at(path, error))?;
-    let mut records = Records::new(file).map_err(|error| at(path, error.cause))?;
-    let mut if_empty = Some(at(path, "it holds no game or position"));
-    Ok(std::iter::from_fn(move || {
-        let (next, if_empty) = (records.next(), if_empty.take());
-        let Some(record) = next else { return if_empty.map(Err) };
-        Some(
-            record
-                .map(|record| (records.line(), record))
-                .map_err(|error| anyhow!("{}, {error}", path.display())),
-        )
-    }))
-}
+use anyhow::{Result, anyhow, bail, ensure};
+use vibria_rules::{Game, History, Record, RecordStyle};
 
 fn at(path: &Path, cause: impl std::fmt::Display) -> anyhow::Error {
     anyhow!("{}: {cause}", path.display())
@@ -47,6 +30,13 @@ pub(crate) struct RecordFile {
 }
 
 impl RecordFile {
+    /// A file that holds nothing yet.
+    pub fn create(path: &Path) -> Result<Self> {
+        let holds_something = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        ensure!(!holds_something, at(path, "it already exists; choose a new file"));
+        Self::open(path)
+    }
+
     /// Whatever the file holds is kept.
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::options().create(true).append(true).open(path).map_err(|error| at(path, error))?;

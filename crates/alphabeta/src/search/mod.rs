@@ -8,10 +8,11 @@ mod quiescence;
 mod selectivity;
 mod walk;
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
-use vibria_rules::History;
+use vibria_rules::{History, Oracle};
 
 use self::ordering::Ordering;
 use self::walk::{Shared, Walk};
@@ -53,6 +54,7 @@ struct Worker<G: Heuristics> {
 pub struct Searcher<G: Heuristics> {
     techniques: Techniques,
     table: Table,
+    oracle: Option<Arc<dyn Oracle<G>>>,
     main: Worker<G>,
     helpers: Vec<Worker<G>>,
 }
@@ -70,9 +72,15 @@ impl<G: Heuristics> Searcher<G> {
         Self {
             techniques: settings.techniques,
             table: Table::new(settings.table_bytes),
+            oracle: None,
             main: worker(),
             helpers: (1..settings.threads).map(|_| worker()).collect(),
         }
+    }
+
+    /// From now on, a position below the root whose outcome `oracle` is sure of is not searched.
+    pub fn consult(&mut self, oracle: Arc<dyn Oracle<G>>) {
+        self.oracle = Some(oracle);
     }
 
     /// Forgets everything, as before a new game.
@@ -84,7 +92,7 @@ impl<G: Heuristics> Searcher<G> {
     /// Searches the position reached, deeper and deeper, until the terms end it.
     pub fn search(&mut self, history: &History<G>, terms: &Terms<'_, G>) -> Report<G> {
         self.table.begin_search();
-        let shared = &Shared::new(&self.table, self.techniques, history);
+        let shared = &Shared::new(&self.table, self.techniques, self.oracle.as_deref(), history);
         let mut walk = Walk::new(shared, &mut self.main, terms);
         if self.helpers.is_empty() {
             return walk.deepen(1);

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use vibria_rules::{History, mix};
+use vibria_rules::{History, Oracle, mix};
 
 use super::Worker;
 use super::picker::Lists;
@@ -18,13 +18,19 @@ pub(super) struct Shared<'a, G: Heuristics> {
     pub history: &'a History<G>,
     pub is_over: AtomicBool,
     techniques: Techniques,
+    oracle: Option<&'a dyn Oracle<G>>,
     /// Each thread adds to it when it polls.
     nodes: AtomicU64,
 }
 
 impl<'a, G: Heuristics> Shared<'a, G> {
-    pub fn new(table: &'a Table, techniques: Techniques, history: &'a History<G>) -> Self {
-        Self { table, history, techniques, is_over: AtomicBool::new(false), nodes: AtomicU64::new(0) }
+    pub fn new(
+        table: &'a Table,
+        techniques: Techniques,
+        oracle: Option<&'a dyn Oracle<G>>,
+        history: &'a History<G>,
+    ) -> Self {
+        Self { table, history, techniques, oracle, is_over: AtomicBool::new(false), nodes: AtomicU64::new(0) }
     }
 
     /// Sets `is_over` when dropped, so that even a panic stops the helpers.
@@ -113,6 +119,9 @@ impl<'a, G: Heuristics> Walk<'a, G> {
         // If repeating once is best, so is repeating until the draw.
         if self.uses(Technique::Repetitions) && History::repeats(position, &self.keys) > 0 {
             return Some(0);
+        }
+        if let Some(outcome) = self.shared.oracle.and_then(|oracle| oracle.sure_outcome(position)) {
+            return Some(score::of_ending::<G>(outcome.value, ply + (outcome.plies as usize).min(MAX_PLY)));
         }
         (ply >= MAX_PLY - 1).then(|| self.worker.evaluator.evaluate(position))
     }

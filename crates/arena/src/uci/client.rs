@@ -2,10 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use vibria_players::{
-    Contender, Forfeit, Loader, OutsideEngine, Playable, Player, PlayerError, PlayerKind, PlayerSpec,
-    Thought, Turn,
-};
+use vibria_players::{Contender, Forfeit, OutsideEngine, Player, PlayerError, PlayerSpec, Thought, Turn};
 use vibria_rules::{Game, History};
 
 use super::go::CLOCK_WORDS;
@@ -19,12 +16,11 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// How often a wait is broken off to see whether it is still wanted.
 const POLL: Duration = Duration::from_millis(10);
 
-/// The player that `spec` names, which may be an outside engine. That is started once, to see that it works.
-pub fn load_contender<G: Playable>(
+/// The engine is started once, to see that it works.
+pub(crate) fn outside_contender<G: Game>(
     spec: &PlayerSpec,
-    loader: &dyn Loader,
+    engine: &OutsideEngine,
 ) -> Result<Contender<G>, PlayerError> {
-    let PlayerKind::Uci(engine) = &spec.kind else { return Contender::load(spec, loader) };
     let mut engine = engine.clone();
     engine.options.extend((spec.threads > 1).then(|| ("Threads".into(), spec.threads.to_string())));
     engine.options.extend(spec.table_megabytes.map(|megabytes| ("Hash".into(), megabytes.to_string())));

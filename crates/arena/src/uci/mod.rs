@@ -8,5 +8,5 @@ mod position;
 mod process;
 mod server;
 
-pub use client::load_contender;
+pub(crate) use client::outside_contender;
 pub use server::serve_uci;

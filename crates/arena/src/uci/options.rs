@@ -32,6 +32,9 @@ impl Options {
         let spin = |name: &str, default: usize, range: RangeInclusive<usize>| {
             format!("{name} type spin default {default} min {} max {}", range.start(), range.end())
         };
+        let path = |name: &str, path: &Option<String>| {
+            format!("{name} type string default {}", path.as_deref().unwrap_or(EMPTY))
+        };
         let options = [
             spin("Hash", spec.table_megabytes.unwrap_or(16), 1..=PlayerSpec::MOST_TABLE_MEGABYTES),
             spin("Threads", spec.threads, 1..=PlayerSpec::MOST_THREADS),
@@ -39,10 +42,10 @@ impl Options {
             spin("Move Overhead", MOVE_OVERHEAD.as_millis() as usize, OVERHEAD_MILLISECONDS),
             "Ponder type check default false".into(),
             "UCI_ShowWDL type check default true".into(),
+            path("BookFile", &spec.book),
+            path("TablebasePath", &spec.tables),
         ];
-        let net = spec
-            .net_mut()
-            .map(|path| format!("NetFile type string default {}", path.as_deref().unwrap_or(EMPTY)));
+        let net = spec.net_mut().map(|file| path("NetFile", file));
         options.into_iter().chain(net).map(|option| format!("option name {option}\n")).collect()
     }
 
@@ -58,6 +61,7 @@ impl Options {
         let check = || {
             value.to_lowercase().parse().map_err(|_| format!("{name} is '{value}' and must be true or false"))
         };
+        let path = (!["", EMPTY].contains(&value)).then(|| value.into());
         match name.to_lowercase().replace(' ', "").as_str() {
             "multipv" => self.lines = number(LINES)?,
             "moveoverhead" => self.overhead = Duration::from_millis(number(OVERHEAD_MILLISECONDS)? as u64),
@@ -65,10 +69,9 @@ impl Options {
             "uci_showwdl" => self.shows_wdl = check()?,
             "hash" | "threads" if !spec.kind.is_alpha_beta() => {}
             key @ ("hash" | "threads") => spec.set(key, value).map_err(|error| error.to_string())?,
-            "netfile" => {
-                let path = spec.net_mut().ok_or("NetFile needs a player with a net: net or hybrid")?;
-                *path = (!["", EMPTY].contains(&value)).then(|| value.into());
-            }
+            "netfile" => *spec.net_mut().ok_or("NetFile needs a player with a net: net or hybrid")? = path,
+            "bookfile" => spec.book = path,
+            "tablebasepath" => spec.tables = path,
             _ => return Err(format!("unknown option '{name}'")),
         }
         Ok(())

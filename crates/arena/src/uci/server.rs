@@ -1,5 +1,6 @@
 //! The engine's side of UCI.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -11,10 +12,11 @@ use vibria_players::{Loader, Playable, Player, PlayerError, PlayerSpec, Thought,
 use vibria_rules::History;
 
 use super::go::Go;
+use super::info;
 use super::options::Options;
 use super::position::PositionReader;
-use super::{info, load_contender};
 use crate::clock::think_timed;
+use crate::load_contender;
 
 /// How long a search with a limit may go on after the input has closed, so that commands can be piped in.
 const GRACE: Duration = Duration::from_secs(2);
@@ -28,7 +30,9 @@ pub fn serve_uci<G: Playable>(
     mut input: impl BufRead,
     output: impl Write + Send,
 ) -> io::Result<()> {
-    let load = |spec: &PlayerSpec| load_contender::<G>(spec, loader).map(|contender| contender.player(0));
+    let load = |spec: &PlayerSpec| {
+        load_contender::<G>(spec, loader).map(|contender| contender.player(seed(spec, 0)))
+    };
     let engine =
         Engine { player: Mutex::new(load(spec).map_err(io::Error::other)?), output: Mutex::new(output) };
     thread::scope(|scope| {
@@ -74,6 +78,11 @@ pub fn serve_uci<G: Playable>(
         session.finish_search();
         Ok(())
     })
+}
+
+/// Interfaces often start an engine afresh for each game, and its book should not give the same line every time.
+fn seed(spec: &PlayerSpec, game: u64) -> u64 {
+    if spec.book.is_some() { RandomState::new().hash_one(game) } else { game }
 }
 
 /// The next line, cut short just beyond the limit. None at the end of the input.
@@ -188,7 +197,7 @@ impl<G: Playable, W: Write + Send> Session<'_, '_, G, W> {
     fn new_game(&mut self) {
         self.finish_search();
         self.games += 1;
-        lock(&self.engine.player).new_game(self.games);
+        lock(&self.engine.player).new_game(seed(&self.spec, self.games));
     }
 
     fn start_search(&mut self, words: &[&str], received: Instant) {

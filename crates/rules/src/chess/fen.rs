@@ -115,7 +115,7 @@ fn explain(builder: &BoardBuilder, error: BoardBuilderError) -> String {
 }
 
 /// What cozy-chess lets pass.
-fn validate_kings(position: &Chess) -> Result<(), String> {
+pub(super) fn validate_kings(position: &Chess) -> Result<(), String> {
     let mover = position.side_to_move();
     let occupied = position.army(mover) | position.army(!mover);
     if position.attackers(position.king(!mover), mover, occupied) != 0 {

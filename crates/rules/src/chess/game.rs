@@ -1,6 +1,7 @@
 use cozy_chess::{BitBoard, Board, BoardBuilder, Piece};
 
-use super::{Chess, Kind, Move, fen, san, square};
+use super::{Chess, Kind, Move, chessmen, fen, san, square};
+use crate::chessmen::{Chessmen, Placement};
 use crate::{BySide, Diagram, DiagramCell, Ending, Game, History, RecordStyle, Side, Tiling, mix};
 
 impl Game for Chess {
@@ -132,6 +133,19 @@ impl Game for Chess {
 
     fn moves_recorded_as(&self, text: &str) -> Vec<Move> {
         san::read(self, text)
+    }
+
+    fn chessmen() -> Option<Chessmen> {
+        Some(chessmen::describe())
+    }
+
+    #[inline]
+    fn placement(&self) -> Option<Placement> {
+        chessmen::placement(self)
+    }
+
+    fn with_placement(placement: &Placement) -> Option<Self> {
+        chessmen::position(placement)
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! A square is a number, from 0 (`a1`) along the ranks to 63 (`h8`). A set of squares has a bit for each.
 
+mod chessmen;
 mod fen;
 mod game;
 mod san;

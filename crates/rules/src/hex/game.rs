@@ -1,5 +1,6 @@
 use super::variant::{Family, cell_name, letter};
 use super::{Kind, Move, Position, Variant, ctl, fen, pdtl};
+use crate::chessmen::{Chessmen, Placement};
 use crate::{BySide, Diagram, DiagramCell, Ending, Game, History, RecordStyle, Side, Tiling};
 
 impl<V: Variant> Game for Position<V> {
@@ -122,6 +123,19 @@ impl<V: Variant> Game for Position<V> {
 
     fn moves_recorded_as(&self, text: &str) -> Vec<Move> {
         ctl::read(self, text)
+    }
+
+    fn chessmen() -> Option<Chessmen> {
+        Some(Self::describe_men())
+    }
+
+    #[inline]
+    fn placement(&self) -> Option<Placement> {
+        self.few_men()
+    }
+
+    fn with_placement(placement: &Placement) -> Option<Self> {
+        Self::with_men(placement)
     }
 }
 

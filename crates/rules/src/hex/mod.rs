@@ -8,6 +8,7 @@ mod castling;
 mod cell;
 mod cell_set;
 mod cescacs;
+mod chessmen;
 mod ctl;
 mod fen;
 mod game;

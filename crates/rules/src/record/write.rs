@@ -24,12 +24,18 @@ impl<G: Game> Record<G> {
 
     /// The result as records spell it, or `*` if there is none.
     pub fn result(&self) -> &str {
+        self.value().map_or("*", result_text::<G>)
+    }
+
+    /// The result that the rules give, or else the one that is stated.
+    pub fn value(&self) -> Option<WhiteValue> {
         let mover = self.history.position().side_to_move();
-        let by_rule = self.history.ending().map(|ending| result_text::<G>(ending.value.for_white(mover)));
-        let all = [1.0, 0.5, 0.0, -0.5, -1.0].map(|value| result_text::<G>(WhiteValue(value)));
+        let partial = if G::RECORD_STYLE == RecordStyle::Ctl { 1.0 / 3.0 } else { 0.5 };
         let stated =
             self.tag("Result").map(|text| if ["½-½", "1/2"].contains(&text) { "1/2-1/2" } else { text });
-        by_rule.or(stated.filter(|text| all.contains(text))).unwrap_or("*")
+        let all = [1.0, partial, 0.0, -partial, -1.0].map(WhiteValue);
+        let by_rule = self.history.ending().map(|ending| ending.value.for_white(mover));
+        by_rule.or(all.into_iter().find(|&value| Some(result_text::<G>(value)) == stated))
     }
 
     fn write_tags(&self, output: &mut Formatter<'_>) -> fmt::Result {

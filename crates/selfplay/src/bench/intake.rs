@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
+use std::time::Duration;
 
 use vibria_players::Playable;
 use vibria_relay::{Address, RelayError};
@@ -15,6 +16,8 @@ use crate::shard::StoredGame;
 use crate::{Event, TrainError, TrainOptions, train};
 
 const GAMES_A_DELIVERY: usize = 8;
+/// For connecting and for the first iteration, which are not measured.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 /// What a trainer checked, stored and learned from each second, after its first iteration.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,8 +29,9 @@ pub struct IntakeRates {
     pub positions: f64,
 }
 
-/// Trains a new run for the time of `options`, fed by `workers` connections that send the same few games under
-/// new ids and fetch each new net.
+/// Trains a new run, fed by `workers` connections that send the same few games under new ids and fetch each new net.
+///
+/// It measures whole iterations from the end of the first, until the time of `options` has passed.
 pub fn bench_intake<G: Playable>(
     options: &TrainOptions,
     address: &Address,
@@ -37,11 +41,13 @@ pub fn bench_intake<G: Playable>(
     let links = (0..workers).map(|_| address.connect().map(Link::new)).collect::<Result<Vec<_>, _>>()?;
     let engine =
         Engine::new::<G>(&untrained::<G>(&settings).weights, &options.devices, settings.net.precision)?;
-    let mut games = play::<G>(&engine, &settings, 1, std::time::Duration::from_secs(1))?.1;
+    let mut games = play::<G>(&engine, &settings, 1, Duration::from_secs(1))?.1;
     if games.is_empty() {
         games = super::quick_games::<G>(&settings);
     }
-    let options = TrainOptions { nats: Some(address.clone()), plays_games: false, ..options.clone() };
+    let measured = options.time.unwrap_or_default();
+    let time = Some(measured.saturating_mul(2).saturating_add(PATIENCE));
+    let options = TrainOptions { nats: Some(address.clone()), plays_games: false, time, ..options.clone() };
     let (is_over, mut first, mut rates) = (AtomicBool::new(false), None, IntakeRates::default());
     thread::scope(|scope| {
         for link in &links {
@@ -53,9 +59,11 @@ pub fn bench_intake<G: Playable>(
             let rate = |count: u64| count as f64 / (now.seconds - seconds).max(1e-3);
             rates =
                 IntakeRates { games: rate(now.games - games), positions: rate(now.positions - positions) };
+            is_over.fetch_or(now.games > games && now.seconds - seconds >= measured.as_secs_f64(), Relaxed);
         });
         is_over.store(true, Relaxed);
-        outcome.map(|_| rates)
+        let too_slow = || TrainError::Worker("two iterations did not finish in time to be measured".into());
+        outcome.and_then(|_| (rates.games > 0.0).then_some(rates).ok_or_else(too_slow))
     })
 }
 

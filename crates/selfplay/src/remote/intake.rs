@@ -4,9 +4,9 @@ use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
 use vibria_rules::{Game, Wdl};
+use vibria_storage::EnvelopeError;
 
 use super::message::{Edition, Message, PlayedGame};
-use crate::envelope::EnvelopeError;
 use crate::shard::{CERTAIN, Chances, StoredGame, StoredTurn};
 
 pub(super) type Refusal = &'static str;

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use vibria_relay::{LONGEST_MESSAGE, Letter};
+use vibria_storage::{Envelope, EnvelopeError};
 
-use crate::envelope::{self, Envelope, EnvelopeError};
 use crate::shard::StoredGame;
 
 const ENVELOPE: Envelope = Envelope { magic: b"VIBRELAY", version: 1, most_bytes: LONGEST_MESSAGE as u64 };
@@ -38,9 +38,9 @@ pub(crate) struct Edition {
 /// All that a worker needs to play.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Briefing {
-    #[serde(deserialize_with = "envelope::text")]
+    #[serde(deserialize_with = "vibria_storage::text")]
     pub game: String,
-    #[serde(deserialize_with = "envelope::text")]
+    #[serde(deserialize_with = "vibria_storage::text")]
     pub settings: String,
     pub edition: Edition,
     pub slot: u8,
@@ -48,7 +48,7 @@ pub(crate) struct Briefing {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct PlayedGame {
-    #[serde(deserialize_with = "envelope::text")]
+    #[serde(deserialize_with = "vibria_storage::text")]
     pub game: String,
     /// The weights that finished it.
     pub edition: Edition,

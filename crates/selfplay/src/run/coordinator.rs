@@ -6,8 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rand::seq::IndexedRandom;
 use vibria_players::{Contender, Limits, Playable};
 
+use super::aids::Aids;
 use super::journal::{Candidate, Journal};
 use super::lanes::{Lanes, Shift};
 use super::lesson::{Learned, Lesson};
@@ -56,6 +58,7 @@ struct Coordinator<'run, 'a, G: Playable> {
     signals: &'run Signals,
     queue: GameQueue<'a>,
     lanes: Lanes<'a, G>,
+    aids: &'a Aids<G>,
     hub: Option<Hub<'run, 'a>>,
     meter: Meter,
     /// None while a worker has it.
@@ -70,6 +73,7 @@ pub(super) fn coordinate<'a, G: Playable>(
     journal: &mut Journal<'a, G>,
     trainer: Trainer<'a, G>,
     (queue, lanes): (GameQueue<'a>, Lanes<'a, G>),
+    aids: &'a Aids<G>,
     remote: Option<(&Host<'a>, Vec<u64>)>,
     interrupt: &AtomicBool,
     on_event: &mut dyn FnMut(&Event),
@@ -84,6 +88,7 @@ pub(super) fn coordinate<'a, G: Playable>(
             signals: &signals,
             queue,
             lanes,
+            aids,
             hub: remote.map(|(host, stored_ids)| Hub::start::<G>(scope, host, &stored_ids)),
             meter: Meter::new(),
             trainer: Some(trainer),
@@ -196,7 +201,16 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
             threads = threads.min(MOST_GPU_FEEDERS);
         }
         let (lesson, stop) = (
-            Lesson { trainer, shard, threads, folder, settings, budget, devices },
+            Lesson {
+                trainer,
+                shard,
+                tables: self.aids.tables.as_deref(),
+                threads,
+                folder,
+                settings,
+                budget,
+                devices,
+            },
             &self.signals.stop_learning,
         );
         self.pool.start(threads, move || Ok(Done::Learned(Box::new(lesson.run(&|| stop.load(Relaxed))?))));
@@ -208,7 +222,12 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
             (Box::new(self.journal.candidate()), Limits::nodes(settings.gate.simulations));
         let (nets, iteration) =
             ([&candidate.snapshot, &self.journal.best], candidate.snapshot.counters.iterations);
-        let host = self.hub.as_ref().filter(|hub| hub.has_workers()).map(|hub| hub.host);
+        // Workers know only the random openings.
+        let host = self
+            .hub
+            .as_ref()
+            .filter(|hub| hub.has_workers() && self.aids.openings.is_empty())
+            .map(|hub| hub.host);
         let gate = Gate::<G> {
             settings: &settings.gate,
             record: self.journal.state.ladder.clone(),
@@ -216,6 +235,15 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
             candidate: Contender::net(nets[0].engine.gate_net(), limits),
             best: Contender::net(nets[1].engine.gate_net(), limits),
             workers: host.map(|host| (&*host.relay, nets.map(|net| net.checkpoint(settings)))),
+            book: self
+                .aids
+                .openings
+                .sample(
+                    &mut seeds::random(settings.seed, Purpose::Gate, iteration),
+                    settings.gate.most_openings,
+                )
+                .cloned()
+                .collect(),
             seed: seeds::seed(settings.seed, Purpose::Gate, iteration),
             threads,
             seconds,

@@ -6,6 +6,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use vibria_model::Encode;
 use vibria_net::Devices;
+use vibria_rules::Oracle;
 
 use super::budget::Budget;
 use super::journal::Snapshot;
@@ -21,6 +22,7 @@ pub(super) struct Lesson<'a, G: Encode> {
     pub trainer: Trainer<'a, G>,
     /// None if there are only steps left over from an interrupted iteration.
     pub shard: Option<Shard>,
+    pub tables: Option<&'a dyn Oracle<G>>,
     pub threads: usize,
     pub folder: &'a RunFolder,
     pub settings: &'a Settings,
@@ -40,13 +42,18 @@ pub(super) struct Learned<'a, G: Encode> {
 
 impl<'a, G: Encode> Lesson<'a, G> {
     pub fn run(self, should_stop: &impl Fn() -> bool) -> Result<Learned<'a, G>, TrainError> {
-        let (Self { mut trainer, shard, threads, folder, settings, budget, devices }, started) =
+        let (Self { mut trainer, mut shard, tables, threads, folder, settings, budget, devices }, started) =
             (self, Instant::now());
         let iteration = trainer.counters.iterations + u64::from(shard.is_some());
         let rate_share = settings.training.rate_share(budget.progress(iteration.saturating_sub(1)));
         let mut held_out = None;
-        if let Some(shard) = &shard {
+        if let Some(shard) = &mut shard {
             let path = folder.shard(iteration);
+            // Doing this here spares the workers from having the tables.
+            if let Some(tables) = tables {
+                let cut = shard.games.iter_mut().try_for_each(|game| game.cut_short(tables));
+                cut.map_err(|cause| TrainError::file(&path, cause))?;
+            }
             write_atomically(&path, &shard.to_bytes())?;
             trainer.take_in(shard).map_err(|cause| TrainError::file(&path, cause))?;
             held_out = trainer.losses_on_newest(shard.sample_count())?;

@@ -1,5 +1,6 @@
 //! One call of [`train`]: opening the run, keeping the workers busy, and saving.
 
+mod aids;
 mod budget;
 mod coordinator;
 mod journal;
@@ -18,6 +19,7 @@ use vibria_net::{Device, Devices};
 use vibria_players::Playable;
 use vibria_relay::Address;
 
+use self::aids::Aids;
 use self::budget::Budget;
 use self::coordinator::coordinate;
 use self::journal::Journal;
@@ -98,6 +100,7 @@ pub fn train<G: Playable>(
         None => Settings::for_new_run(G::NAME, overrides, devices.first().is_gpu())
             .map(|new| (new.0, Some(new.1)))?,
     };
+    let aids = Aids::<G>::read(&settings)?;
     let mut saved = Saved::read::<G>(existing.as_ref(), &settings)?;
     let has_new_baseline = saved.state.ladder.adopt_current_baseline();
     let budget = Budget::new(options, &saved.state, &mut settings);
@@ -133,7 +136,15 @@ pub fn train<G: Playable>(
         .plays_games
         .then(|| Lanes::new(&journal.newest.engine, teacher, &settings, devices, budget.threads));
     let remote = host.as_ref().map(|(host, _)| (host, stored_ids));
-    coordinate(&mut journal, trainer, (queue, lanes.unwrap_or_default()), remote, interrupt, on_event)?;
+    coordinate(
+        &mut journal,
+        trainer,
+        (queue, lanes.unwrap_or_default()),
+        &aids,
+        remote,
+        interrupt,
+        on_event,
+    )?;
 
     let (counters, ladder) = (journal.state.counters, &journal.state.ladder);
     Ok(Summary {

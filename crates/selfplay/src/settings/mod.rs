@@ -74,6 +74,7 @@ pub(crate) struct SelfPlay {
     pub resign_share: f64,
     pub resign_threshold: f32,
     pub resign_plies: usize,
+    pub tables: String,
 }
 
 /// Which net plays the self-play games.
@@ -111,6 +112,7 @@ pub(crate) struct Gate {
     pub work_share: f64,
     pub simulations: u64,
     pub most_openings: usize,
+    pub openings: String,
     pub margin: f64,
     pub strict: bool,
     pub kept_checkpoints: usize,
@@ -154,6 +156,7 @@ impl Settings {
                 resign_share: 0.75,
                 resign_threshold: 0.93,
                 resign_plies: 6,
+                tables: String::new(),
             },
             batching: Batching { batch_size: 64, threads_per_gpu: 2, cache_megabytes: 64 },
             teacher: Teacher {
@@ -186,6 +189,7 @@ impl Settings {
                 work_share: 0.15,
                 simulations: 100,
                 most_openings: 32,
+                openings: String::new(),
                 margin: 0.2,
                 strict: false,
                 kept_checkpoints: 50,

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
 use vibria_players::{GameTask, Playable};
 use vibria_selfplay::{stored_game, stored_records};
@@ -35,9 +35,7 @@ impl GameTask for ExportGames {
 
     fn run<G: Playable>(self) -> Result<()> {
         let (records, name) = (stored_records::<G>(&self.run.folder)?, self.file.display());
-        let holds_something = self.file.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-        ensure!(!holds_something, "{name}: it already exists; choose a new file");
-        let (mut file, mut count) = (RecordFile::open(&self.file)?, 0u64);
+        let (mut file, mut count) = (RecordFile::create(&self.file)?, 0u64);
         for record in records {
             file.add(&record?)?;
             count += 1;

@@ -3,6 +3,7 @@
 mod analyse;
 mod bench;
 mod board;
+mod book;
 mod codingame;
 mod doctor;
 mod eval;
@@ -14,6 +15,7 @@ mod perft;
 mod play;
 mod replay;
 mod serve;
+mod tablebase;
 mod train;
 mod uci;
 mod worker;
@@ -49,6 +51,12 @@ enum Command {
     /// Show a position's best lines, or a record's mistakes
     #[command(alias = "analyze")]
     Analyse(analyse::Analyse),
+    /// Make and browse opening books
+    #[command(subcommand)]
+    Book(book::Book),
+    /// Compute endgame tables
+    #[command(subcommand)]
+    Tablebase(tablebase::Tablebase),
     /// List a position's legal moves
     Moves(moves::Moves),
     /// Count the move sequences of a given length
@@ -82,7 +90,11 @@ pub(crate) fn main<Offered: Games>() -> ExitCode {
         }
         None => argument,
     };
-    let matches = Command::command().mut_subcommands(|command| command.mut_args(list_games)).get_matches();
+    let matches = Command::command()
+        .mut_subcommands(|command| {
+            command.mut_args(list_games).mut_subcommands(|inner| inner.mut_args(list_games))
+        })
+        .get_matches();
     let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     failure::report(|| command.run::<Offered>())
 }
@@ -98,6 +110,8 @@ impl Command {
             Self::ExportWeb(command) => command.run::<Offered>(),
             Self::Uci(command) => Offered::run(Some(command.game.clone()), command),
             Self::Analyse(command) => Offered::run(Some(command.game.clone()), command),
+            Self::Book(command) => command.run::<Offered>(),
+            Self::Tablebase(command) => command.run::<Offered>(),
             Self::Moves(command) => Offered::run(Some(command.game.clone()), command),
             Self::Perft(command) => Offered::run(Some(command.game.clone()), command),
             Self::Replay(command) => Offered::run(Some(command.game.clone()), command),

@@ -3,9 +3,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use vibria_arena::read_records;
 use vibria_players::{GameTask, Playable};
-
-use crate::records;
 
 #[derive(Args)]
 pub(crate) struct Replay {
@@ -20,7 +19,7 @@ impl GameTask for Replay {
 
     fn run<G: Playable>(self) -> Result<()> {
         let mut output = BufWriter::new(io::stdout());
-        for record in records::read::<G>(&self.file)? {
+        for record in read_records::<G>(&self.file)? {
             writeln!(output, "{}", record?.1.history)?;
         }
         Ok(output.flush()?)

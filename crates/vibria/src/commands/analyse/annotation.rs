@@ -6,12 +6,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use indicatif::ProgressBar;
-use vibria_arena::think;
+use vibria_arena::{read_records, think};
 use vibria_players::{Assessment, Limits, Playable, Player, PlayerSpec, Thought, Turn};
 use vibria_rules::{BySide, History, Record, Side};
 
 use crate::arguments::load_player;
-use crate::records;
 
 const DEFAULT_TIME: Duration = Duration::from_millis(100);
 /// What a move is called, and more than one, if it lowers its side's expected score by this much.
@@ -26,7 +25,7 @@ struct Annotator<G: Playable> {
 }
 
 pub(super) fn annotate_file<G: Playable>(path: &Path, spec: &PlayerSpec) -> Result<()> {
-    let (records, contender) = (records::read::<G>(path)?, load_player::<G>(spec)?);
+    let (records, contender) = (read_records::<G>(path)?, load_player::<G>(spec)?);
     let limits = contender.limits.or(Limits::time(DEFAULT_TIME));
     let mut annotator = Annotator { player: contender.player(0), limits, name: spec.to_string() };
     for (index, record) in records.enumerate() {

@@ -32,6 +32,9 @@ pub(crate) struct Analyse {
     /// Print this file's games again, with comments on their mistakes
     #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "lines"])]
     record: Option<PathBuf>,
+    /// Use the endgame tables in this folder, as the player's tables= does
+    #[arg(long, value_name = "DIR", conflicts_with = "tree")]
+    tables: Option<String>,
     /// Draw the game tree of alphabeta or minimax, to its depth [default: 2], with values and cut-offs
     #[arg(long, conflicts_with_all = ["record", "lines"])]
     tree: bool,
@@ -40,7 +43,8 @@ pub(crate) struct Analyse {
 impl GameTask for Analyse {
     type Output = Result<()>;
 
-    fn run<G: Playable>(self) -> Result<()> {
+    fn run<G: Playable>(mut self) -> Result<()> {
+        self.player.tables = self.tables.take().or(self.player.tables);
         let history = self.position.history::<G>()?;
         if let Some(path) = &self.record {
             annotation::annotate_file::<G>(path, &self.player)

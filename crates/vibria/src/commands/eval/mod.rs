@@ -37,6 +37,9 @@ pub(crate) struct Eval {
     /// End a game once both players have given one side under 3% for six plies
     #[arg(long)]
     adjudicate: bool,
+    /// End a game once the endgame tables in this folder are sure of its result
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
     /// Play only the first player's matches
     #[arg(long, requires = "opponents")]
     gauntlet: bool,

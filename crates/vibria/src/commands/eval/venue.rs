@@ -2,31 +2,32 @@
 
 use std::io::{self, Write};
 use std::ops::ControlFlow::{Break, Continue};
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use vibria_arena::{Gauntlet, Pair, Sprt, Tally};
+use vibria_arena::{Gauntlet, Pair, Tally, read_openings};
 use vibria_players::Playable;
 use vibria_rules::{Game, History, Side};
+use vibria_tables::Tablebase;
 
 use super::report::MatchReport;
 use super::{Entry, Eval};
 use crate::records::{self, RecordFile};
 
 pub(super) struct Venue<'a, G: Game> {
-    gauntlet: Gauntlet,
+    eval: &'a Eval,
+    openings: usize,
+    tables: Option<Tablebase<G>>,
     book: Vec<History<G>>,
     file: Option<RecordFile>,
-    sprt: Option<Sprt>,
     interrupt: &'a AtomicBool,
 }
 
 impl<'a, G: Playable> Venue<'a, G> {
-    pub fn new(eval: &Eval, default_games: u32, interrupt: &'a AtomicBool) -> Result<Self> {
+    pub fn new(eval: &'a Eval, default_games: u32, interrupt: &'a AtomicBool) -> Result<Self> {
         let mut openings = eval.games.unwrap_or(default_games).div_ceil(2) as usize;
-        let book = eval.openings.as_deref().map_or(Ok(Vec::new()), |path| read_book(path, openings))?;
+        let book = eval.openings.as_deref().map_or(Ok(Vec::new()), |path| read_openings(path, openings))?;
         if (1..openings).contains(&book.len()) {
             if eval.games.is_none() {
                 openings = book.len();
@@ -39,15 +40,12 @@ impl<'a, G: Playable> Venue<'a, G> {
                 )?;
             }
         }
-        let threads_per_game =
-            eval.opponents.iter().map(|spec| spec.threads).fold(eval.player.threads, usize::max);
-        let mut gauntlet = Gauntlet::new(openings, eval.seed, eval.threads.count() / threads_per_game);
-        gauntlet.adjudicates = eval.adjudicate;
         Ok(Self {
-            gauntlet,
+            eval,
+            openings,
+            tables: eval.tables.as_deref().map(Tablebase::open).transpose()?,
             book,
             file: eval.record.as_deref().map(RecordFile::open).transpose()?,
-            sprt: eval.sprt,
             interrupt,
         })
     }
@@ -55,15 +53,19 @@ impl<'a, G: Playable> Venue<'a, G> {
     /// The player being measured comes first.
     pub fn play_match(&mut self, [player, opponent]: [&Entry<G>; 2]) -> Result<MatchReport> {
         let (name, opponent_name) = (player.name.as_str(), opponent.name.as_str());
-        let Self { gauntlet, book, file, sprt, interrupt } = self;
+        let (sprt, Self { eval, openings, tables, book, file, interrupt }) = (self.eval.sprt, self);
+        let threads_per_game =
+            eval.opponents.iter().map(|spec| spec.threads).fold(eval.player.threads, usize::max);
+        let mut gauntlet = Gauntlet::new(*openings, eval.seed, eval.threads.count() / threads_per_game);
+        (gauntlet.book, gauntlet.umpire.hears_players) = (book, eval.adjudicate);
+        gauntlet.umpire.oracle = tables.as_ref().map(|tables| tables as _);
         let style = ProgressStyle::with_template("{bar:20.cyan/blue} {pos}/{len} {wide_msg}")?;
         let bar = ProgressBar::new(2 * gauntlet.openings as u64)
             .with_style(style)
             .with_message(opponent_name.to_owned());
         bar.tick();
         let (mut tally, mut written) = (Tally::default(), Ok(()));
-        gauntlet.play_from(
-            book,
+        gauntlet.play_recorded(
             [&player.contender],
             &opponent.contender,
             &|| interrupt.load(Relaxed),
@@ -85,21 +87,8 @@ impl<'a, G: Playable> Venue<'a, G> {
             },
         );
         bar.finish_and_clear();
-        written.map(|()| MatchReport::new(G::NAME, name, opponent_name, &tally, *sprt))
+        written.map(|()| MatchReport::new(G::NAME, name, opponent_name, &tally, sprt))
     }
-}
-
-/// Reads no more of the file than is needed.
-fn read_book<G: Game>(path: &Path, most: usize) -> Result<Vec<History<G>>> {
-    let mut book = Vec::new();
-    for record in records::read::<G>(path)?.take(most) {
-        let (line, record) = record?;
-        if let Some(ending) = record.history.ending() {
-            bail!("{}, line {line}: this opening is a finished game ({})", path.display(), ending.cause);
-        }
-        book.push(record.history);
-    }
-    Ok(book)
 }
 
 fn write_pair<G: Game>(

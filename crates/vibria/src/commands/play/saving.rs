@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use vibria_arena::read_records;
 use vibria_rules::{Game, History, Record, Side};
 
 use super::Sitting;
@@ -42,7 +43,7 @@ impl<G: Game> Sitting<G> {
 /// The game with this number, counted from 1, or else the file's last.
 pub(super) fn load<G: Game>(path: &Path, number: Option<usize>) -> Result<Record<G>> {
     let (mut last, mut count) = (None, 0);
-    for record in records::read(path)?.take(number.unwrap_or(usize::MAX)) {
+    for record in read_records(path)?.take(number.unwrap_or(usize::MAX)) {
         (last, count) = (Some(record?.1), count + 1);
     }
     let missing = || format!("{}: it holds no game {}", path.display(), number.unwrap_or(1));

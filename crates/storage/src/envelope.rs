@@ -1,19 +1,23 @@
-//! What wraps a shard or a message: a magic number, a version and a checksum, then the body in bincode.
-
 use serde::{Deserialize, Deserializer, Serialize};
 
 /// Lists grow as they are read and text is borrowed, so a false length can claim no memory.
 const ENCODING: bincode::config::Configuration = bincode::config::standard();
 const LONGEST_TEXT: usize = 1 << 16;
 
-pub(crate) struct Envelope {
+/// A format: a magic number, a version and a checksum, then the body in bincode.
+pub struct Envelope {
+    /// What its bytes start with.
     pub magic: &'static [u8; 8],
+    /// The one that is written and read.
     pub version: u32,
+    /// Anything longer is refused.
     pub most_bytes: u64,
 }
 
+/// Why an envelope cannot be opened.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub(crate) enum EnvelopeError {
+#[allow(missing_docs)]
+pub enum EnvelopeError {
     #[error("it is damaged ({0})")]
     Damaged(String),
     #[error("it is from another version of vibria, as its format version is {found}, not {known}")]
@@ -21,12 +25,14 @@ pub(crate) enum EnvelopeError {
 }
 
 impl Envelope {
+    /// The bytes of these contents.
     pub fn seal(&self, contents: &impl Serialize) -> Vec<u8> {
         let body = bincode::serde::encode_to_vec(contents, ENCODING).expect("plain records serialise");
         [self.magic.as_slice(), &self.version.to_le_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body]
             .concat()
     }
 
+    /// The contents of these bytes.
     pub fn open<'a, T: Deserialize<'a>>(&self, bytes: &'a [u8]) -> Result<T, EnvelopeError> {
         match bincode::serde::borrow_decode_from_slice(self.body(bytes)?, ENCODING) {
             Ok((contents, used)) if 16 + used == bytes.len() => Ok(contents),
@@ -56,8 +62,8 @@ impl Envelope {
     }
 }
 
-/// Every string in an envelope is read by this. bincode's own way allocates the length claimed before reading.
-pub(crate) fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+/// Reads a string that is to be owned. bincode's own way allocates the length claimed before reading.
+pub fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     match <&str>::deserialize(deserializer)? {
         text if text.len() > LONGEST_TEXT => Err(serde::de::Error::custom("a text is longer than 64 KiB")),
         text => Ok(text.into()),

@@ -1,0 +1,42 @@
+use crate::Value;
+
+/// Knows how some positions end with best play.
+pub trait Oracle<G>: Send + Sync {
+    /// The outcome of a position that no rule has ended, if it is known.
+    fn outcome(&self, position: &G) -> Option<Outcome>;
+
+    /// The same, unless the game might be drawn for its length first.
+    fn sure_outcome(&self, position: &G) -> Option<Outcome> {
+        self.outcome(position).filter(|outcome| outcome.is_sure)
+    }
+}
+
+/// What best play leads to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The result for the side to move.
+    pub value: Value,
+    /// How long it takes if the winner hurries and the loser holds out; 0 for a draw.
+    pub plies: u32,
+    /// False if a rule such as that of fifty moves might draw the game before then.
+    pub is_sure: bool,
+}
+
+impl Outcome {
+    /// A result that nothing can forestall.
+    pub fn new(value: Value, plies: u32) -> Self {
+        Self { value, plies, is_sure: true }
+    }
+
+    /// The outcome of the move that leads here, for the side that makes it.
+    pub fn for_previous_mover(self) -> Self {
+        let plies = if self.value == Value::DRAW { 0 } else { self.plies + 1 };
+        Self { value: self.value.for_opponent(), plies, ..self }
+    }
+
+    /// Orders outcomes by result, then quick wins and slow losses first.
+    pub fn merit(self) -> f64 {
+        f64::from(self.value.0) * (1.0 - f64::from(self.plies) * 1e-6)
+    }
+}

@@ -1,0 +1,144 @@
+//! Making a table, and first those that it depends on.
+
+use std::fs;
+use std::path::PathBuf;
+
+use vibria_rules::chessmen::Placement;
+use vibria_rules::{Game, History, Side};
+use vibria_storage::write_atomically;
+
+use super::entry::Entry;
+use super::layout::Layout;
+use super::material::Material;
+use super::men::Men;
+use super::shelf::Shelf;
+use super::statistics::{self, SideStatistics, Statistics};
+use super::{chessmen, retrograde, table};
+use crate::TableError;
+
+/// Two for the entry itself, and at most one for the news of a ply or for the packed pages.
+const BYTES_PER_ENTRY: u64 = 3;
+/// For the smaller tables and the men's paths.
+const OTHER_BYTES: u64 = 50_000_000;
+
+/// Where and with what to build.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BuildOptions {
+    /// Tables that are already here are kept.
+    pub folder: PathBuf,
+    /// The cores to use. The files do not depend on it.
+    pub threads: usize,
+    /// The memory at hand, in bytes.
+    pub memory: u64,
+}
+
+impl BuildOptions {
+    /// One thread, and no limit on memory.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), threads: 1, memory: u64::MAX }
+    }
+}
+
+/// How far the work on a table has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// This share of its positions has been set up.
+    Listing(f32),
+    /// Mates in this many moves are being traced back.
+    Mates(u32),
+    /// Stalemates are.
+    Stalemates(u32),
+    /// It is being compressed.
+    Packing,
+    /// Its file has been written, with this many bytes.
+    Written(u64),
+}
+
+type Report<'a> = &'a (dyn Fn(&str, Stage) + Sync);
+
+/// Builds the table with a name such as `KQvKR` and those that it depends on, unless the folder has them.
+///
+/// `report` is told each table's name and stage. A table that is too big or damaged is refused before any work.
+pub fn build_table<G: Game>(
+    name: &str,
+    options: &BuildOptions,
+    report: Report<'_>,
+) -> Result<Statistics, TableError> {
+    let write =
+        |placement: &Placement| G::with_placement(placement).map(|found| History::new(found).to_string());
+    build(Shelf::new(G::NAME, chessmen::<G>()?, &options.folder), name, options, report, &write)
+}
+
+fn build(
+    mut shelf: Shelf,
+    name: &str,
+    options: &BuildOptions,
+    report: Report<'_>,
+    write_position: &dyn Fn(&Placement) -> Option<String>,
+) -> Result<Statistics, TableError> {
+    let (wanted, white) = Material::parse(name, &shelf.chessmen).map_err(|cause| {
+        TableError::NoSuchTable(format!("{} has no table '{name:.40}': {cause}", shelf.game))
+    })?;
+    let mut needed = Vec::new();
+    add_in_order(wanted, &shelf, &mut needed);
+    let (present, missing): (Vec<_>, Vec<_>) =
+        needed.into_iter().partition(|&table| shelf.path(table).exists());
+    // Counting the positions of a table that is there takes nearly as much as making it.
+    let bytes = BYTES_PER_ENTRY * Layout::new(wanted, &shelf.chessmen).length() as u64 + OTHER_BYTES;
+    if bytes > options.memory {
+        return Err(TableError::TooBig {
+            table: shelf.name(wanted),
+            needed: bytes,
+            available: options.memory,
+        });
+    }
+    present.into_iter().try_for_each(|material| shelf.read(material))?;
+    fs::create_dir_all(&options.folder).map_err(|error| TableError::file(&options.folder, error))?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.max(1)).build();
+    let pool = pool.map_err(|error| TableError::Threads(error.to_string()))?;
+    for material in missing {
+        pool.install(|| make(material, &shelf, report))?;
+        shelf.read(material)?;
+    }
+
+    let table = shelf.table(wanted).expect("it has been read");
+    let counted = pool.join(|| statistics::count(table, white), || statistics::count(table, !white));
+    let with_example = |(statistics, example): (SideStatistics, Option<Placement>)| {
+        let example =
+            example.map(|found| if white == Side::White { found } else { found.reflected(&shelf.chessmen) });
+        SideStatistics { longest_mate_position: example.as_ref().and_then(write_position), ..statistics }
+    };
+    Ok(Statistics {
+        table: wanted.name(white, &shelf.chessmen),
+        white_to_move: with_example(counted.0),
+        black_to_move: with_example(counted.1),
+    })
+}
+
+/// Adds a table after all that it depends on.
+fn add_in_order(material: Material, shelf: &Shelf, list: &mut Vec<Material>) {
+    if !list.contains(&material) {
+        material
+            .successors(&shelf.chessmen)
+            .into_iter()
+            .for_each(|smaller| add_in_order(smaller, shelf, list));
+        list.push(material);
+    }
+}
+
+fn make(material: Material, smaller: &Shelf, report: Report<'_>) -> Result<(), TableError> {
+    let (name, path) = (smaller.name(material), smaller.path(material));
+    let (layout, mut entries) = (Layout::new(material, &smaller.chessmen), Vec::new());
+    entries
+        .try_reserve_exact(layout.length())
+        .map_err(|_| TableError::file(&path, "there is no memory to make it"))?;
+    entries.resize(layout.length(), Entry::VOID);
+    retrograde::solve(&Men::new(material, smaller), &layout, &mut entries, &|stage| report(&name, stage));
+    report(&name, Stage::Packing);
+    let bytes = table::pack(smaller.game, &name, entries);
+    write_atomically(&path, &bytes).map_err(|error| TableError::file(&path, error))?;
+    report(&name, Stage::Written(bytes.len() as u64));
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! Retrograde analysis: results spread backwards from the end of the game, a ply at a time.
+//!
+//! A position with a move to a lost one is won. One whose moves have all been struck off, as leading to won
+//! ones, is lost. Whatever neither reaches is drawn. Each block is written by one thread, which reads the news
+//! of that block and of those that its king can step to, so no entry is ever shared and the writes stay in cache.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+use vibria_rules::Side;
+
+use super::Stage;
+use super::entry::Entry;
+use super::layout::Layout;
+use super::men::Men;
+
+/// A king's move from the positions of one block to those of another.
+struct KingStep {
+    to: u8,
+    pair: usize,
+    /// The symmetry that takes the men from that block back to this.
+    back: usize,
+}
+
+/// The positions with one pair of kings and one side to move.
+struct Block<'a> {
+    mover: Side,
+    pair: usize,
+    entries: &'a mut [Entry],
+    king_steps: Vec<KingStep>,
+    /// The highest urgency of a result here that has not been passed on; 0 if there is none.
+    next: u16,
+}
+
+struct Analysis<'a> {
+    men: &'a Men<'a>,
+    layout: &'a Layout,
+}
+
+/// Fills in all the entries of a table.
+pub(super) fn solve(men: &Men<'_>, layout: &Layout, entries: &mut [Entry], report: &(dyn Fn(Stage) + Sync)) {
+    let (analysis, listed, pairs) = (Analysis { men, layout }, AtomicUsize::new(0), layout.pairs.len());
+    let mut blocks: Vec<_> = (entries.par_chunks_mut(layout.block_length).enumerate())
+        .map(|(number, entries)| {
+            report(Stage::Listing(listed.fetch_add(1, Relaxed) as f32 / (2 * pairs) as f32));
+            analysis.list(Side::BOTH[number / pairs], number % pairs, entries)
+        })
+        .collect();
+    while let Some(urgency) = blocks.iter().map(|block| block.next).max().filter(|&urgency| urgency > 0) {
+        let settled = Entry::of_urgency(urgency);
+        report(if settled.is_mate() { Stage::Mates } else { Stage::Stalemates }(settled.plies().div_ceil(2)));
+        let (white, black) = blocks.split_at_mut(pairs);
+        analysis.pass_on(settled, white, black);
+        analysis.pass_on(settled, black, white);
+        // Illegal moves are struck off first. That shows the games that are over, and no other goes on.
+        if men.is_dead {
+            break;
+        }
+    }
+}
+
+impl Analysis<'_> {
+    fn list<'a>(&self, mover: Side, pair: usize, entries: &'a mut [Entry]) -> Block<'a> {
+        let (kings, king_steps) = (self.layout.pairs[pair].cells, self.king_steps(mover, pair));
+        let mut is_step = [false; 256];
+        king_steps.iter().for_each(|step| is_step[usize::from(step.to)] = true);
+        for (place, entry) in entries.iter_mut().enumerate() {
+            let stance = self.men.stance(kings, self.layout.others_at(place));
+            let blocked = stance[2..].iter().filter(|&&cell| is_step[usize::from(cell)]).count();
+            *entry = self.men.first_entry(stance, mover, king_steps.len().saturating_sub(blocked) as u32);
+        }
+        Block { mover, pair, entries, king_steps, next: Entry::ILLEGAL.urgency() }
+    }
+
+    fn king_steps(&self, mover: Side, pair: usize) -> Vec<KingStep> {
+        let (mut kings, mut steps) = (self.layout.pairs[pair].cells, Vec::new());
+        let (from, symmetries) = (kings[mover as usize], &self.layout.symmetries);
+        self.men.gaits[mover as usize].quiet.open(from, [from; 4]).for_each(|to| {
+            kings[mover as usize] = to;
+            let Some((pair, there)) = self.layout.fold(kings) else { return };
+            let undoes = |back: &Vec<u8>| {
+                (0..).zip(&symmetries[there]).all(|(cell, &image)| back[usize::from(image)] == cell)
+            };
+            let back = symmetries.iter().position(undoes).expect("a symmetry's inverse is one too");
+            steps.push(KingStep { to, pair, back });
+        });
+        steps
+    }
+
+    /// Tells the positions of `earlier` which of their moves lead to a position of `later` with this result.
+    fn pass_on(&self, result: Entry, later: &mut [Block<'_>], earlier: &mut [Block<'_>]) {
+        let news: Vec<_> = later.par_iter_mut().map(|block| self.take_news(block, result)).collect();
+        let result = result.for_previous_mover();
+        earlier.par_iter_mut().for_each(|block| {
+            let (mover, kings, mut next) = (block.mover, self.layout.pairs[block.pair].cells, block.next);
+            if result > Entry::DRAW {
+                self.for_each_origin(block, &news, |entry, _| {
+                    (*entry, next) = (result.max(*entry), result.urgency());
+                });
+            } else {
+                self.for_each_origin(block, &news, |entry, place| {
+                    if entry.is_undecided() && entry.strike_off() {
+                        let stance = self.men.stance(kings, self.layout.others_at(place));
+                        *entry = self.men.last_entry(stance, mover, result);
+                        next = next.max(entry.urgency());
+                    }
+                });
+            }
+            block.next = block.next.max(next);
+        });
+    }
+
+    /// Where the men beside the kings stand in the block's positions that have this result.
+    fn take_news(&self, block: &mut Block<'_>, result: Entry) -> Vec<[u8; 2]> {
+        const RUN: usize = 32;
+        let (urgency, mut found) = (result.urgency(), Vec::new());
+        if block.next < urgency {
+            return found;
+        }
+        // Neither fold has a branch, so both run on vectors.
+        let later = |entry: &Entry| if entry.urgency() < urgency { entry.urgency() as i16 } else { 0 };
+        block.next = block.entries.iter().map(later).fold(0, i16::max) as u16;
+        for (number, run) in block.entries.chunks(RUN).enumerate() {
+            if run.iter().fold(false, |any, &entry| any | (entry == result)) {
+                let places = (number * RUN..).zip(run).filter(|place| *place.1 == result);
+                found.extend(places.map(|place| self.layout.others_at(place.0)));
+            }
+        }
+        found.shrink_to_fit();
+        found
+    }
+
+    /// Visits an entry of the block, with its place, once for each of its quiet moves that leads into the news.
+    #[inline]
+    fn for_each_origin(
+        &self,
+        block: &mut Block<'_>,
+        news: &[Vec<[u8; 2]>],
+        mut visit: impl FnMut(&mut Entry, usize),
+    ) {
+        let (layout, entries) = (self.layout, &mut *block.entries);
+        for step in &block.king_steps {
+            let back = &layout.symmetries[step.back];
+            for others in &news[step.pair] {
+                let place = layout.place_in_block(others.map(|cell| back[usize::from(cell)]));
+                visit(&mut entries[place], place);
+            }
+        }
+        for (man, gait) in self.men.escort(block.mover) {
+            let stride = layout.strides[man - 2];
+            for &others in &news[block.pair] {
+                let stance = self.men.stance(layout.pairs[block.pair].cells, others);
+                let without = layout.place_in_block(others) - stride * usize::from(stance[man]);
+                gait.backwards.open(stance[man], stance).for_each(|from| {
+                    let place = without + stride * usize::from(from);
+                    visit(&mut entries[place], place);
+                });
+            }
+        }
+    }
+}

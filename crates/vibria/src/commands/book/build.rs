@@ -1,0 +1,77 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use indicatif::ProgressBar;
+use vibria_arena::read_records;
+use vibria_players::{GameTask, Playable};
+use vibria_rules::Record;
+use vibria_selfplay::stored_records;
+use vibria_tables::{Book, BookBuilder};
+
+/// With this many games, a move that only one or two of them had is mostly noise.
+const MANY_GAMES: u64 = 1000;
+
+#[derive(Args)]
+pub(crate) struct Build {
+    /// The game
+    pub game: String,
+    /// Run folders, and files of records
+    #[arg(value_name = "SOURCE", required = true)]
+    sources: Vec<PathBuf>,
+    /// The book to write. Nothing but another book of this game is replaced
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// How much of each game to count
+    #[arg(long, value_name = "N", default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..=200))]
+    plies: u16,
+    /// Leave out moves that fewer games had [default: 3, or 1 with under 1,000 games]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    min_games: Option<u32>,
+}
+
+impl GameTask for Build {
+    type Output = Result<()>;
+
+    fn run<G: Playable>(self) -> Result<()> {
+        let name = self.output.display();
+        if self.output.metadata().is_ok_and(|file| !file.is_file() || file.len() > 0) {
+            let refusal =
+                format!("{name}: it already exists, and is no book of {}; choose a new file", G::NAME);
+            ensure!(Book::<G>::open(&self.output).is_ok(), refusal);
+        }
+        let (mut builder, status) = (BookBuilder::<G>::new(self.plies.into()), ProgressBar::new_spinner());
+        let (mut games, mut skipped) = (0, 0);
+        let mut count = |record: Record<G>| {
+            *(if builder.add(&record.history, record.value()) { &mut games } else { &mut skipped }) += 1;
+            status.set_message(format!("{games} games"));
+        };
+        for source in &self.sources {
+            if source.is_dir() {
+                stored_records::<G>(source)?.try_for_each(|record| record.map(&mut count))?;
+            } else {
+                read_records::<G>(source)?.try_for_each(|record| record.map(|(_, record)| count(record)))?;
+            }
+        }
+        status.finish_and_clear();
+        ensure!(
+            games > 0,
+            "no record has moves from the initial position, so there is nothing to put in {name}"
+        );
+        let least = self.min_games.unwrap_or(if games < MANY_GAMES { 1 } else { 3 });
+        let book = builder.finish(least);
+        ensure!(
+            book.position_count() > 0,
+            "no first move is in {least} of the {games} games; lower --min-games"
+        );
+        book.save(&self.output)?;
+        if skipped > 0 {
+            writeln!(
+                io::stderr(),
+                "Left out {skipped} records that have no moves from the initial position."
+            )?;
+        }
+        Ok(writeln!(io::stderr(), "Wrote {} positions from {games} games to {name}.", book.position_count())?)
+    }
+}
