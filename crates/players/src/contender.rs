@@ -73,7 +73,8 @@ impl<G: Playable> Contender<G> {
                         "{spec}: hybrid needs a sparse net, and this is a resnet"
                     )));
                 };
-                let (settings, uses_policy) = (search_settings::<G>(spec), spec.uses_policy);
+                let (mut settings, uses_policy) = (search_settings::<G>(spec), spec.uses_policy);
+                settings.trusts_evaluator = uses_policy;
                 Self::new(spec.limits, move |_| {
                     Searcher::new(settings, || NetJudge::new(Arc::clone(&net), uses_policy))
                 })

@@ -9,8 +9,8 @@ use vibria_model::SparseNet;
 use crate::{NetEvaluator, Playable};
 
 /// The hint of the policy's favourite move, and what each logit less takes off it.
-const BEST_HINT: f32 = 12_000.0;
-const HINT_PER_LOGIT: f32 = 4000.0;
+const BEST_HINT: f32 = 8000.0;
+const HINT_PER_LOGIT: f32 = 6000.0;
 
 pub(crate) struct NetJudge {
     net: NetEvaluator,

@@ -29,12 +29,14 @@ pub struct SearchSettings {
     pub table_bytes: usize,
     /// With more than one, results depend on timing.
     pub threads: usize,
+    /// Whether to prune and reduce harder, as suits an evaluator that has learned threats and good moves.
+    pub trusts_evaluator: bool,
 }
 
 impl SearchSettings {
     /// The game's own techniques, 16 MB and one thread.
     pub fn of<G: Heuristics>() -> Self {
-        Self { techniques: G::TECHNIQUES, table_bytes: 16 << 20, threads: 1 }
+        Self { techniques: G::TECHNIQUES, table_bytes: 16 << 20, threads: 1, trusts_evaluator: false }
     }
 
     /// These, with no larger a table than searches of `nodes` positions can use.
@@ -52,7 +54,7 @@ struct Worker<G: Heuristics> {
 
 /// A search, and what it remembers from move to move.
 pub struct Searcher<G: Heuristics> {
-    techniques: Techniques,
+    settings: SearchSettings,
     table: Table,
     oracle: Option<Arc<dyn Oracle<G>>>,
     main: Worker<G>,
@@ -70,7 +72,7 @@ impl<G: Heuristics> Searcher<G> {
     pub fn new<E: Evaluator<G> + 'static>(settings: SearchSettings, evaluator: impl Fn() -> E) -> Self {
         let worker = || Worker { evaluator: Box::new(evaluator()), ordering: Ordering::new() };
         Self {
-            techniques: settings.techniques,
+            settings,
             table: Table::new(settings.table_bytes),
             oracle: None,
             main: worker(),
@@ -92,7 +94,7 @@ impl<G: Heuristics> Searcher<G> {
     /// Searches the position reached, deeper and deeper, until the terms end it.
     pub fn search(&mut self, history: &History<G>, terms: &Terms<'_, G>) -> Report<G> {
         self.table.begin_search();
-        let shared = &Shared::new(&self.table, self.techniques, self.oracle.as_deref(), history);
+        let shared = &Shared::new(&self.table, self.settings, self.oracle.as_deref(), history);
         let mut walk = Walk::new(shared, &mut self.main, terms);
         if self.helpers.is_empty() {
             return walk.deepen(1);

@@ -14,6 +14,20 @@ const SHALLOWEST_VERIFIED_PASS: i32 = 9;
 /// A quiet move's rank that is worth a ply of reduction.
 const RANK_PER_PLY: i32 = 8000;
 
+/// How far the search relies on its evaluator.
+#[derive(Clone, Copy)]
+pub(super) struct Trust {
+    /// How often the margin for a cut-off with no move is halved.
+    margin_halvings: u32,
+    /// The plies by which even an early move is reduced.
+    least_lateness: f32,
+}
+
+impl Trust {
+    pub const HAND_MADE: Self = Self { margin_halvings: 0, least_lateness: 0.75 };
+    pub const LEARNED: Self = Self { margin_halvings: 1, least_lateness: 1.6 };
+}
+
 /// Margins are shares of the lead that multiplies the odds of winning by e, so they suit any game's scale.
 #[inline(always)]
 pub(super) fn logits<G: Heuristics>(share: f32) -> i32 {
@@ -32,6 +46,7 @@ impl<G: Heuristics> Walk<'_, G> {
             node.beta.abs() < DECISIVE && (node.is_scout() || !self.uses(Technique::Scouting));
         let standing = standing.filter(|&standing| is_safe_to_guess && standing >= node.beta)?;
         let margin = logits::<G>(0.45) * node.depth - logits::<G>(0.3) * i32::from(self.is_improving(node));
+        let margin = margin >> self.trust.margin_halvings;
         if self.uses(Technique::Futility) && node.depth <= DEEPEST_PRUNING && standing - margin >= node.beta {
             return Some((standing + node.beta) / 2);
         }
@@ -113,7 +128,7 @@ impl<G: Heuristics> Walk<'_, G> {
         {
             return 0;
         }
-        let lateness = 0.75 + ln(node.depth as usize) * ln(searched + 1) / 2.25;
+        let lateness = self.trust.least_lateness + ln(node.depth as usize) * ln(searched + 1) / 2.25;
         let excuses = i32::from(!node.is_scout()) + i32::from(threatens) + i32::from(self.is_improving(node));
         (lateness as i32 + 1 - excuses - (candidate.rank / RANK_PER_PLY).clamp(-2, 2)).max(0)
     }

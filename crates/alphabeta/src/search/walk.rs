@@ -4,8 +4,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use vibria_rules::{History, Oracle, mix};
 
-use super::Worker;
 use super::picker::Lists;
+use super::selectivity::Trust;
+use super::{SearchSettings, Worker};
 use crate::score::{self, MAX_PLY};
 use crate::table::{MoveTag, Table};
 use crate::{Heuristics, Technique, Techniques, Terms};
@@ -17,7 +18,7 @@ pub(super) struct Shared<'a, G: Heuristics> {
     pub table: &'a Table,
     pub history: &'a History<G>,
     pub is_over: AtomicBool,
-    techniques: Techniques,
+    settings: SearchSettings,
     oracle: Option<&'a dyn Oracle<G>>,
     /// Each thread adds to it when it polls.
     nodes: AtomicU64,
@@ -26,11 +27,11 @@ pub(super) struct Shared<'a, G: Heuristics> {
 impl<'a, G: Heuristics> Shared<'a, G> {
     pub fn new(
         table: &'a Table,
-        techniques: Techniques,
+        settings: SearchSettings,
         oracle: Option<&'a dyn Oracle<G>>,
         history: &'a History<G>,
     ) -> Self {
-        Self { table, history, techniques, oracle, is_over: AtomicBool::new(false), nodes: AtomicU64::new(0) }
+        Self { table, history, settings, oracle, is_over: AtomicBool::new(false), nodes: AtomicU64::new(0) }
     }
 
     /// Sets `is_over` when dropped, so that even a panic stops the helpers.
@@ -59,6 +60,7 @@ pub(super) struct Walk<'a, G: Heuristics> {
     pub worker: &'a mut Worker<G>,
     pub terms: &'a Terms<'a, G>,
     pub techniques: Techniques,
+    pub trust: Trust,
     /// Whether the value must be that of plain minimax.
     pub is_exact: bool,
     pub is_stopped: bool,
@@ -76,12 +78,14 @@ pub(super) struct Walk<'a, G: Heuristics> {
 
 impl<'a, G: Heuristics> Walk<'a, G> {
     pub fn new(shared: &'a Shared<'a, G>, worker: &'a mut Worker<G>, terms: &'a Terms<'a, G>) -> Self {
+        let SearchSettings { techniques, trusts_evaluator, .. } = shared.settings;
         Self {
             shared,
             worker,
             terms,
-            techniques: shared.techniques,
-            is_exact: shared.techniques == shared.techniques.exact_part(),
+            techniques,
+            trust: if trusts_evaluator { Trust::LEARNED } else { Trust::HAND_MADE },
+            is_exact: techniques == techniques.exact_part(),
             is_stopped: false,
             root_depth: 0,
             first_passing_ply: 0,
