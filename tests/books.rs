@@ -40,7 +40,7 @@ fn a_book_counts_games_and_scores_and_joins_transpositions() {
         let joined = listed(&sandbox, &format!("{book} 1.~Nf3~Nc6 e4 e5"));
         assert_eq!(joined, json!([["Bc4", 1, 0.5], ["Bb5", 1, 1.0]]));
     }
-    assert!(sandbox.run("book show chess a.book --depth 2").contains("\n  c5        1    33%   100%"));
+    assert!(sandbox.run("book show chess a.book --depth 2").contains("\n  c5         1    33%   100%"));
     sandbox.run("book build chess games.pgn --output a.book --min-games 2 --plies 1");
     assert_eq!(listed(&sandbox, "a.book"), json!([["e4", 3, 0.5]]));
     assert_eq!(listed(&sandbox, "a.book e4"), json!([]));
@@ -78,7 +78,7 @@ fn a_runs_book_gives_distinct_openings_for_matches_and_gates() {
     let report = sandbox.json("eval connect4 random random --openings three.pgn --json");
     assert_eq!([&report["games"], &report["distinct_games"]], [6, 6]);
     sandbox.run(&format!("{train} --set gate.openings=three.pgn"));
-    assert_eq!(sandbox.metrics("run", "gate").last().unwrap()["games"], 6);
+    assert_eq!(sandbox.metrics("run", "gate").last().unwrap()["gate_games"], 6);
 
     // X has three first moves that are not mirror images, and none loses.
     sandbox.run("book openings tictactoe --count 3 --plies 1 --output first.fen");

@@ -1,0 +1,54 @@
+//! A file that is wrong inside, but has the right checksum, is refused or gives only legal answers.
+
+use std::fs;
+use std::path::Path;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use vibria_rules::{Chess, Game, MiniHexchess};
+use vibria_tables::{Book, BuildOptions, build_table};
+
+const HEADER: usize = 16;
+
+/// Writes one forgery of a stored file after another, and counts those that `accepts` takes.
+fn count_accepted(stored: &str, path: &Path, tries: usize, accepts: impl Fn() -> bool) -> usize {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/formats-1");
+    let (original, mut random) =
+        (fs::read(folder.join(stored)).unwrap(), Xoshiro256PlusPlus::seed_from_u64(1));
+    let forge = |_: &usize| {
+        let mut bytes = original.clone();
+        // The lengths are near the start.
+        let end = if random.random() { 60 } else { bytes.len() };
+        bytes[random.random_range(HEADER..end)] = random.random();
+        let checksum = crc32fast::hash(&bytes[HEADER..]);
+        bytes[HEADER - 4..HEADER].copy_from_slice(&checksum.to_le_bytes());
+        fs::write(path, bytes).unwrap();
+        accepts()
+    };
+    (0..tries).filter(forge).count()
+}
+
+#[test]
+fn a_forged_book_has_only_legal_moves_and_possible_scores() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let accepted = count_accepted("chess.book", file.path(), 2000, || {
+        let Ok(book) = Book::<Chess>::open(file.path()) else { return false };
+        for known in book.moves(&Chess::start()) {
+            assert!(Chess::start().legal_moves().contains(&known.game_move));
+            assert!(known.weight() >= 0.0 && known.score().is_none_or(|score| (0.0..=1.0).contains(&score)));
+        }
+        true
+    });
+    assert!((1..2000).contains(&accepted));
+}
+
+#[test]
+fn a_forged_table_can_be_read_to_its_end() {
+    let folder = tempfile::tempdir().unwrap();
+    let (name, options) = ("mini-hexchess-KRvK.table", BuildOptions::new(folder.path()));
+    let accepted = count_accepted(&format!("tables/{name}"), &folder.path().join(name), 200, || {
+        let statistics = build_table::<MiniHexchess>("KRvK", &options, &|_, _| {});
+        statistics.inspect(|found| assert!(found.white_to_move.positions <= 37 * 37 * 37)).is_ok()
+    });
+    assert!((1..200).contains(&accepted));
+}
