@@ -113,7 +113,7 @@ fn table(statistics: &Statistics) -> String {
         Some(row("Positions", sides.map(|side| side.positions.to_string()))),
         shares("It mates", |side| side.win_share),
         shares("It is mated", |side| side.loss_share),
-        shares("  after over fifty moves", |side| side.over_fifty_moves_share),
+        shares("  either, in over 50 moves", |side| side.over_fifty_moves_share),
         shares("Neither", |side| side.draw_share),
         shares("  but it stalemates", |side| side.stalemate_win_share),
         shares("  but it is stalemated", |side| side.stalemate_loss_share),
