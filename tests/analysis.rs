@@ -32,7 +32,8 @@ fn a_tree_shows_backed_up_values_and_cut_offs() {
     let draw = |player| {
         Sandbox::new().run(&format!("analyse tictactoe {player},depth=3 --tree --position a1b1a2b2c1c2"))
     };
-    let (pruned, whole) = (draw("alphabeta"), draw("minimax"));
+    let pruned = draw("alphabeta");
+    let whole = draw("minimax");
     assert!(pruned.contains("\nwins in 1\n├─ X a3: wins in 1 *\n"), "{pruned}");
     assert!(pruned.contains("≤") && pruned.contains("cut-off, not searched: "), "{pruned}");
     assert!(!whole.contains(['≤', '≥']) && !whole.contains("cut-off") && whole.len() > 100, "{whole}");

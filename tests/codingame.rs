@@ -9,8 +9,8 @@ use crate::sandbox::Sandbox;
 /// The bot's result. It moves second if the referee has an opening.
 fn referee<G: Game>(sandbox: &Sandbox, player: &str, rows: u8, opening: Option<&str>) -> f32 {
     let mut process = sandbox.start(&format!("codingame {player}"));
-    let (mut input, mut output) =
-        (process.0.stdin.take().unwrap(), BufReader::new(process.0.stdout.take().unwrap()).lines());
+    let mut input = process.0.stdin.take().unwrap();
+    let mut output = BufReader::new(process.0.stdout.take().unwrap()).lines();
     let place = |played: G::Move| {
         let name = G::move_text(played).into_bytes();
         format!("{} {}", rows - (name[1] - b'0'), name[0] - b'a')

@@ -61,8 +61,9 @@ fn check_ends_as_if_undisturbed(sandbox: &Sandbox) {
 
 #[test]
 fn a_run_killed_at_30_random_moments_loses_no_game_or_checkpoint() {
-    let (sandbox, mut random, mut shards) =
-        (Sandbox::new(), Xoshiro256PlusPlus::seed_from_u64(1), BTreeMap::new());
+    let sandbox = Sandbox::new();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut shards = BTreeMap::new();
     let mut kills_in_a_write = 0;
     for round in 0..30 {
         let mut process = sandbox.start(&steady("run", 200));
@@ -100,7 +101,8 @@ fn a_run_killed_at_30_random_moments_loses_no_game_or_checkpoint() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_run_whose_writes_fail_says_where_and_resumes_once_they_work() {
-    let (sandbox, mut shards) = (Sandbox::new(), BTreeMap::new());
+    let sandbox = Sandbox::new();
+    let mut shards = BTreeMap::new();
     let script = format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" {}", steady("run", 5));
     let mut command = Command::new("sh");
     let output = command
@@ -177,7 +179,8 @@ fn damaged_files_are_set_aside_by_name_and_the_run_goes_on_from_the_last_good_on
             && sandbox.path("run/damaged/latest.safetensors.2").exists()
     );
     resume(6, &["run/games/000009.games"]);
-    let (ids, lines) = (sandbox.game_ids("run"), sandbox.metrics("run", "iteration"));
+    let ids = sandbox.game_ids("run");
+    let lines = sandbox.metrics("run", "iteration");
     assert!(ids.is_sorted_by(|a, b| a < b) && ids.len() == 32 * (lines.len() - 1));
     assert!(lines.iter().zip(1..).all(|(line, iteration)| line["iteration"] == iteration));
 }

@@ -87,7 +87,8 @@ fn after_a_short_cescacs_run_a_queen_up_is_better_than_a_queen_down() {
         let output = sandbox.converse("uci cescacs net:runs/cescacs", &input);
         output.split(' ').skip_while(|&word| word != "cp").nth(1).unwrap().parse().unwrap()
     };
-    let (up, down) = (lead("1k", "DK"), lead("dk", "1K"));
+    let up = lead("1k", "DK");
+    let down = lead("dk", "1K");
     assert!(up > down + 132, "{up} against {down}");
 
     let last = sandbox.metrics("runs/cescacs", "iteration").pop().unwrap();

@@ -55,7 +55,8 @@ impl Sandbox {
 
     pub fn output(&self, arguments: &str, input: &str) -> Output {
         let mut child = self.command(arguments).stderr(Stdio::piped()).spawn().unwrap();
-        let (mut pipe, input) = (child.stdin.take().unwrap(), input.to_owned());
+        let mut pipe = child.stdin.take().unwrap();
+        let input = input.to_owned();
         std::thread::spawn(move || pipe.write_all(input.as_bytes()));
         child.wait_with_output().unwrap()
     }

@@ -10,7 +10,8 @@ fn both_searches_mate_with_king_and_rook_in_the_fewest_moves() {
     let sandbox = Sandbox::new();
     for game in ["chess", "cescacs"] {
         let report = sandbox.json(&format!("tablebase build {game} KRvK --dir tables --json"));
-        let (white, black) = (&report["white_to_move"], &report["black_to_move"]);
+        let white = &report["white_to_move"];
+        let black = &report["black_to_move"];
         assert_eq!([&white["win_share"], &white["draw_share"], &white["loss_share"]], [1.0, 0.0, 0.0]);
         assert!((number(&black["draw_share"]) + number(&black["loss_share"]) - 1.0).abs() < 1e-9);
         fs::write(sandbox.path("start.fen"), white["longest_mate_position"].as_str().unwrap()).unwrap();

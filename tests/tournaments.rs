@@ -19,7 +19,8 @@ fn eval_scores_a_match_for_the_first_player() {
 
 #[test]
 fn a_round_robin_ranks_its_players_on_one_scale() {
-    let (sandbox, players) = (Sandbox::new(), "alphabeta,depth=2 random alphabeta --depth 8 --games 40");
+    let sandbox = Sandbox::new();
+    let players = "alphabeta,depth=2 random alphabeta --depth 8 --games 40";
     let report = sandbox.json(&format!("eval connect4 {players} --json"));
     let standings = report["players"].as_array().unwrap();
     let column = |key: &str| standings.iter().map(|standing| standing[key].clone()).collect::<Vec<_>>();
@@ -73,8 +74,8 @@ fn a_runs_checkpoints_are_rated_and_drawn() {
 
 #[test]
 fn a_run_rated_on_another_ladder_is_measured_again() {
-    let (sandbox, train) =
-        (Sandbox::new(), "train connect4 --run run --iterations 1 --set gate.most_openings=2");
+    let sandbox = Sandbox::new();
+    let train = "train connect4 --run run --iterations 1 --set gate.most_openings=2";
     let ladder = || {
         let state = sandbox.checkpoint::<Connect4>("run", "latest").run_state.unwrap();
         serde_json::from_str::<Value>(&state).unwrap()["ladder"].take()
@@ -82,8 +83,8 @@ fn a_run_rated_on_another_ladder_is_measured_again() {
     let says_so =
         || String::from_utf8(sandbox.output(train, "").stderr).unwrap().contains("baseline has changed");
     assert!(!says_so() && !says_so());
-    let (mut latest, version) =
-        (sandbox.checkpoint::<Connect4>("run", "latest"), ladder()["baseline_version"].take());
+    let mut latest = sandbox.checkpoint::<Connect4>("run", "latest");
+    let version = ladder()["baseline_version"].take();
     let outdated = latest
         .run_state
         .unwrap()
@@ -93,7 +94,8 @@ fn a_run_rated_on_another_ladder_is_measured_again() {
     fs::write(sandbox.path("run/checkpoints/latest.safetensors"), latest.to_bytes::<Connect4>()).unwrap();
 
     assert!(says_so());
-    let (ladder, gate) = (ladder(), sandbox.metrics("run", "gate").pop().unwrap());
+    let ladder = ladder();
+    let gate = sandbox.metrics("run", "gate").pop().unwrap();
     assert!(
         ladder["baseline_version"] == version && gate["baseline_version"] == version && gate["rung"] == 0
     );

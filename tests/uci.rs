@@ -49,8 +49,8 @@ fn stop_then_go_at_once_gives_one_best_move_for_each_go() {
 fn infinite_and_pondering_searches_hold_their_move_and_a_closed_input_ends_any_search() {
     let sandbox = Sandbox::new();
     let mut engine = sandbox.start("uci connect4");
-    let (mut input, mut output) =
-        (engine.0.stdin.take().unwrap(), BufReader::new(engine.0.stdout.take().unwrap()).lines());
+    let mut input = engine.0.stdin.take().unwrap();
+    let mut output = BufReader::new(engine.0.stdout.take().unwrap()).lines();
     let mut ask = |command: &str, answer: &str| {
         writeln!(input, "{command}").unwrap();
         let line = output
@@ -61,10 +61,14 @@ fn infinite_and_pondering_searches_hold_their_move_and_a_closed_input_ends_any_s
         assert!(line.contains(answer), "{line}");
     };
     ask("position fen 121212\ngo infinite", "score mate 1");
-    (0..20).for_each(|_| ask("isready", "readyok"));
+    for _ in 0..20 {
+        ask("isready", "readyok");
+    }
     ask("stop", "bestmove 1");
     ask("position fen 121212\ngo ponder wtime 50 btime 50", "score mate 1");
-    (0..20).for_each(|_| ask("isready", "readyok"));
+    for _ in 0..20 {
+        ask("isready", "readyok");
+    }
     ask("ponderhit", "bestmove 1");
     ask("position fen 44\ngo ponder movetime 1", "depth 12");
     ask("ponderhit", " ponder ");

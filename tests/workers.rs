@@ -50,13 +50,13 @@ fn two_workers_teach_connect4_and_no_kill_loses_a_game_or_counts_one_twice() {
         "train connect4 {remote} --no-selfplay --set training.horizon=40 --set remote.publish_interval=200ms \
          --set remote.queued_games=1 --set gate.work_share=0"
     );
-    let (start_trainer, start_worker) = (
-        || sandbox.start(&format!("{train} --iterations 1000")),
-        || sandbox.start(&format!("worker {remote}")),
-    );
+    let start_trainer = || sandbox.start(&format!("{train} --iterations 1000"));
+    let start_worker = || sandbox.start(&format!("worker {remote}"));
     let wait_for =
         |iteration: u32| wait_until(|| sandbox.path(&format!("run/games/{iteration:06}.games")).exists());
-    let (first_worker, worker, first_trainer) = (start_worker(), start_worker(), start_trainer());
+    let first_worker = start_worker();
+    let worker = start_worker();
+    let first_trainer = start_trainer();
     wait_for(6);
     drop(first_worker);
     let other_worker = start_worker();

@@ -73,9 +73,11 @@ fn check_checkpoint(bytes: &[u8]) -> bool {
 
 /// Every `go` before `quit` gets one `bestmove`, whatever else is said.
 fn check_uci(bytes: &[u8]) -> bool {
-    let (mut output, no_files) = (Vec::new(), |_: &str| Err("no files".into()));
+    let mut output = Vec::new();
+    let no_files = |_: &str| Err("no files".into());
     serve_uci::<TicTacToe>(&"random".parse().unwrap(), &no_files, "fuzz", bytes, &mut output).unwrap();
-    let (input, output) = (String::from_utf8_lossy(bytes), String::from_utf8(output).unwrap());
+    let input = String::from_utf8_lossy(bytes);
+    let output = String::from_utf8(output).unwrap();
     let obeyed = input.split('\n').take_while(|line| line.trim() != "quit");
     let searches = obeyed.filter(|line| line.split_whitespace().next() == Some("go")).count();
     assert_eq!(output.lines().filter(|line| line.starts_with("bestmove ")).count(), searches, "{output}");

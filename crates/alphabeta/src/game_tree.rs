@@ -5,7 +5,6 @@ use crate::{Bound, Heuristics, Score};
 
 /// A position as textbook alpha-beta, or minimax, saw it. Moves are tried in the order the rules list them.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct GameTree<G: Heuristics> {
     /// The value backed up to here, for the side to move at the root.
     pub score: Score,
@@ -51,13 +50,15 @@ impl Grower {
         self.room = self.room.checked_sub(1)?;
         let is_leaf = ply == self.depth || position.ending().is_some();
         let mut moves = if is_leaf { Vec::new() } else { position.legal_moves() }.into_iter();
-        let (mut best, mut chosen, mut branches) =
-            (if is_leaf { score::as_it_stands(position, ply) } else { -WIN }, None, Vec::new());
+        let mut best = if is_leaf { score::as_it_stands(position, ply) } else { -WIN };
+        let mut chosen = None;
+        let mut branches = Vec::new();
         for legal in moves.by_ref() {
             let floor = if self.cuts_off { alpha.max(best) } else { alpha };
             let (tree, points) = self.grow(&position.after(legal), ply + 1, -beta, -floor)?;
             if -points > best {
-                (best, chosen) = (-points, Some(branches.len()));
+                best = -points;
+                chosen = Some(branches.len());
             }
             branches.push((legal, tree));
             if best >= beta {

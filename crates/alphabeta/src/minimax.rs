@@ -23,7 +23,8 @@ pub fn minimax<G: Heuristics>(history: &History<G>, terms: &Terms<'_, G>) -> Rep
     let mut walk = Walk { terms, nodes: 0, games: 0, has_cut_a_line: !moves.is_empty() };
     while walk.has_cut_a_line && report.depth < terms.last_depth() && (terms.time_used)() < 0.5 {
         let depth = report.depth + 1;
-        (walk.games, walk.has_cut_a_line) = (0, false);
+        walk.games = 0;
+        walk.has_cut_a_line = false;
         let scored = moves.iter().map(|&first| Some((-walk.value(&root.after(first), depth - 1, 1)?, first)));
         let Some(mut scored) = scored.collect::<Option<Vec<_>>>() else { break };
         sort_few(&mut scored, |&(points, _)| -points);

@@ -54,8 +54,8 @@ impl Bound {
 /// The lead, in a game's points, that is expected to bring this result.
 #[inline]
 pub fn points_of_value<G: Heuristics>(value: Value) -> i32 {
-    const MOST_CERTAIN: f32 = 0.999_999;
-    let value = value.0.clamp(-MOST_CERTAIN, MOST_CERTAIN);
+    const MAX_CERTAINTY: f32 = 0.999_999;
+    let value = value.0.clamp(-MAX_CERTAINTY, MAX_CERTAINTY);
     (G::POINTS_PER_LOGIT as f32 * ((1.0 + value) / (1.0 - value)).ln()) as i32
 }
 

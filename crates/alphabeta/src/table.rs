@@ -100,7 +100,8 @@ pub(crate) struct Table {
 impl Table {
     /// A table of this size, or of half as much until the memory is there.
     pub fn new(bytes: usize) -> Self {
-        let (mut buckets, mut count) = (Vec::new(), (bytes / size_of::<Bucket>()).max(1));
+        let mut buckets = Vec::new();
+        let mut count = (bytes / size_of::<Bucket>()).max(1);
         while buckets.try_reserve_exact(count).is_err() && count > 1 {
             count /= 2;
         }
@@ -112,7 +113,8 @@ impl Table {
         if self.epoch == u16::MAX {
             self.buckets.fill_with(Bucket::default);
         }
-        (self.epoch, self.age) = (self.epoch % u16::MAX + 1, 0);
+        self.epoch = self.epoch % u16::MAX + 1;
+        self.age = 0;
     }
 
     pub fn begin_search(&mut self) {

@@ -5,10 +5,9 @@ use vibria_rules::Game;
 use crate::Score;
 
 /// The deepest iteration.
-const MOST_DEPTH: u32 = 100;
+const MAX_DEPTH: u32 = 100;
 
 /// The terms of one search. With no limit it runs until it is stopped or proves a result.
-#[non_exhaustive]
 pub struct Terms<'a, G: Game> {
     /// The last iteration's depth, in plies.
     pub depth: Option<u32>,
@@ -52,7 +51,7 @@ impl<G: Game> Terms<'_, G> {
     }
 
     pub(crate) fn last_depth(&self) -> u32 {
-        self.depth.unwrap_or(MOST_DEPTH).clamp(1, MOST_DEPTH)
+        self.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH)
     }
 
     pub(crate) fn allows(&self, root_move: G::Move) -> bool {
@@ -62,7 +61,6 @@ impl<G: Game> Terms<'_, G> {
 
 /// A move, the replies expected, and what they lead to.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Line<G: Game> {
     /// Empty only if there is no legal move.
     pub moves: Vec<G::Move>,
@@ -72,7 +70,6 @@ pub struct Line<G: Game> {
 
 /// What a search has found.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Report<G: Game> {
     /// The best first. There is always one.
     pub lines: Vec<Line<G>>,

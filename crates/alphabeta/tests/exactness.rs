@@ -22,7 +22,8 @@ fn position_after<G: Game>(choices: &[usize]) -> History<G> {
 }
 
 fn assert_all_agree<G: Heuristics>(choices: &[usize], depth: u32) {
-    let (history, mut every_move) = (position_after::<G>(choices), Terms::depth(depth));
+    let history = position_after::<G>(choices);
+    let mut every_move = Terms::depth(depth);
     every_move.lines = usize::MAX;
     let truth = minimax(&history, &every_move).lines;
     let plain = Techniques::NONE;
@@ -87,7 +88,8 @@ fn minimax_loses_no_game_of_tictactoe_whatever_the_opponent_does() {
 
 #[test]
 fn alpha_beta_solves_every_late_connect_four_position() {
-    let (mut searcher, mut solved) = (Searcher::default(), 0);
+    let mut searcher = Searcher::default();
+    let mut solved = 0;
     for line in
         include_str!("../../../tests/data/connect4.solved").lines().filter(|line| !line.starts_with('#'))
     {

@@ -69,7 +69,8 @@ fn quiescence_sees_the_recapture() {
 }
 
 fn assert_mates_a_bare_king<G: Heuristics>(text: &str, nodes: u64) {
-    let (mut history, mut searcher) = (History::<G>::parse(text).unwrap(), Searcher::default());
+    let mut history = History::<G>::parse(text).unwrap();
+    let mut searcher = Searcher::default();
     while history.ending().is_none() {
         history.play(best(&searcher.search(&history, &Terms::nodes(nodes))));
     }
@@ -128,7 +129,8 @@ fn several_lines_begin_with_different_moves_and_come_best_first() {
 
 #[test]
 fn a_cleared_searcher_plays_like_a_new_one() {
-    let (start, mut searcher) = (History::<Cescacs>::default(), Searcher::default());
+    let start = History::<Cescacs>::default();
+    let mut searcher = Searcher::default();
     let first = searcher.search(&start, &Terms::depth(6));
     searcher.clear();
     let second = searcher.search(&start, &Terms::depth(6));

@@ -3,7 +3,6 @@
 use vibria_rules::{Ending, Oracle, Value};
 
 /// What can end a game before the rules do. By default nothing can.
-#[non_exhaustive]
 pub struct Umpire<'a, G> {
     /// Whether a game ends once both players agree that it is won.
     pub hears_players: bool,
@@ -43,7 +42,7 @@ impl Adjudicator {
             Some(Value(value)) if value <= -HOPELESS => 1 - self.0.min(0),
             _ => 0,
         };
-        (self.0.abs() >= PLIES).then(|| Value(self.0.signum() as f32))
+        if self.0.abs() >= PLIES { Some(Value(self.0.signum() as f32)) } else { None }
     }
 }
 

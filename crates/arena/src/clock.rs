@@ -32,13 +32,15 @@ pub(crate) fn think_timed<G: Game>(
         return player.think(history, turn);
     }
     let (usual, longest) = turn.limits.clock.map(|clock| allot(clock, overhead)).unzip();
-    let (deadline, interrupted) = (turn.limits.time.into_iter().chain(longest).min(), turn.should_stop);
+    let deadline = turn.limits.time.into_iter().chain(longest).min();
+    let interrupted = turn.should_stop;
     let should_stop = || interrupted() || deadline.is_some_and(|deadline| elapsed() >= Some(deadline));
     let time_used = || {
         usual.and_then(|usual| Some(elapsed()?.as_secs_f32() / usual.as_secs_f32().max(1e-6))).unwrap_or(0.0)
     };
     let mut timed = turn;
-    (timed.should_stop, timed.time_used) = (&should_stop, &time_used);
+    timed.should_stop = &should_stop;
+    timed.time_used = &time_used;
     player.think(history, timed)
 }
 

@@ -20,7 +20,9 @@ impl CrossTable {
 
     /// Adds the match between two players, with the first one's mean score.
     pub fn add(&mut self, players: [usize; 2], games: u64, score: f64) {
-        self.outcomes.extend((games > 0).then_some(Outcome { players, games, score }));
+        if games > 0 {
+            self.outcomes.push(Outcome { players, games, score });
+        }
     }
 
     /// A player's games and mean score against one opponent, or against all.
@@ -28,7 +30,7 @@ impl CrossTable {
         let own = self.outcomes.iter().filter_map(|&Outcome { players, games, score }| {
             let seat = players.iter().position(|&seated| seated == player)?;
             let is_wanted = opponent.is_none_or(|opponent| players[1 - seat] == opponent);
-            is_wanted.then_some((games, games as f64 * [score, 1.0 - score][seat]))
+            if is_wanted { Some((games, games as f64 * [score, 1.0 - score][seat])) } else { None }
         });
         own.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).map(|(games, points)| (games, points / games as f64))
     }
@@ -42,7 +44,7 @@ impl CrossTable {
         let active: Vec<_> = (0..field).filter(|&player| self.record(player, None).is_some()).collect();
         let rating = |player| {
             let (difference, error) = fit.lead(player, &active);
-            active.contains(&player).then_some(Elo { difference, error })
+            if active.contains(&player) { Some(Elo { difference, error }) } else { None }
         };
         (0..field).map(rating).collect()
     }

@@ -36,7 +36,9 @@ impl Fit {
             let steps: Vec<f64> = fit.covariance.iter().map(|row| dot(row, &gradient)).collect();
             // A full step can overshoot where scores are lopsided.
             let longest = steps.iter().fold(0.0, |longest, step| step.abs().max(longest));
-            fit.logits.iter_mut().zip(steps).for_each(|(logit, step)| *logit += step / longest.max(1.0));
+            for (logit, step) in fit.logits.iter_mut().zip(steps) {
+                *logit += step / longest.max(1.0);
+            }
             if longest < 1e-6 {
                 break;
             }
@@ -48,7 +50,9 @@ impl Fit {
     pub fn lead(&self, player: usize, others: &[usize]) -> (f64, f64) {
         let mut weights = vec![0.0; self.logits.len()];
         weights[player] = 1.0;
-        others.iter().for_each(|&other| weights[other] -= 1.0 / others.len() as f64);
+        for &other in others.iter() {
+            weights[other] -= 1.0 / others.len() as f64;
+        }
         let variance: f64 =
             self.covariance.iter().zip(&weights).map(|(row, weight)| weight * dot(row, &weights)).sum();
         (ELO_PER_LOGIT * dot(&self.logits, &weights), Z_95 * ELO_PER_LOGIT * variance.max(0.0).sqrt())
@@ -57,9 +61,11 @@ impl Fit {
     /// The log-posterior's gradient, and its negated second derivatives.
     fn slopes(&self, priors: &[Prior], outcomes: &[Outcome]) -> (Vec<f64>, Vec<Vec<f64>>) {
         let count = self.logits.len();
-        let (mut gradient, mut curvature) = (vec![0.0; count], vec![vec![0.0; count]; count]);
+        let mut gradient = vec![0.0; count];
+        let mut curvature = vec![vec![0.0; count]; count];
         // Only differences are observed, so something must hold the whole scale in place.
-        (gradient[0], curvature[0][0]) = (-self.logits[0], 1.0);
+        gradient[0] = -self.logits[0];
+        curvature[0][0] = 1.0;
         let mut link = |[a, b]: [usize; 2], pull: f64, stiffness: f64| {
             for (own, other, pull) in [(a, b, pull), (b, a, -pull)] {
                 gradient[own] += pull;
@@ -73,7 +79,8 @@ impl Fit {
             link(players, precision * (mean / ELO_PER_LOGIT - lead(players)), precision);
         }
         for &Outcome { players, games, score } in outcomes {
-            let (games, expected) = (games as f64, 1.0 / (1.0 + (-lead(players)).exp()));
+            let games = games as f64;
+            let expected = 1.0 / (1.0 + (-lead(players)).exp());
             link(players, games * (score - expected), games * expected * (1.0 - expected));
         }
         (gradient, curvature)
@@ -89,10 +96,14 @@ fn inverse(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
     for pivot in 0..matrix.len() {
         let mut pivot_row = std::mem::take(&mut matrix[pivot]);
         let divisor = std::mem::replace(&mut pivot_row[pivot], 1.0);
-        pivot_row.iter_mut().for_each(|entry| *entry /= divisor);
+        for entry in pivot_row.iter_mut() {
+            *entry /= divisor;
+        }
         for row in matrix.iter_mut().filter(|row| !row.is_empty()) {
             let factor = std::mem::take(&mut row[pivot]);
-            row.iter_mut().zip(&pivot_row).for_each(|(entry, above)| *entry -= factor * above);
+            for (entry, above) in row.iter_mut().zip(&pivot_row) {
+                *entry -= factor * above;
+            }
         }
         matrix[pivot] = pivot_row;
     }

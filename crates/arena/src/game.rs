@@ -8,11 +8,10 @@ use crate::adjudication::Adjudicator;
 use crate::{Umpire, think};
 
 /// A game still going after this many plies is a draw.
-const MOST_PLIES: usize = 1000;
+const MAX_PLIES: usize = 1000;
 
 /// A finished game, as the player being measured saw it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct GameResult {
     /// That player's result.
     pub value: Value,
@@ -45,22 +44,32 @@ pub(crate) fn play<G: Heuristics>(
     for (seat, salt) in seats.iter_mut().zip(0..) {
         seat.player.new_game(mix(seed ^ BySide([0, 2])[side] ^ salt));
     }
-    let (mut history, mut thinking, mut moves) = (opening.clone(), [Duration::ZERO; 2], [0; 2]);
-    let (mut limits, mut forfeit) = ([seats[0].limits, seats[1].limits], None);
-    let (mut adjudicator, mut agreed) = (Adjudicator::default(), None);
+    let mut history = opening.clone();
+    let mut thinking = [Duration::ZERO; 2];
+    let mut moves = [0; 2];
+    let mut limits = [seats[0].limits, seats[1].limits];
+    let mut forfeit = None;
+    let mut adjudicator = Adjudicator::default();
+    let mut agreed = None;
     let ending = loop {
-        let too_long = (history.moves().len() >= opening.moves().len() + MOST_PLIES)
-            .then_some(Ending::draw("move limit"));
+        let too_long = if history.moves().len() >= opening.moves().len() + MAX_PLIES {
+            Some(Ending::draw("move limit"))
+        } else {
+            None
+        };
         if let Some(ending) =
             history.ending().or_else(|| umpire.ruling(history.position(), agreed)).or(too_long)
         {
             break ending;
         }
-        let (seat, started) = (usize::from(history.position().side_to_move() != side), Instant::now());
+        let seat = usize::from(history.position().side_to_move() != side);
+        let started = Instant::now();
         let mut turn = Turn::new(limits[seat]);
-        (turn.should_stop, turn.opponents_clock) = (should_stop, limits[1 - seat].clock);
+        turn.should_stop = should_stop;
+        turn.opponents_clock = limits[1 - seat].clock;
         let thought = think(seats[seat].player.as_mut(), &history, turn, started);
-        let (chosen, spent) = (thought.best(), started.elapsed());
+        let chosen = thought.best();
+        let spent = started.elapsed();
         if should_stop() {
             return None;
         }

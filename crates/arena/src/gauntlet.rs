@@ -24,7 +24,6 @@ impl Pair {
 }
 
 /// Matches in which each contender meets one opponent on the same openings.
-#[non_exhaustive]
 pub struct Gauntlet<'a, G: Game> {
     /// The most openings to play.
     pub openings: usize,
@@ -93,16 +92,21 @@ impl<G: Heuristics> Gauntlet<'_, G> {
             let (indices, given, random) = &mut *supply.lock().ok()?;
             Some((indices.next()?, given.next().cloned().unwrap_or_else(|| random.draw())))
         };
-        (0..self.first_opening).for_each(|_| drop(next_opening()));
+        for _ in 0..self.first_opening {
+            drop(next_opening());
+        }
         let decided = AtomicBool::new(false);
         let should_stop = || decided.load(Relaxed) || should_stop();
         let (sender, receiver) = crossbeam_channel::bounded(self.threads);
         thread::scope(|scope| {
             for sender in vec![sender; self.threads.clamp(1, self.openings.max(1))] {
-                let (next_opening, should_stop, decided) = (&next_opening, &should_stop, &decided);
+                let next_opening = &next_opening;
+                let should_stop = &should_stop;
+                let decided = &decided;
                 scope.spawn(move || {
                     let _guard = RaiseOnPanic(decided);
-                    let (mut seats, mut opponent) = (contenders.map(seat), seat(opponent));
+                    let mut seats = contenders.map(seat);
+                    let mut opponent = seat(opponent);
                     while let Some((index, opening)) = next_opening() {
                         let seed = mix(mix(self.seed) ^ index as u64);
                         let pairs = play_opening(
@@ -118,7 +122,8 @@ impl<G: Heuristics> Gauntlet<'_, G> {
                     Some(())
                 });
             }
-            let (mut early, mut next) = (BTreeMap::new(), self.first_opening);
+            let mut early = BTreeMap::new();
+            let mut next = self.first_opening;
             for (index, pairs) in receiver {
                 early.insert(index, pairs);
                 while let Some(pairs) = early.remove(&next) {
@@ -155,7 +160,8 @@ fn play_opening<G: Heuristics, const N: usize>(
 ) -> Option<[(Pair, [History<G>; 2]); N]> {
     let pairs = seats.iter_mut().map(|seat| {
         let mut play_as = |side| game::play([seat, opponent], side, opening, seed, umpire, should_stop);
-        let (white, black) = (play_as(Side::White)?, play_as(Side::Black)?);
+        let white = play_as(Side::White)?;
+        let black = play_as(Side::Black)?;
         Some((Pair([white.0, black.0]), [white.1, black.1]))
     });
     pairs.collect::<Option<Vec<_>>>()?.try_into().ok()

@@ -16,7 +16,7 @@ impl Rung {
 
     /// The rung with this number, if the ladder is that high.
     pub fn new(number: u32) -> Option<Self> {
-        (number <= 18).then_some(Self(number))
+        if number <= 18 { Some(Self(number)) } else { None }
     }
 
     /// From 0 at the bottom.
@@ -31,7 +31,7 @@ impl Rung {
 
     /// The nodes that alpha-beta searches for a move.
     pub fn nodes(self) -> Option<u64> {
-        (self.0 > 0).then(|| 8 << self.0)
+        if self.0 > 0 { Some(8 << self.0) } else { None }
     }
 
     /// The rung's player.

@@ -17,7 +17,8 @@ pub fn load_contender<G: Playable>(
     spec: &PlayerSpec,
     loader: &dyn Loader,
 ) -> Result<Contender<G>, PlayerError> {
-    let (mut bare, mut guides) = (spec.clone(), Guides::default());
+    let mut bare = spec.clone();
+    let mut guides = Guides::default();
     let refuse = |error: TableError| PlayerError::Invalid(error.to_string());
     if let Some(path) = bare.book.take() {
         guides.book = Some(Arc::new(Book::open(path.as_ref()).map_err(refuse)?));
@@ -42,7 +43,8 @@ pub fn read_records<G: Game>(
     let mut records = Records::new(file).map_err(|error| fault(&format_args!(": {}", error.cause)))?;
     let mut if_empty = Some(fault(&": it holds no game or position"));
     Ok(std::iter::from_fn(move || {
-        let (next, if_empty) = (records.next(), if_empty.take());
+        let next = records.next();
+        let if_empty = if_empty.take();
         let Some(record) = next else { return if_empty.map(Err) };
         let fault = |error| io::Error::other(format!("{}, {error}", path.display()));
         Some(record.map(|record| (records.line(), record)).map_err(fault))

@@ -8,16 +8,16 @@ use vibria_rules::History;
 use vibria_tables::{Book, BookMove};
 
 /// An opening is kept if a short search sees no lead that makes the odds of winning longer than e to this power.
-const LARGEST_LEAD: f32 = 0.75;
+const MAX_LEAD: f32 = 0.75;
 /// The same for a set that is written down, and can afford a longer search.
-const LARGEST_WRITTEN_LEAD: f32 = 0.3;
+const MAX_WRITTEN_LEAD: f32 = 0.3;
 /// Enough to solve tic-tac-toe.
 const JUDGING_NODES: u64 = 1200;
 /// Openings of one length cannot run into the same game, as a short one and its continuation can.
 const PLIES: usize = 3;
 /// After this many rejected tries an opening may be a ply longer.
 const TRIES_PER_PLY: usize = 20;
-const MOST_EXTRA_PLIES: usize = 6;
+const MAX_EXTRA_PLIES: usize = 6;
 
 /// Openings of about `plies` plies that a search of `nodes` positions finds level, for as long as new ones turn up.
 ///
@@ -29,7 +29,7 @@ pub fn level_openings<G: Heuristics>(
     seed: u64,
 ) -> impl Iterator<Item = History<G>> {
     let mut openings =
-        Openings { book, plies, largest_lead: LARGEST_WRITTEN_LEAD, ..Openings::judged_by(nodes, seed) };
+        Openings { book, plies, largest_lead: MAX_WRITTEN_LEAD, ..Openings::judged_by(nodes, seed) };
     std::iter::from_fn(move || {
         let opening = openings.unseen()?;
         let position = opening.position();
@@ -56,8 +56,9 @@ impl<G: Heuristics> Openings<'_, G> {
 
     fn judged_by(nodes: u64, seed: u64) -> Self {
         let judge = Searcher::new(SearchSettings::of::<G>().sized_for(nodes), || HandMade);
-        let (random, seen) = (Xoshiro256PlusPlus::seed_from_u64(seed), HashSet::new());
-        Self { book: None, plies: PLIES, random, seen, judge, nodes, largest_lead: LARGEST_LEAD }
+        let random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let seen = HashSet::new();
+        Self { book: None, plies: PLIES, random, seen, judge, nodes, largest_lead: MAX_LEAD }
     }
 
     pub fn draw(&mut self) -> History<G> {
@@ -69,7 +70,7 @@ impl<G: Heuristics> Openings<'_, G> {
     }
 
     fn unseen(&mut self) -> Option<History<G>> {
-        for attempt in 0..TRIES_PER_PLY * MOST_EXTRA_PLIES {
+        for attempt in 0..TRIES_PER_PLY * MAX_EXTRA_PLIES {
             let opening = self.random_moves(self.plies + attempt / TRIES_PER_PLY);
             if !self.seen.contains(&opening.position().key()) && self.is_level(&opening) {
                 self.seen.insert(opening.position().key());

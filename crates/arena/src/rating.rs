@@ -10,7 +10,6 @@ const NET_LEAD: (f64, f64) = (0.0, 400.0);
 
 /// Someone with a rating.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Entrant {
     /// A rung of the ladder.
     Rung(Rung),
@@ -33,7 +32,6 @@ pub struct Matchup {
 
 /// A net's strength. Errors are half the width of a 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Rating {
     /// Elo above random play.
     pub elo: f64,

@@ -12,7 +12,6 @@ pub(crate) const Z_95: f64 = 1.959964;
 
 /// An Elo difference.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Elo {
     /// The estimate.
     pub difference: f64,
@@ -70,7 +69,8 @@ impl Scores {
     /// If every sample is the same, their spread says nothing. The interval then allows for the most other
     /// results that could have been missed, by the rule of three.
     pub fn elo(&self) -> Elo {
-        let (weights, mean) = (self.weights(), self.mean());
+        let weights = self.weights();
+        let mean = self.mean();
         let total: f64 = weights.iter().map(|weight| weight.1).sum();
         let variance =
             weights.iter().map(|(score, weight)| weight * (score - mean).powi(2)).sum::<f64>() / total;
@@ -98,7 +98,6 @@ impl Scores {
 
 /// A match so far, for the player being measured.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Tally {
     /// Games won outright.
     pub wins: u64,

@@ -43,11 +43,11 @@ impl Sprt {
     /// The claim that the scores establish, once they do.
     pub fn accepted(&self, scores: &Scores) -> Option<Hypothesis> {
         let ratio = self.log_likelihood_ratio(scores);
-        (ratio.abs() >= Self::threshold()).then_some(if ratio > 0.0 {
-            Hypothesis::Alternative
+        if ratio.abs() >= Self::threshold() {
+            Some(if ratio > 0.0 { Hypothesis::Alternative } else { Hypothesis::Null })
         } else {
-            Hypothesis::Null
-        })
+            None
+        }
     }
 }
 
@@ -57,7 +57,8 @@ fn distance(weights: &[(f64, f64)], mean: f64) -> f64 {
         weights.iter().map(|(score, weight)| weight * (score - mean) / (1.0 + tilt * (score - mean))).sum()
     };
     // The slope falls as the tilt rises, and is zero at the tilt that we want.
-    let (mut low, mut high) = (-1.0 / (1.0 - mean), 1.0 / mean);
+    let mut low = -1.0 / (1.0 - mean);
+    let mut high = 1.0 / mean;
     for _ in 0..50 {
         let middle = f64::midpoint(low, high);
         if slope(middle) > 0.0 { low = middle } else { high = middle }

@@ -49,7 +49,8 @@ fn identical_results_still_have_an_error() {
 
 #[test]
 fn simulated_players_at_either_bound_are_misjudged_about_one_time_in_twenty() {
-    let (test, mut random) = (Sprt::between_elos(0.0, 60.0), Xoshiro256PlusPlus::seed_from_u64(1));
+    let test = Sprt::between_elos(0.0, 60.0);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     for (lead, wrong) in [(0.0, Hypothesis::Alternative), (60.0, Hypothesis::Null)] {
         let verdicts = (0..1000).map(|_| {
             let mut scores = Scores::default();
@@ -65,8 +66,11 @@ fn simulated_players_at_either_bound_are_misjudged_about_one_time_in_twenty() {
 
 #[test]
 fn fitted_ratings_cover_the_truth_as_often_as_their_errors_claim() {
-    let (mut random, rung) = (Xoshiro256PlusPlus::seed_from_u64(1), |number| Rung::new(number).unwrap());
-    let (rung_elos, net_elo, mut covered) = ([0.0, 250.0, 380.0, 450.0], 400.0, [0; 2]);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let rung = |number| Rung::new(number).unwrap();
+    let rung_elos = [0.0, 250.0, 380.0, 450.0];
+    let net_elo = 400.0;
+    let mut covered = [0; 2];
     for _ in 0..200 {
         let mut play = |entrant, elo: f64, against: u32| Matchup {
             entrant,

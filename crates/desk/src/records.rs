@@ -6,7 +6,7 @@ use vibria_rules::{Game, History, Record, Records, WhiteValue};
 use crate::request::start_and_moves;
 
 /// A file's later games are not offered.
-const MOST_GAMES: usize = 200;
+const MAX_GAMES: usize = 200;
 
 /// A record, as the browser takes it.
 #[derive(Debug, Serialize)]
@@ -26,7 +26,7 @@ impl<G: Game> From<Record<G>> for LoadedGame {
 
 pub(crate) fn read<G: Game>(text: &str) -> Result<Vec<LoadedGame>, String> {
     let records = Records::<G>::new(text.as_bytes()).map_err(|error| error.to_string())?;
-    let games = records.take(MOST_GAMES).map(|record| record.map(LoadedGame::from));
+    let games = records.take(MAX_GAMES).map(|record| record.map(LoadedGame::from));
     let games = games.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
     if games.is_empty() { Err("it holds no game or position".into()) } else { Ok(games) }
 }

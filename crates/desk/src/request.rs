@@ -1,7 +1,7 @@
 use serde::Deserialize;
 use vibria_rules::{Game, History};
 
-pub(crate) const MOST_PLIES: usize = 4000;
+pub(crate) const MAX_PLIES: usize = 4000;
 
 /// A question about one game.
 #[derive(Debug, Deserialize)]
@@ -73,8 +73,8 @@ impl Request {
     }
 
     pub(crate) fn history<G: Game>(&self) -> Result<History<G>, String> {
-        if self.moves.len() > MOST_PLIES {
-            return Err(format!("the game is longer than the limit of {MOST_PLIES} plies"));
+        if self.moves.len() > MAX_PLIES {
+            return Err(format!("the game is longer than the limit of {MAX_PLIES} plies"));
         }
         let mut history = History::<G>::parse(self.start.as_deref().unwrap_or("startpos"))
             .map_err(|error| error.to_string())?;

@@ -9,8 +9,8 @@ use vibria_rules::{Game, History};
 
 use crate::request::{Engine, Terms};
 
-const MOST_MILLISECONDS: u64 = 10_000;
-const MOST_LINES: usize = 5;
+const MAX_MILLISECONDS: u64 = 10_000;
+const MAX_LINES: usize = 5;
 
 #[derive(Serialize)]
 pub(crate) struct Analysis {
@@ -43,8 +43,10 @@ pub(crate) fn think<G: Playable>(
         .player(history.position().key());
     let started = elapsed();
     let deadline = started.saturating_add(Duration::from_millis(terms.ms));
-    let (should_stop, mut turn) = (|| elapsed() >= deadline, Turn::new(spec.limits));
-    (turn.should_stop, turn.lines) = (&should_stop, terms.lines.unwrap_or(1).clamp(1, MOST_LINES));
+    let should_stop = || elapsed() >= deadline;
+    let mut turn = Turn::new(spec.limits);
+    turn.should_stop = &should_stop;
+    turn.lines = terms.lines.unwrap_or(1).clamp(1, MAX_LINES);
     let thought = player.think(history, turn);
     let line = |(moves, assessment): (&[G::Move], Option<Assessment>)| {
         let assessment = assessment?;
@@ -81,8 +83,8 @@ fn require_unfinished<G: Game>(history: &History<G>) -> Result<(), String> {
 }
 
 fn spec(terms: &Terms) -> Result<PlayerSpec, String> {
-    if terms.ms > MOST_MILLISECONDS {
-        return Err(format!("a search may take {MOST_MILLISECONDS} ms at most"));
+    if terms.ms > MAX_MILLISECONDS {
+        return Err(format!("a search may take {MAX_MILLISECONDS} ms at most"));
     }
     let kind = match terms.engine {
         Engine::AlphaBeta => "alphabeta",
@@ -91,7 +93,9 @@ fn spec(terms: &Terms) -> Result<PlayerSpec, String> {
         Engine::Hybrid => "hybrid",
     };
     let mut spec = kind.parse::<PlayerSpec>().map_err(|error| error.to_string())?;
-    spec.net_mut().into_iter().for_each(|path| path.clone_from(&terms.net));
+    for path in spec.net_mut() {
+        path.clone_from(&terms.net);
+    }
     spec.limits = terms.nodes.map_or(Limits::default(), Limits::nodes);
     Ok(spec)
 }

@@ -71,7 +71,8 @@ struct Gesture {
 pub(crate) fn view<G: Playable>(whole: History<G>, ply: Option<usize>) -> View {
     let (start, moves) = start_and_moves(&whole);
     let mut history = History::new(whole.first_position().clone());
-    let (first_move_number, first_mover) = (history.move_number(), history.position().side_to_move() as u8);
+    let first_move_number = history.move_number();
+    let first_mover = history.position().side_to_move() as u8;
     let mut recorded = Vec::new();
     for &played in whole.moves() {
         recorded.push(history.position().recorded_text(played));
@@ -80,10 +81,14 @@ pub(crate) fn view<G: Playable>(whole: History<G>, ply: Option<usize>) -> View {
     let ply = ply.unwrap_or(usize::MAX).min(moves.len());
     history.truncate(ply.saturating_sub(1));
     let before = history.position().diagram();
-    whole.moves()[..ply].last().into_iter().for_each(|&last| history.play(last));
+    for &last in whole.moves()[..ply].last() {
+        history.play(last);
+    }
 
     let position = history.position();
-    let (diagram, mover, ending) = (position.diagram(), position.side_to_move(), history.ending());
+    let diagram = position.diagram();
+    let mover = position.side_to_move();
+    let ending = history.ending();
     let describe = |legal| {
         gesture(
             &diagram,

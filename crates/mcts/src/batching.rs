@@ -72,7 +72,9 @@ impl<G: Game> Search<G> {
         if leaf.moves.is_empty() {
             return Gathered::Done;
         }
-        leaf.path.iter().for_each(|&node| self.tree.nodes[node].leaves_out += 1);
+        for &node in leaf.path.iter() {
+            self.tree.nodes[node].leaves_out += 1;
+        }
         Gathered::Leaf
     }
 
@@ -81,7 +83,9 @@ impl<G: Game> Search<G> {
     /// # Panics
     /// If there is not one logit for each move.
     pub fn apply(&mut self, leaf: &Leaf<G>, chances: Wdl, logits: &[f32]) {
-        leaf.path.iter().for_each(|&node| self.tree.nodes[node].leaves_out -= 1);
+        for &node in leaf.path.iter() {
+            self.tree.nodes[node].leaves_out -= 1;
+        }
         self.path.clone_from(&leaf.path);
         self.moves.clone_from(&leaf.moves);
         self.apply_policy(logits);

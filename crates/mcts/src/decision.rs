@@ -12,7 +12,6 @@ use crate::{Algorithm, Search, puct};
 
 /// The move that a search settles on.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Decision<G: Game> {
     /// The move to play.
     pub chosen: G::Move,
@@ -65,7 +64,9 @@ impl<G: Game> Search<G> {
             edges.map(|(edge, child)| (edge.game_move, weigh(edge.prior, child))).collect();
         let total: f32 = policy.iter().map(|entry| entry.1).sum();
         if total >= f32::MIN_POSITIVE {
-            policy.iter_mut().for_each(|entry| entry.1 /= total);
+            for entry in policy.iter_mut() {
+                entry.1 /= total;
+            }
         } else if !policy.is_empty() {
             policy[self.best_edge(ROOT)].1 = 1.0;
         }
@@ -89,16 +90,18 @@ impl<G: Game> Search<G> {
             tried.map(|(index, (_, child))| (child.refutes_parent(), Reverse(child.visits), index)).collect();
         order.sort_unstable();
         order.into_iter().map(|(_, _, index)| {
-            let (edge, child) =
-                (&self.tree.edges(ROOT)[index], &self.tree.nodes[self.tree.child(ROOT, index)]);
-            let (chosen, proven_in) = (edge.game_move, child.proof.map(|proof| proof.plies + 1));
+            let edge = &self.tree.edges(ROOT)[index];
+            let child = &self.tree.nodes[self.tree.child(ROOT, index)];
+            let chosen = edge.game_move;
+            let proven_in = child.proof.map(|proof| proof.plies + 1);
             let line = [vec![chosen], self.line_from(self.tree.child(ROOT, index))].concat();
             (Decision { chosen, estimate: child.estimate().for_opponent(), proven_in }, line)
         })
     }
 
     fn line_from(&self, first: NodeId) -> Vec<G::Move> {
-        let (mut line, mut next) = (Vec::new(), Some(first));
+        let mut line = Vec::new();
+        let mut next = Some(first);
         while let Some(node) = next.filter(|&node| self.tree.nodes[node].is_expanded()) {
             let edge = self.best_edge(node);
             line.push(self.tree.edges(node)[edge].game_move);

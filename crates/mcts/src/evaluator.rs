@@ -20,7 +20,7 @@ pub struct Rollouts<G: Game> {
 
 impl<G: Game> Rollouts<G> {
     /// A random game this long counts as a draw.
-    const LONGEST_GAME: usize = 1000;
+    const MAX_PLIES: usize = 1000;
 
     /// An evaluator whose games follow from `seed`.
     pub fn new(seed: u64) -> Self {
@@ -31,7 +31,7 @@ impl<G: Game> Rollouts<G> {
 impl<G: Game> Evaluator<G> for Rollouts<G> {
     fn value(&mut self, start: &G) -> Wdl {
         let mut position = start.clone();
-        for _ in 0..Self::LONGEST_GAME {
+        for _ in 0..Self::MAX_PLIES {
             if let Some(ending) = position.ending() {
                 return Wdl::exact(
                     ending.value.for_white(position.side_to_move()).for_side(start.side_to_move()),

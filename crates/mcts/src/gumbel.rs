@@ -20,23 +20,29 @@ pub(crate) struct Transform {
 
 impl Transform {
     pub fn at<M: Copy + Eq>(tree: &Tree<M>, node: NodeId, settings: &SearchSettings) -> Self {
-        let (mut prior, mut weighted, mut visits, mut most_visits) = (f32::MIN_POSITIVE, 0.0, 0, 0);
-        let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
+        let mut prior = f32::MIN_POSITIVE;
+        let mut weighted = 0.0;
+        let mut visits = 0;
+        let mut max_visits = 0;
+        let mut lowest = f32::MAX;
+        let mut highest = f32::MIN;
         for (edge, child) in tree.children(node).filter(|(_, child)| child.visits > 0) {
             let value = child.value_for_parent();
             (prior, weighted) = (prior + edge.prior, weighted + edge.prior * value);
-            (visits, most_visits) = (visits + child.visits, child.visits.max(most_visits));
-            (lowest, highest) = (lowest.min(value), highest.max(value));
+            (visits, max_visits) = (visits + child.visits, child.visits.max(max_visits));
+            lowest = lowest.min(value);
+            highest = highest.max(value);
         }
         let mixed_value =
             (tree.nodes[node].own_value.0 + visits as f32 * (weighted / prior)) / (1 + visits) as f32;
-        let (lowest, highest) = (lowest.min(mixed_value), highest.max(mixed_value));
+        let lowest = lowest.min(mixed_value);
+        let highest = highest.max(mixed_value);
         let range = (highest - lowest).max(settings.least_value_range);
         Self {
             mixed_value,
             lowest,
             highest,
-            scale: (VISIT_OFFSET + most_visits as f32) * settings.value_scale / range,
+            scale: (VISIT_OFFSET + max_visits as f32) * settings.value_scale / range,
         }
     }
 
@@ -100,7 +106,9 @@ impl Root {
         let count = settings.considered_moves.min(simulations as usize).clamp(1, ranked.len());
         ranked.select_nth_unstable_by(count - 1, |a, b| b.0.total_cmp(&a.0));
         tree.change_edges(ROOT, count, |edges| {
-            edges.iter_mut().zip(&ranked).for_each(|(edge, new)| *edge = new.1)
+            for (edge, new) in edges.iter_mut().zip(&ranked) {
+                *edge = new.1;
+            }
         });
 
         self.noisy_logits.clear();

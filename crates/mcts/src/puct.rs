@@ -18,13 +18,16 @@ pub(crate) fn select<M: Copy + Eq>(
     // Noise is there to get moves tried, which a reduction would undo.
     let reduction = if has_noise { 0.0 } else { scale * settings.first_play_reduction };
     let urge = scale * settings.exploration * ((parent.visits + parent.leaves_out - 1) as f32 + 0.01).sqrt();
-    let (mut best, mut best_score, mut prior_tried) = (0, f32::MIN, 0.0);
+    let mut best = 0;
+    let mut best_score = f32::MIN;
+    let mut prior_tried = 0.0;
     for (index, (edge, child)) in tree.children(node).enumerate() {
         prior_tried += edge.prior;
         let (value, visits) = child.with_virtual_losses();
         let score = value + urge * edge.prior / (1.0 + visits);
         if score > best_score && !child.refutes_parent() {
-            (best, best_score) = (index, score);
+            best = index;
+            best_score = score;
         }
     }
     let untried_value = parent.mean.value.0 - reduction * f32::sqrt(prior_tried);

@@ -127,8 +127,8 @@ impl<G: Game> Search<G> {
     /// Finishes the simulation under way.
     pub(crate) fn apply_value(&mut self, chances: Wdl) {
         // An estimate must never look as good as a proof.
-        const MOST_CERTAIN: f32 = 0.999;
-        let value = Value(chances.value.0.clamp(-MOST_CERTAIN, MOST_CERTAIN));
+        const MAX_CERTAINTY: f32 = 0.999;
+        let value = Value(chances.value.0.clamp(-MAX_CERTAINTY, MAX_CERTAINTY));
         let leaf = self.current();
         self.tree.nodes[leaf].own_value = value;
         self.back_up(Wdl { value, ..chances });
@@ -183,11 +183,13 @@ impl<G: Game> Search<G> {
             return None;
         }
         let node = since.iter().try_fold(ROOT, |node, &played| self.tree.find_child(node, played))?;
-        self.tree.nodes[node].is_expanded().then_some(node)
+        if self.tree.nodes[node].is_expanded() { Some(node) } else { None }
     }
 
     fn prepare_root(&mut self) {
-        let (tree, settings, plan) = (&mut self.tree, &self.settings, self.plan);
+        let tree = &mut self.tree;
+        let settings = &self.settings;
+        let plan = self.plan;
         match settings.algorithm {
             Algorithm::Gumbel => self.gumbel_root.draw(tree, settings, plan, &mut self.random),
             Algorithm::Puct if plan.root_noise => puct::add_root_noise(tree, settings, &mut self.random),
@@ -215,7 +217,8 @@ impl<G: Game> Search<G> {
     }
 
     fn descend(&mut self, node: NodeId) {
-        let (tree, settings) = (&self.tree, &self.settings);
+        let tree = &self.tree;
+        let settings = &self.settings;
         let edge = match settings.algorithm {
             Algorithm::Gumbel if node == ROOT => self.gumbel_root.select(tree, settings, self.simulations),
             Algorithm::Gumbel => gumbel::select(tree, node, settings),

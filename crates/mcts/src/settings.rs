@@ -3,7 +3,6 @@ use serde::{Deserialize, Serialize};
 /// The rule that spends a search's simulations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Algorithm {
     /// AlphaZero's upper confidence bound. It can stop at any time, and keeps its tree between moves.
     Puct,
@@ -14,7 +13,6 @@ pub enum Algorithm {
 /// The constants of a search. Values are on the scale of −1 to 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct SearchSettings {
     /// Which rule to search by.
     pub algorithm: Algorithm,
@@ -57,7 +55,6 @@ impl Default for SearchSettings {
 
 /// What one search is to do.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Plan {
     /// How many simulations to add to the tree. A proven root or a full tree ends the search sooner.
     pub simulations: u32,

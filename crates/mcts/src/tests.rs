@@ -60,7 +60,9 @@ fn worked_example() -> Tree<u8> {
     let result = |value| Wdl { value: Value(value), draw: 0.0 };
     tree.nodes[ROOT].own_value = Value(0.2);
     tree.nodes[ROOT].add_visit(result(0.2));
-    (0..2).for_each(|_| tree.open_next(ROOT));
+    for _ in 0..2 {
+        tree.open_next(ROOT);
+    }
     for (edge, value) in [(0, 0.1), (0, 0.1), (1, 0.4)] {
         let child = tree.child(ROOT, edge);
         tree.nodes[child].add_visit(result(-value));
@@ -165,7 +167,8 @@ fn wins_losses_and_draws_are_proven_and_end_the_search() {
 fn a_reused_tree_keeps_its_visits_and_gets_fresh_noise_at_the_root_alone() {
     let is_uniform =
         |tree: &Tree<u8>, node| tree.edges(node).iter().all(|edge| (edge.prior - 1.0 / 7.0).abs() < 1e-6);
-    let (mut search, mut history) = (new_search::<Connect4>(Algorithm::Puct), History::default());
+    let mut search = new_search::<Connect4>(Algorithm::Puct);
+    let mut history = History::default();
     for ply in 0..4 {
         run(&mut search, &history, Plan::exploring(300, 0.0), ply);
         assert_eq!(search.tree.nodes[ROOT].visits > 301, ply > 0);
@@ -182,8 +185,8 @@ fn a_reused_tree_keeps_its_visits_and_gets_fresh_noise_at_the_root_alone() {
 #[test]
 fn successive_searches_draw_new_noise_unless_told_to_play_their_best() {
     for algorithm in ALGORITHMS {
-        let (mut search, mut random) =
-            (new_search::<Cescacs>(algorithm), Xoshiro256PlusPlus::seed_from_u64(1));
+        let mut search = new_search::<Cescacs>(algorithm);
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         let mut distinct_choices = |plan| {
             let mut choose = || {
                 search.begin(&History::default(), plan, &mut random);
@@ -250,7 +253,8 @@ fn priors_survive_extreme_logits_and_follow_their_temperature() {
 
 #[test]
 fn simulations_that_end_in_a_known_result_can_be_stopped_too() {
-    let (mut search, mut polls) = (new_search::<TicTacToe>(Algorithm::Puct), 0);
+    let mut search = new_search::<TicTacToe>(Algorithm::Puct);
+    let mut polls = 0;
     search.begin(
         &History::parse("b2a1c1").unwrap(),
         Plan::best_play(100),
@@ -266,7 +270,9 @@ fn simulations_that_end_in_a_known_result_can_be_stopped_too() {
 /// Searches with up to `batch` leaves out at once, and gives the size of each batch.
 fn run_in_batches<G: Game>(search: &mut Search<G>, position: &str, plan: Plan, batch: usize) -> Vec<usize> {
     search.begin(&History::parse(position).unwrap(), plan, &mut Xoshiro256PlusPlus::seed_from_u64(1));
-    let (mut evaluator, mut leaves, mut sizes) = (Uniform::default(), Vec::new(), Vec::new());
+    let mut evaluator = Uniform::default();
+    let mut leaves = Vec::new();
+    let mut sizes = Vec::new();
     loop {
         while leaves.len() < batch {
             let mut leaf = Leaf::default();

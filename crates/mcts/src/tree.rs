@@ -8,9 +8,9 @@ pub(crate) type NodeId = usize;
 pub(crate) const ROOT: NodeId = 0;
 
 /// The tree stops growing at about this size.
-const MOST_BYTES: usize = 256 << 20;
+const MAX_BYTES: usize = 256 << 20;
 /// Visits to proven nodes take no memory, so the count needs a limit of its own.
-const MOST_VISITS: u32 = 1 << 30;
+const MAX_VISITS: u32 = 1 << 30;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge<M> {
@@ -73,7 +73,9 @@ impl Node {
 
     /// Q and N of the move that leads here, with each leaf that is out counted as a loss.
     pub fn with_virtual_losses(&self) -> (f32, f32) {
-        let (value, visits, out) = (self.value_for_parent(), self.visits as f32, self.leaves_out as f32);
+        let value = self.value_for_parent();
+        let visits = self.visits as f32;
+        let out = self.leaves_out as f32;
         if self.leaves_out == 0 {
             (value, visits)
         } else {
@@ -113,8 +115,8 @@ impl<M: Copy + Eq> Tree<M> {
     }
 
     pub fn is_full(&self) -> bool {
-        size_of_val(&self.nodes[..]) + size_of_val(&self.edges[..]) >= MOST_BYTES
-            || self.nodes[ROOT].visits >= MOST_VISITS
+        size_of_val(&self.nodes[..]) + size_of_val(&self.edges[..]) >= MAX_BYTES
+            || self.nodes[ROOT].visits >= MAX_VISITS
     }
 
     pub fn edges(&self, node: NodeId) -> &[Edge<M>] {
@@ -159,7 +161,9 @@ impl<M: Copy + Eq> Tree<M> {
     /// Lets `change` alter a node's priors, or reorder its edges if none is open.
     pub fn change_edges(&mut self, node: NodeId, opening: usize, change: impl FnOnce(&mut [Edge<M>])) {
         change(&mut self.edges[self.nodes[node].edge_range()]);
-        (0..opening).for_each(|_| self.add_child(node));
+        for _ in 0..opening {
+            self.add_child(node);
+        }
         self.line_up_next(node);
     }
 
@@ -177,7 +181,8 @@ impl<M: Copy + Eq> Tree<M> {
     }
 
     fn line_up_next(&mut self, node: NodeId) {
-        let (range, open) = (self.nodes[node].edge_range(), self.open_count(node));
+        let range = self.nodes[node].edge_range();
+        let open = self.open_count(node);
         let closed = &mut self.edges[range][open..];
         // Priors are positive, so their bits sort as they do, and a maximum of integers has no branches.
         let ranks = closed

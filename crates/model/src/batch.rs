@@ -15,7 +15,6 @@ pub type Pending = Box<dyn FnOnce() -> Result<Evaluations, EvaluationError> + Se
 
 /// Why a batch got no evaluations.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum EvaluationError {
     /// The device named has no room for the batch.
     #[error("device {0} ran out of memory")]
@@ -40,7 +39,8 @@ pub struct GridBatch {
 impl GridBatch {
     /// The game's initial position `count` times, to try a net on.
     pub fn of_start<G: Planes>(count: usize) -> Self {
-        let (mut batch, start) = (Self::default(), G::start());
+        let mut batch = Self::default();
+        let start = G::start();
         let moves = start.legal_moves();
         for _ in 0..count {
             batch.push(&start, &moves);
@@ -54,7 +54,9 @@ impl GridBatch {
         self.cells.resize(G::GRID.cell_count(), 0);
         position.mark_planes(moves, &mut self.cells);
 
-        let (first_byte, first_move, width) = (self.planes.len(), self.moves.len(), G::GRID.planes / 8);
+        let first_byte = self.planes.len();
+        let first_move = self.moves.len();
+        let width = G::GRID.planes / 8;
         self.planes.resize(first_byte + G::GRID.position_bytes(), 0);
         for (bytes, cell) in self.planes[first_byte..].chunks_exact_mut(width).zip(&self.cells) {
             bytes.copy_from_slice(&cell.to_le_bytes()[..width]);

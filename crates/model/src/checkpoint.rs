@@ -14,7 +14,6 @@ const OPTIMISER_PREFIX: &str = "optimiser.";
 
 /// Why some bytes are not a usable net.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum CheckpointError {
     /// The bytes are cut short, altered, or something else altogether.
     #[error("it is damaged, or not a vibria checkpoint ({0})")]
@@ -24,7 +23,6 @@ pub enum CheckpointError {
     TooNew(String),
     /// The net plays another game.
     #[error("it is a net for {found}, not {wanted}")]
-    #[non_exhaustive]
     WrongGame {
         /// The checkpoint's game.
         found: String,
@@ -41,7 +39,6 @@ pub enum CheckpointError {
 
 /// How a net came to be.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Provenance {
     /// The run's settings, as TOML.
     pub settings: String,
@@ -57,7 +54,6 @@ pub struct Provenance {
 
 /// A net as it is stored.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Checkpoint {
     /// The net.
     pub weights: Weights,
@@ -79,7 +75,7 @@ type Metadata = BTreeMap<String, String>;
 
 impl Checkpoint {
     /// No file of a net within the limits on its size is longer, so readers need take no more.
-    pub const MOST_BYTES: u64 = 16 << 30;
+    pub const MAX_BYTES: u64 = 16 << 30;
 
     /// A checkpoint to play with.
     pub fn new(weights: Weights, provenance: Provenance) -> Self {
@@ -162,7 +158,8 @@ impl Checkpoint {
         let encoding_version = json_field(&metadata, "encoding_version")?;
         require("encoding version", encoding_version, architecture.encoding_version::<G>())?;
 
-        let (mut weights, mut optimiser) = (Tensors::new(), Tensors::new());
+        let mut weights = Tensors::new();
+        let mut optimiser = Tensors::new();
         for (name, view) in views {
             let values = match view.dtype() {
                 Dtype::F32 => view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),

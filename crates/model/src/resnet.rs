@@ -17,7 +17,6 @@ use crate::{CheckpointError, Grid, Planes, Tensor, Tensors, Widths};
 
 /// The size of a residual net.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
 pub struct TowerSize {
     /// Each has two convolutions.
     pub blocks: usize,
@@ -30,7 +29,7 @@ pub struct TowerSize {
 
 impl TowerSize {
     /// The most blocks that a tower may have.
-    pub const MOST_BLOCKS: usize = 64;
+    pub const MAX_BLOCKS: usize = 64;
 
     /// A tower of this size.
     pub fn new(blocks: usize, channels: usize, heads: Widths) -> Self {
@@ -103,10 +102,10 @@ impl ResnetWeights {
 
     fn checked(grid: Grid, size: TowerSize, tensors: Tensors) -> Result<Self, CheckpointError> {
         Widths::check([size.channels, size.heads.position_width, size.heads.move_width])?;
-        if !(1..=TowerSize::MOST_BLOCKS).contains(&size.blocks) {
+        if !(1..=TowerSize::MAX_BLOCKS).contains(&size.blocks) {
             return Err(CheckpointError::Mismatched(format!(
                 "a tower has 1 to {} blocks",
-                TowerSize::MOST_BLOCKS
+                TowerSize::MAX_BLOCKS
             )));
         }
         check_tensors(
@@ -131,10 +130,9 @@ fn layout(grid: Grid, TowerSize { blocks, channels, heads }: TowerSize) -> Vec<(
         all.extend(convolution(format!("block{block}.first"), channels, 1.0));
         // Together the blocks start by adding about as much as the stem gives, however many they are.
         all.extend(convolution(format!("block{block}.second"), channels, (blocks as f32).sqrt().recip()));
-        all.extend(
-            (block % 2 == 1)
-                .then(|| (format!("block{block}.pool"), vec![channels, 2 * channels], Random(0.1))),
-        );
+        if block % 2 == 1 {
+            all.push((format!("block{block}.pool"), vec![channels, 2 * channels], Random(0.1)));
+        }
     }
     let Widths { position_width, move_width } = heads;
     let rest = [

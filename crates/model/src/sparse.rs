@@ -16,7 +16,6 @@ use crate::{CheckpointError, Encode, InputShape, Tensor, Tensors};
 
 /// The size of a sparse net's two hidden layers, or of a residual net's two heads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Widths {
     /// The layer that describes the position.
     pub position_width: usize,
@@ -55,7 +54,6 @@ impl Default for Widths {
 
 /// Everything that fixes the shapes of a sparse net's tensors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct SparseShape {
     /// Set by the game's encoding.
     pub input: InputShape,
@@ -113,8 +111,8 @@ impl SparseWeights {
             (0..count).map(|_| SPREADS[tensor] * random.random_range(-1.0..1.0)).collect()
         });
         // Lane 0 is linear. Wiring it to the outputs gives every feature a gradient from the first step.
-        let ([position_embedding, value_head, _, _, _, policy_head], width) =
-            (&mut values, shape.widths.position_width);
+        let [position_embedding, value_head, _, _, _, policy_head] = &mut values;
+        let width = shape.widths.position_width;
         (value_head[0], value_head[2 * width], policy_head[0]) = (0.75, -0.75, 1.0);
         for twins in position_embedding.chunks_exact_mut(2 * width).filter(|_| shape.input.has_twins) {
             twins.copy_within(..width, width);

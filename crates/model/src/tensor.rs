@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use crate::CheckpointError;
 
 /// Weights beyond this have diverged. Below it, no sum or product of a sparse net can overflow.
-const LARGEST_WEIGHT: f32 = 1e4;
+const MAX_WEIGHT: f32 = 1e4;
 
 /// Tensors by name.
 pub type Tensors = BTreeMap<String, Tensor>;
@@ -53,7 +53,7 @@ pub(crate) fn check_tensors(
             return mismatch(format!("tensor '{name}' is {:?} and should be {expected:?}", tensor.shape));
         }
         let is_variance = name.ends_with(".variance");
-        let sane = if is_variance { 0.0..=LARGEST_WEIGHT.powi(2) } else { -LARGEST_WEIGHT..=LARGEST_WEIGHT };
+        let sane = if is_variance { 0.0..=MAX_WEIGHT.powi(2) } else { -MAX_WEIGHT..=MAX_WEIGHT };
         if !tensor.values.iter().fold(true, |all, value| all & sane.contains(value)) {
             return Err(CheckpointError::Diverged(name));
         }

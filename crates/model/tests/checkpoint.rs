@@ -10,7 +10,8 @@ use vibria_rules::{Connect4, TicTacToe};
 fn checkpoint() -> Checkpoint {
     let sparse = Architecture::Sparse(Widths::default());
     let mut provenance = Provenance::default();
-    (provenance.games, provenance.settings) = (12, "seed = 1".into());
+    provenance.games = 12;
+    provenance.settings = "seed = 1".into();
     let mut checkpoint = Checkpoint::new(
         Weights::random::<TicTacToe>(sparse, &mut Xoshiro256PlusPlus::seed_from_u64(1)),
         provenance,

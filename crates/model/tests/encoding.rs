@@ -13,7 +13,9 @@ use self::positions::{
 
 /// The position's features and each move's, by its text. Their order means nothing, so they are sorted.
 fn features<G: Encode>(position: &G) -> (Vec<u16>, BTreeMap<String, Vec<u16>>) {
-    let (moves, mut of_position, mut of_moves) = (position.legal_moves(), Vec::new(), Vec::new());
+    let moves = position.legal_moves();
+    let mut of_position = Vec::new();
+    let mut of_moves = Vec::new();
     position.encode(&moves, &mut of_position, &mut of_moves);
     assert_eq!(of_moves.len(), moves.len() * G::INPUT.features_per_move);
     assert!(of_position.iter().all(|&feature| usize::from(feature) < G::INPUT.position_features));

@@ -64,10 +64,13 @@ fn the_hexagonal_kernel_is_a_hex_and_its_six_neighbours() {
         for legal in position.legal_moves() {
             let MoveAddress { origin, destination, .. } = position.address(legal);
             let [from, to] = [origin, destination].map(|cell| (i32::from(cell) / 15, i32::from(cell) % 15));
-            let (rows, columns) = (to.0 - from.0, to.1 - from.1);
+            let rows = to.0 - from.0;
+            let columns = to.1 - from.1;
             let is_in_kernel = rows.abs() <= 1 && columns.abs() <= 1 && (rows + columns).abs() < 2;
             assert_eq!(is_in_kernel, legal.origin().distance(legal.destination()) <= 1);
-            offsets.extend((is_in_kernel && from != to).then_some((rows, columns)));
+            if is_in_kernel && from != to {
+                offsets.insert((rows, columns));
+            }
         }
     }
     assert_eq!(offsets.len() + 1, Cescacs::GRID.kernel_size());
@@ -94,7 +97,8 @@ fn check_symmetries<G: Planes>(games: u64) {
     for position in random_positions::<G>(games) {
         for symmetry in 1..position.symmetry_count() {
             let image = position.transformed(symmetry);
-            let (planes, image_planes) = (encode(&position).0, encode(&image).0);
+            let planes = encode(&position).0;
+            let image_planes = encode(&image).0;
             for legal in position.legal_moves() {
                 assert_eq!(
                     describe(&position, &planes, legal),

@@ -9,7 +9,7 @@ use crate::{NetError, OptimiserSettings};
 const MEAN_DECAY: f64 = 0.9;
 const SQUARE_DECAY: f64 = 0.999;
 /// Added to every gradient, so that the moments of unused rows never decay into slow subnormal numbers.
-const LEAST_GRADIENT: f64 = 1e-15;
+const MIN_GRADIENT: f64 = 1e-15;
 
 /// The running means of one parameter's gradient and of its square.
 pub(crate) struct Moments {
@@ -47,7 +47,7 @@ impl Moments {
         rate: f64,
         settings: &OptimiserSettings,
     ) {
-        gradient += LEAST_GRADIENT;
+        gradient += MIN_GRADIENT;
         let _ = self.mean.lerp_(&gradient, 1.0 - MEAN_DECAY);
         let _ = self.square.lerp_(&gradient.square_(), 1.0 - SQUARE_DECAY);
 

@@ -4,7 +4,6 @@ use crate::sparse::SparseInputs;
 
 /// What a net should make of one position.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Target {
     /// The chances of a win, a draw and a loss.
     pub wdl: [f32; 3],
@@ -21,9 +20,9 @@ pub struct BatchBuilder(Batch);
 pub struct Batch {
     inputs: Inputs,
     move_counts: Vec<usize>,
-    /// Each move's place in a table with one row for each position and `most_moves` columns.
+    /// Each move's place in a table with one row for each position and `max_moves` columns.
     pub(crate) move_places: Vec<i64>,
-    pub(crate) most_moves: usize,
+    pub(crate) max_moves: usize,
     pub(crate) wdl_targets: Vec<f32>,
     pub(crate) policy_targets: Vec<f32>,
     /// ln(1 + the plies left), or a negative number where they are not known.
@@ -46,7 +45,7 @@ impl BatchBuilder {
             inputs,
             move_counts: Vec::new(),
             move_places: Vec::new(),
-            most_moves: 0,
+            max_moves: 0,
             wdl_targets: Vec::new(),
             policy_targets: Vec::new(),
             length_targets: Vec::new(),
@@ -76,9 +75,9 @@ impl BatchBuilder {
         if let Inputs::Sparse(inputs) = &mut batch.inputs {
             inputs.transpose();
         }
-        batch.most_moves = batch.move_counts.iter().copied().max().unwrap_or(0);
+        batch.max_moves = batch.move_counts.iter().copied().max().unwrap_or(0);
         for (position, &count) in batch.move_counts.iter().enumerate() {
-            let first = (position * batch.most_moves) as i64;
+            let first = (position * batch.max_moves) as i64;
             batch.move_places.extend(first..first + count as i64);
         }
         batch

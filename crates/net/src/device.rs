@@ -117,7 +117,6 @@ impl fmt::Display for Devices {
 }
 
 /// The library that this process has loaded.
-#[non_exhaustive]
 pub struct Libtorch;
 
 impl Libtorch {

@@ -2,14 +2,12 @@ use vibria_model::EvaluationError;
 
 /// Why a net cannot be trained.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum NetError {
     /// The text names no device.
     #[error("unknown device '{0}': use auto, cpu, cuda, cuda:N, or a list such as cuda:0,cuda:1")]
     UnknownDevice(String),
     /// The device is not there.
     #[error("device '{name}' is not available: {cause}")]
-    #[non_exhaustive]
     MissingDevice {
         /// What was asked for.
         name: String,

@@ -16,7 +16,6 @@ pub struct Learner {
 
 /// What libtorch makes of a batch.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Outputs {
     /// Three chances for each position: win, draw and loss.
     pub wdl: Vec<f32>,

@@ -10,7 +10,6 @@ const NO_MOVE: f64 = -1e30;
 
 /// Means over a batch. Each loss's best is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Losses {
     /// The Kullback–Leibler divergence of the win, draw and loss head.
     pub value: f64,
@@ -52,7 +51,8 @@ pub(crate) struct LossTensors {
 
 impl Prediction {
     pub fn new(batch: &Batch, wdl_logits: &Tensor, move_logits: &Tensor, length: Option<Tensor>) -> Self {
-        let (device, shape) = (move_logits.device(), [batch.len() as i64, batch.most_moves as i64]);
+        let device = move_logits.device();
+        let shape = [batch.len() as i64, batch.max_moves as i64];
         let places = upload(&batch.move_places, device);
         let padded = Tensor::full([shape[0] * shape[1]], NO_MOVE, (Kind::Float, device)).scatter(
             0,

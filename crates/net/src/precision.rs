@@ -6,7 +6,6 @@ use crate::Device;
 /// The numbers that a residual tower computes with. Weights are stored and updated in f32 whatever it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Precision {
     /// bf16 on a GPU and on a processor that has instructions for it, and f32 elsewhere.
     #[default]

@@ -3,7 +3,6 @@ use serde::{Deserialize, Serialize};
 /// The constants of a training step.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct OptimiserSettings {
     /// AdamW's step size, before the schedule lowers it.
     pub learning_rate: f64,

@@ -9,8 +9,9 @@ use vibria_rules::{Game, History};
 use crate::{Batch, BatchBuilder, Device, Learner, OptimiserSettings, Precision, Target, set_threads};
 
 pub fn random_game<G: Game>() -> Vec<G> {
-    let (mut history, mut random, mut positions) =
-        (History::<G>::default(), Xoshiro256PlusPlus::seed_from_u64(1), Vec::new());
+    let mut history = History::<G>::default();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut positions = Vec::new();
     while history.ending().is_none() && positions.len() < 60 {
         positions.push(history.position().clone());
         history.play(*history.position().legal_moves().choose(&mut random).unwrap());

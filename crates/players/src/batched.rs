@@ -8,7 +8,7 @@ use crate::{EvaluationCache, LeafBatch};
 
 const CACHE_MEGABYTES: usize = 32;
 /// Leaves chosen blind are worth less, so a batch is at most this share of the simulations before it.
-const MOST_BLIND_SHARE: f32 = 1.0 / 3.0;
+const MAX_BLIND_SHARE: f32 = 1.0 / 3.0;
 
 /// Grows one tree with a residual net, a batch of leaves at a time.
 pub(crate) struct BatchedGrower<G: Planes> {
@@ -20,13 +20,14 @@ pub(crate) struct BatchedGrower<G: Planes> {
 
 impl<G: Planes> BatchedGrower<G> {
     pub fn new(net: Arc<dyn BatchEvaluator>, batch_size: usize) -> Self {
-        let (leaves, cache) = (vec![Leaf::default(); batch_size], EvaluationCache::new(CACHE_MEGABYTES));
+        let leaves = vec![Leaf::default(); batch_size];
+        let cache = EvaluationCache::new(CACHE_MEGABYTES);
         Self { net, leaves, batch: LeafBatch::default(), cache }
     }
 
     /// Evaluates one batch, and says whether the search can go on.
     fn step(&mut self, search: &mut Search<G>) -> Result<bool, EvaluationError> {
-        let size = (1 + (MOST_BLIND_SHARE * search.simulations() as f32) as usize).min(self.leaves.len());
+        let size = (1 + (MAX_BLIND_SHARE * search.simulations() as f32) as usize).min(self.leaves.len());
         // Simulations that need no evaluation are counted too, so that the caller can stop a run of them.
         for _ in 0..4 * size {
             let Some(leaf) = self.leaves[..size].get_mut(self.batch.len()) else { break };

@@ -69,7 +69,9 @@ mod tests {
     #[test]
     fn it_keeps_the_newest_entries_within_its_size() {
         let mut cache = EvaluationCache::new(1);
-        (0..10_000).for_each(|key| cache.insert(key, Wdl::default(), &[key as f32; 100]));
+        for key in 0..10_000 {
+            cache.insert(key, Wdl::default(), &[key as f32; 100]);
+        }
         assert!((9000..10_000).all(|key| cache.get(key, 100).unwrap().1 == [key as f32; 100]));
         assert!(cache.get(0, 100).is_none());
         assert!(4 * (cache.young.logits.len() + cache.old.logits.len()) <= 1_000_000);

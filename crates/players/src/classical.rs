@@ -46,10 +46,13 @@ fn think_by<G: Heuristics>(
 ) -> Thought<G> {
     let on_iteration = |report: &Report<G>| (turn.on_progress)(&thought(report));
     let mut terms = Terms::default();
-    (terms.depth, terms.nodes) = (turn.limits.depth, turn.limits.nodes);
-    (terms.lines, terms.only) = (turn.lines, turn.only);
-    (terms.should_stop, terms.time_used, terms.on_iteration) =
-        (turn.should_stop, turn.time_used, &on_iteration);
+    terms.depth = turn.limits.depth;
+    terms.nodes = turn.limits.nodes;
+    terms.lines = turn.lines;
+    terms.only = turn.only;
+    terms.should_stop = turn.should_stop;
+    terms.time_used = turn.time_used;
+    terms.on_iteration = &on_iteration;
     thought(&search(&terms))
 }
 

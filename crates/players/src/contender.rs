@@ -21,8 +21,10 @@ const ROLLOUT_EXPLORATION: f32 = 3.0;
 /// A policy learned from a few simulations a move is too narrow for a longer search, so play widens it.
 fn net_settings() -> SearchSettings {
     let mut settings = SearchSettings::default();
-    (settings.exploration, settings.prior_temperature) = (1.0, 1.35);
-    (settings.first_play_reduction, settings.certainty_damping) = (0.08, 0.8);
+    settings.exploration = 1.0;
+    settings.prior_temperature = 1.35;
+    settings.first_play_reduction = 0.08;
+    settings.certainty_damping = 0.8;
     settings
 }
 
@@ -73,7 +75,8 @@ impl<G: Playable> Contender<G> {
                         "{spec}: hybrid needs a sparse net, and this is a resnet"
                     )));
                 };
-                let (mut settings, uses_policy) = (search_settings::<G>(spec), spec.uses_policy);
+                let mut settings = search_settings::<G>(spec);
+                let uses_policy = spec.uses_policy;
                 settings.trusts_evaluator = uses_policy;
                 Self::new(spec.limits, move |_| {
                     Searcher::new(settings, || NetJudge::new(Arc::clone(&net), uses_policy))

@@ -1,10 +1,8 @@
 /// Why text names no game or player, or a player cannot be made.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum PlayerError {
     /// A name is not one of those known.
     #[error("unknown {what} '{name}'; did you mean '{nearest}'? The choices are: {choices}")]
-    #[non_exhaustive]
     Unknown {
         /// What sort of name was expected.
         what: String,
@@ -20,7 +18,6 @@ pub enum PlayerError {
     Invalid(String),
     /// A net's file cannot be used.
     #[error("cannot load the net '{path}': {cause}")]
-    #[non_exhaustive]
     Net {
         /// The path as given.
         path: String,

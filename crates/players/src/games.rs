@@ -26,7 +26,6 @@ pub trait GameTask {
 
 /// A built-in game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum GameName {
     /// C'escacs.
     #[default]

@@ -11,7 +11,6 @@ use vibria_tables::Book;
 use crate::{Player, Thought, Turn};
 
 /// What a player may look up.
-#[non_exhaustive]
 pub struct Guides<G: Game> {
     /// Its moves are played without a search.
     pub book: Option<Arc<Book<G>>>,
@@ -33,7 +32,9 @@ pub(crate) struct Guided<G: Game> {
 
 impl<G: Game> Guided<G> {
     pub fn new(mut player: Box<dyn Player<G>>, guides: Arc<Guides<G>>, seed: u64) -> Self {
-        guides.oracle.iter().for_each(|oracle| player.consult(Arc::clone(oracle)));
+        for oracle in guides.oracle.iter() {
+            player.consult(Arc::clone(oracle));
+        }
         Self { player, guides, random: Xoshiro256PlusPlus::seed_from_u64(seed) }
     }
 }
@@ -69,7 +70,8 @@ fn perfect_play<G: Game>(
     oracle.outcome(history.position())?;
     let ranked = ranked_moves(oracle, history, turn.only)?;
     let mut lines = ranked.into_iter().take(turn.lines.max(1)).map(|(first, outcome)| {
-        let (mut game, start) = (history.clone(), history.moves().len());
+        let mut game = history.clone();
+        let start = history.moves().len();
         game.play(first);
         // Each ply may have to unpack a part of a table, and the line is not worth a loss on time.
         while game.moves().len() - start < outcome.plies as usize

@@ -63,7 +63,8 @@ impl LeafBatch {
         mut apply: impl FnMut(usize, Wdl, &[f32]),
     ) -> Result<(), EvaluationError> {
         let Some(pending) = self.pending.take() else { return Ok(()) };
-        let (evaluations, mut first) = (pending()?, 0);
+        let evaluations = pending()?;
+        let mut first = 0;
         for (index, (chances, &count)) in evaluations.chances().zip(self.inputs.move_counts()).enumerate() {
             let logits = &evaluations.logits()[first..first + count];
             cache.insert(self.keys[index], chances, logits);

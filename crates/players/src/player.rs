@@ -24,7 +24,6 @@ pub trait Player<G: Game>: Send {
 
 /// A player's time for the rest of a game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Clock {
     /// What is left.
     pub remaining: Duration,
@@ -43,7 +42,6 @@ impl Clock {
 
 /// How long to think about a move. The first limit reached ends the search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Limits {
     /// Plies: the depth of alpha-beta, or the length of a tree search's best line.
     pub depth: Option<u32>,
@@ -73,7 +71,6 @@ impl Limits {
 }
 
 /// The terms of one search.
-#[non_exhaustive]
 pub struct Turn<'a, G: Game> {
     /// When to stop.
     pub limits: Limits,
@@ -108,7 +105,6 @@ impl<G: Game> Turn<'_, G> {
 
 /// What a player makes of a position.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Thought<G: Game> {
     /// Its move and the replies it expects. Empty only if there is no legal move.
     pub line: Vec<G::Move>,
@@ -128,7 +124,6 @@ pub struct Thought<G: Game> {
 
 /// Why a player loses a game that the rules have not ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Forfeit {
     /// The kind of fault, in a few lower-case words.
     pub cause: &'static str,
@@ -171,7 +166,6 @@ impl<G: Game> Thought<G> {
 
 /// How the side to move stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Assessment {
     /// Ahead by this many hundredths of a pawn.
     Centipawns(i32),

@@ -14,7 +14,6 @@ const OPTION_PREFIX: &str = "option.";
 
 /// A way of choosing moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum PlayerKind {
     /// Any legal move.
     Random,
@@ -34,7 +33,6 @@ pub enum PlayerKind {
 
 /// How to run another program that speaks UCI.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct OutsideEngine {
     /// The program, then its arguments.
     pub command: Vec<String>,
@@ -47,7 +45,7 @@ pub struct OutsideEngine {
 impl PlayerKind {
     fn parse(head: &str) -> Result<Self, PlayerError> {
         let (name, detail) = head.split_once(':').unwrap_or((head, ""));
-        let path = (!detail.is_empty()).then(|| detail.into());
+        let path = if !detail.is_empty() { Some(detail.into()) } else { None };
         Ok(match (name.to_lowercase().as_str(), detail) {
             ("random", "") => Self::Random,
             ("minimax", "") => Self::Minimax,
@@ -97,7 +95,6 @@ impl PlayerKind {
 
 /// A player as the command line names it. It displays as it was written.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct PlayerSpec {
     /// How it chooses moves.
     pub kind: PlayerKind,
@@ -123,9 +120,9 @@ pub struct PlayerSpec {
 
 impl PlayerSpec {
     /// The most threads that a player can have.
-    pub const MOST_THREADS: usize = 256;
+    pub const MAX_THREADS: usize = 256;
     /// The largest table that it can have.
-    pub const MOST_TABLE_MEGABYTES: usize = if usize::BITS > 32 { 65_536 } else { 1024 };
+    pub const MAX_TABLE_MEGABYTES: usize = if usize::BITS > 32 { 65_536 } else { 1024 };
 
     pub(crate) fn of_kind(kind: PlayerKind, text: &str) -> Self {
         Self {
@@ -174,7 +171,7 @@ impl PlayerSpec {
             ("ms", _) => self.limits.time = Some(Duration::from_millis(number(key, value, 1..=86_400_000)?)),
             ("clock", _) => self.limits.clock = Some(parse_clock(value)?),
             ("threads", PlayerKind::AlphaBeta | PlayerKind::Hybrid(_) | PlayerKind::Uci(_)) => {
-                self.threads = number(key, value, 1..=Self::MOST_THREADS)?;
+                self.threads = number(key, value, 1..=Self::MAX_THREADS)?;
             }
             ("threads", _) if value == "1" => {}
             ("threads", _) => {
@@ -183,7 +180,7 @@ impl PlayerSpec {
                 );
                 return Err(PlayerError::Invalid(cause));
             }
-            ("hash", _) => self.table_megabytes = Some(number(key, value, 1..=Self::MOST_TABLE_MEGABYTES)?),
+            ("hash", _) => self.table_megabytes = Some(number(key, value, 1..=Self::MAX_TABLE_MEGABYTES)?),
             ("book" | "tables", _) if value.is_empty() => {
                 return Err(PlayerError::Invalid(format!("{key} needs a path, as in {key}=PATH")));
             }

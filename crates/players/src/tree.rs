@@ -8,7 +8,7 @@ use vibria_rules::{Game, History, Oracle, Value};
 use crate::{Assessment, Player, Thought, Turn};
 
 const FIRST_REPORT: u32 = 4096;
-const MOST_BETWEEN_REPORTS: u32 = 1 << 17;
+const MAX_BETWEEN_REPORTS: u32 = 1 << 17;
 /// A tree's best line can stay short for ever, so a limit on depth also limits simulations to this a ply.
 const SIMULATIONS_PER_PLY: u64 = 10_000;
 
@@ -68,7 +68,8 @@ impl<G: Game, E: Grower<G>, F: Fn(u64) -> E + Send> Player<G> for TreePlayer<G, 
         self.search.keep_to(turn.only);
         let is_forced =
             turn.limits.clock.is_some() && history.position().count_legal_moves(&mut Vec::new()) == 1;
-        let (mut next_report, mut next_poll) = (FIRST_REPORT, E::SIMULATIONS_BETWEEN_POLLS);
+        let mut next_report = FIRST_REPORT;
+        let mut next_poll = E::SIMULATIONS_BETWEEN_POLLS;
         self.evaluator.grow(&mut self.search, |search| {
             let done = search.simulations();
             if done < next_poll {
@@ -76,7 +77,7 @@ impl<G: Game, E: Grower<G>, F: Fn(u64) -> E + Send> Player<G> for TreePlayer<G, 
             }
             next_poll = done + E::SIMULATIONS_BETWEEN_POLLS;
             if done >= next_report {
-                next_report = next_report.saturating_add(next_report.min(MOST_BETWEEN_REPORTS));
+                next_report = next_report.saturating_add(next_report.min(MAX_BETWEEN_REPORTS));
                 (turn.on_progress)(&thought(search, turn.lines));
             }
             (turn.should_stop)()

@@ -65,7 +65,7 @@ impl JetStream {
         Ok(soon(self.context.get_object_store(self.bucket())).await??)
     }
 
-    async fn open(&self, queue: Queue, capacity: i64, most_unconfirmed: i64) -> Outcome<u64> {
+    async fn open(&self, queue: Queue, capacity: i64, max_unconfirmed: i64) -> Outcome<u64> {
         let mut config = stream::Config {
             name: self.name(queue),
             subjects: vec![self.name(queue)],
@@ -91,7 +91,7 @@ impl JetStream {
         let consumer = pull::Config {
             durable_name: Some(CONSUMER.into()),
             ack_wait: REDELIVERY,
-            max_ack_pending: most_unconfirmed,
+            max_ack_pending: max_unconfirmed,
             max_waiting: 10_000,
             ..pull::Config::default()
         };
@@ -106,14 +106,14 @@ async fn soon<T>(work: impl IntoFuture<Output = T>) -> Outcome<T> {
 }
 
 impl Relay for JetStream {
-    fn host(&self, capacity: u64, most_unconfirmed: u64) -> Result<u64, RelayError> {
+    fn host(&self, capacity: u64, max_unconfirmed: u64) -> Result<u64, RelayError> {
         self.attempt("set up JetStream (nats-server -js)", async {
             if self.store().await.is_err() {
                 let config =
                     object_store::Config { bucket: self.bucket(), ..object_store::Config::default() };
                 soon(self.context.create_object_store(config)).await??;
             }
-            let open = |queue| soon(self.open(queue, capacity as i64, most_unconfirmed as i64));
+            let open = |queue| soon(self.open(queue, capacity as i64, max_unconfirmed as i64));
             open(Queue::GateJobs).await??;
             open(Queue::GateScores).await??;
             open(Queue::Games).await?
@@ -131,12 +131,13 @@ impl Relay for JetStream {
         self.attempt(&action, async { Ok(soon(self.store().await?.info(name)).await??.nuid) })
     }
 
-    fn get(&self, name: &str, most_bytes: u64) -> Result<Vec<u8>, RelayError> {
+    fn get(&self, name: &str, max_bytes: u64) -> Result<Vec<u8>, RelayError> {
         self.attempt("fetch weights", async {
-            let (mut object, mut bytes) = (soon(self.store().await?.get(name)).await??, Vec::new());
+            let mut object = soon(self.store().await?.get(name)).await??;
+            let mut bytes = Vec::new();
             while soon(object.read_buf(&mut bytes)).await?? > 0 {
-                if bytes.len() as u64 > most_bytes {
-                    return Err(format!("'{name}' is longer than the limit of {most_bytes} bytes").into());
+                if bytes.len() as u64 > max_bytes {
+                    return Err(format!("'{name}' is longer than the limit of {max_bytes} bytes").into());
                 }
                 bytes.reserve(1 << 17);
             }
@@ -147,7 +148,8 @@ impl Relay for JetStream {
     fn send(&self, queue: Queue, letters: &mut Vec<Letter>) -> Result<(), RelayError> {
         let mut accepted = Vec::new();
         let outcome = self.attempt("queue messages", async {
-            let (mut answers, mut outcome) = (Vec::new(), Ok(()));
+            let mut answers = Vec::new();
+            let mut outcome = Ok(());
             for Letter { id, bytes } in letters.iter() {
                 let mut headers = HeaderMap::new();
                 headers.insert(header::NATS_MESSAGE_ID, id.as_str());

@@ -11,11 +11,10 @@ use std::fmt;
 use std::time::Duration;
 
 /// The most bytes in a message. NATS allows 1 MiB by default, headers included.
-pub const LONGEST_MESSAGE: usize = 1_000_000;
+pub const MAX_MESSAGE_BYTES: usize = 1_000_000;
 
 /// Where a run is to be found. Its `Debug` form leaves out the URL, which may hold a password.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Address {
     #[cfg_attr(not(feature = "nats"), allow(dead_code))]
     url: String,
@@ -51,7 +50,6 @@ impl fmt::Debug for Address {
 
 /// Why the broker did not do something. No message holds a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum RelayError {
     /// Trying again will not help.
     #[error("{0}")]
@@ -76,7 +74,7 @@ pub enum Queue {
 pub struct Letter {
     /// The server drops a message whose id it has seen lately, so sending one again is safe.
     pub id: String,
-    /// Up to [`LONGEST_MESSAGE`] bytes.
+    /// Up to [`MAX_MESSAGE_BYTES`] bytes.
     pub bytes: Vec<u8>,
 }
 
@@ -88,9 +86,9 @@ pub struct Receipt(#[cfg_attr(not(feature = "nats"), allow(dead_code))] String);
 pub trait Relay: Send + Sync {
     /// Creates what is missing, and offers every unconfirmed message again. Only the trainer calls it.
     ///
-    /// Each queue holds `capacity` messages, of which `most_unconfirmed` can be out at once. The answer is how
+    /// Each queue holds `capacity` messages, of which `max_unconfirmed` can be out at once. The answer is how
     /// many games ago the oldest one still queued came in. A killed server can bring back confirmed ones.
-    fn host(&self, capacity: u64, most_unconfirmed: u64) -> Result<u64, RelayError>;
+    fn host(&self, capacity: u64, max_unconfirmed: u64) -> Result<u64, RelayError>;
 
     /// Stores or replaces an object.
     fn put(&self, name: &str, bytes: &[u8]) -> Result<(), RelayError>;
@@ -98,8 +96,8 @@ pub trait Relay: Send + Sync {
     /// A text that changes whenever the object does.
     fn revision(&self, name: &str) -> Result<String, RelayError>;
 
-    /// An object of no more than `most_bytes`.
-    fn get(&self, name: &str, most_bytes: u64) -> Result<Vec<u8>, RelayError>;
+    /// An object of no more than `max_bytes`.
+    fn get(&self, name: &str, max_bytes: u64) -> Result<Vec<u8>, RelayError>;
 
     /// Sends messages, and leaves in `letters` those that the server has not acknowledged.
     fn send(&self, queue: Queue, letters: &mut Vec<Letter>) -> Result<(), RelayError>;

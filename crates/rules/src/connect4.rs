@@ -51,7 +51,8 @@ impl Connect4 {
     #[inline]
     pub fn completing_cells(own: u64) -> u64 {
         let along = |step: u32| {
-            let (two_before, two_after) = (own << step & own << (2 * step), own >> step & own >> (2 * step));
+            let two_before = own << step & own << (2 * step);
+            let two_after = own >> step & own >> (2 * step);
             two_before & (own << (3 * step) | own >> step) | two_after & (own >> (3 * step) | own << step)
         };
         Self::LINE_STEPS.into_iter().fold(0, |cells, step| cells | along(step)) & BOARD
@@ -101,7 +102,7 @@ impl Game for Connect4 {
         if Self::LINE_STEPS.into_iter().any(has_four) {
             return Some(Ending::loss("four in a line"));
         }
-        (self.empty_cells() == 0).then_some(Ending::draw("full board"))
+        if self.empty_cells() == 0 { Some(Ending::draw("full board")) } else { None }
     }
 
     #[inline]
@@ -120,7 +121,8 @@ impl Game for Connect4 {
 
     fn diagram(&self) -> Diagram {
         let describe = |index: usize| {
-            let (column, row) = (index % 7, index / 7);
+            let column = index % 7;
+            let row = index / 7;
             let owner = Side::BOTH.into_iter().find(|&side| self.discs[side] >> (8 * column + row) & 1 == 1);
             DiagramCell::square(
                 column,

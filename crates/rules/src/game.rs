@@ -173,7 +173,8 @@ impl Ending {
 
     /// The cause and the result in a sentence, given who would move next.
     pub fn announcement<G: Game>(self, mover: Side) -> String {
-        let (cause, winner) = (self.cause, G::SIDE_NAMES[if self.value.0 > 0.0 { mover } else { !mover }]);
+        let cause = self.cause;
+        let winner = G::SIDE_NAMES[if self.value.0 > 0.0 { mover } else { !mover }];
         match self.value.0.abs() {
             0.0 => format!("Game over ({cause}): a draw."),
             1.0 => format!("Game over ({cause}): {winner} wins."),

@@ -4,7 +4,7 @@ use crate::error::excerpt;
 use crate::text::plain;
 use crate::{Ending, Game, RulesError, Side};
 
-const LONGEST_POSITION: usize = 1 << 16;
+const MAX_POSITION_BYTES: usize = 1 << 16;
 
 /// A game so far: where it began, the moves played and the position reached.
 ///
@@ -27,7 +27,7 @@ impl<G: Game> History<G> {
     pub fn parse(text: &str) -> Result<Self, RulesError> {
         let refuse =
             |text: &str, cause| RulesError::IllegalPosition { game: G::NAME, text: excerpt(text), cause };
-        if text.len() > LONGEST_POSITION {
+        if text.len() > MAX_POSITION_BYTES {
             return Err(refuse(text, "it is longer than the limit of 64 KiB".into()));
         }
         let text: String = text.chars().map(plain).collect();
@@ -78,7 +78,8 @@ impl<G: Game> History<G> {
 
     /// Moves that could follow, numbered, in the notation of the game's records.
     pub fn line_text(&self, moves: &[G::Move]) -> String {
-        let (mut history, mut words) = (self.clone(), Vec::new());
+        let mut history = self.clone();
+        let mut words = Vec::new();
         for &next in moves {
             match history.position.side_to_move() {
                 Side::White => words.push(format!("{}.", history.move_number())),

@@ -13,7 +13,6 @@ pub trait Oracle<G>: Send + Sync {
 
 /// What best play leads to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Outcome {
     /// The result for the side to move.
     pub value: Value,

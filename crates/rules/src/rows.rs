@@ -7,13 +7,16 @@ pub(crate) fn write_row(symbols: &[Option<char>]) -> String {
 
 /// Each letter with its place in the row, and the number of cells that the text covers.
 pub(crate) fn read_row(text: &str) -> (Vec<(usize, char)>, usize) {
-    let (mut symbols, mut covered, mut run) = (Vec::new(), 0, 0);
+    let mut symbols = Vec::new();
+    let mut covered = 0;
+    let mut run = 0;
     for symbol in text.chars() {
         if let Some(digit) = symbol.to_digit(10) {
             run = (10 * run + digit as usize).min(999);
         } else {
             symbols.push((covered + run, symbol));
-            (covered, run) = (covered + run + 1, 0);
+            covered = covered + run + 1;
+            run = 0;
         }
     }
     (symbols, covered + run)

@@ -5,10 +5,10 @@ use crate::text::plain;
 use crate::{Game, RulesError, nearest};
 
 /// Longer text is no move, and is not read.
-const LONGEST_MOVE: usize = 256;
+const MAX_MOVE_BYTES: usize = 256;
 
 pub(crate) fn read_move<G: Game>(position: &G, typed: &str) -> Result<G::Move, RulesError> {
-    let bounded = if typed.len() > LONGEST_MOVE { "" } else { typed };
+    let bounded = if typed.len() > MAX_MOVE_BYTES { "" } else { typed };
     let text: String = bounded.chars().map(plain).filter(|&symbol| symbol != ' ').collect();
     let text = text.trim_end_matches(|symbol| "!?+#^∞◇:".contains(symbol));
     let mut meanings = position.moves_recorded_as(text);

@@ -6,7 +6,7 @@ use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// The most bytes in a line.
-const LONGEST_LINE: usize = 1 << 20;
+const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// The lines of a text in UTF-8, UTF-16 or Latin-1, ended by LF, CRLF or CR. They are read as they are asked for.
 ///
@@ -53,7 +53,7 @@ impl<'a> Lines<'a> {
             source.consume(length + usize::from(end.is_some()));
             match end {
                 Some(0) => return Err(io::Error::other("it is not text, as it holds a zero byte")),
-                _ if line.len() > LONGEST_LINE => {
+                _ if line.len() > MAX_LINE_BYTES => {
                     return Err(io::Error::other("the line is longer than the limit of 1 MB"));
                 }
                 Some(end) => {

@@ -50,7 +50,7 @@ impl Game for TicTacToe {
         if Self::LINES.iter().any(|line| line & unmarked_by_last_mover == 0) {
             return Some(Ending::loss("three in a line"));
         }
-        (self.taken() == 0o777).then_some(Ending::draw("full board"))
+        if self.taken() == 0o777 { Some(Ending::draw("full board")) } else { None }
     }
 
     fn key(&self) -> u64 {

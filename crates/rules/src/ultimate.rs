@@ -16,9 +16,12 @@ pub struct UltimateTicTacToe {
 
 /// For each set of cells, the lines that it touches; and those of which it holds two, and three.
 static LINES_HELD: [[u8; 3]; 512] = {
-    let (mut table, mut entry) = ([[0; 3]; 512], 0);
+    let mut table = [[0; 3]; 512];
+    let mut entry = 0;
     while entry < 512 * 8 * 3 {
-        let (cells, line, least) = (entry / 24, entry / 3 % 8, entry % 3 + 1);
+        let cells = entry / 24;
+        let line = entry / 3 % 8;
+        let least = entry % 3 + 1;
         if (cells as u16 & TicTacToe::LINES[line]).count_ones() as usize >= least {
             table[cells][least - 1] |= 1 << line;
         }
@@ -63,7 +66,8 @@ impl UltimateTicTacToe {
     /// The file and the rank of a move, each from 0 to 8.
     #[inline]
     pub fn file_and_rank(game_move: u8) -> (u8, u8) {
-        let (board, cell) = (game_move / 9, game_move % 9);
+        let board = game_move / 9;
+        let cell = game_move % 9;
         (board % 3 * 3 + cell % 3, board / 3 * 3 + cell / 3)
     }
 
@@ -132,7 +136,9 @@ impl Game for UltimateTicTacToe {
 
     #[inline]
     fn play(&mut self, legal_move: u8) {
-        let (board, cell, mover) = (usize::from(legal_move / 9), 1 << (legal_move % 9), self.mover);
+        let board = usize::from(legal_move / 9);
+        let cell = 1 << (legal_move % 9);
+        let mover = self.mover;
         self.marks[mover][board] |= cell;
         self.won[mover] |= u16::from(has_line(self.marks[mover][board])) << board;
         self.closed |= self.won[mover] | u16::from(self.empty_cells(board) == 0) << board;
@@ -177,7 +183,8 @@ impl Game for UltimateTicTacToe {
 
     fn diagram(&self) -> Diagram {
         let describe = |place: u8| {
-            let ((file, rank), board) = (Self::file_and_rank(place), usize::from(place / 9));
+            let (file, rank) = Self::file_and_rank(place);
+            let board = usize::from(place / 9);
             let owner = Side::BOTH.into_iter().find(|&side| self.marks[side][board] >> (place % 9) & 1 == 1);
             let piece = owner.map(|side| (side, BySide(['X', 'O'])[side]));
             let shade = usize::from(self.closed >> board & 1 == 0) + usize::from(self.playable >> board & 1);

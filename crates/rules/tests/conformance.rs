@@ -112,10 +112,12 @@ fn tictactoe() {
 fn random_chess_games_agree_with_python_chess() {
     assert_eq!(rows(table!("chess.games")).count(), 1000);
     for (game, row) in rows(table!("chess.games")).enumerate() {
-        let (mut history, mut state, mut checksum) =
-            (History::<Chess>::default(), game as u64, crc32fast::Hasher::new());
+        let mut history = History::<Chess>::default();
+        let mut state = game as u64;
+        let mut checksum = crc32fast::Hasher::new();
         while history.ending().is_none() {
-            let (position, legal) = (history.position(), sorted_moves(history.position()));
+            let position = history.position();
+            let legal = sorted_moves(history.position());
             state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
             let bits = (state >> 32) as usize;
             let last = history.moves().iter().rev().nth(1).map(|&own| Chess::move_text(own));
@@ -127,7 +129,8 @@ fn random_chess_games_agree_with_python_chess() {
             );
             history.play(played);
         }
-        let (plies, checksum) = (history.moves().len().to_string(), format!("{:08x}", checksum.finalize()));
+        let plies = history.moves().len().to_string();
+        let checksum = format!("{:08x}", checksum.finalize());
         assert_eq!([&plies, history.ending().unwrap().cause, &checksum], row[..], "game {game}");
     }
 }

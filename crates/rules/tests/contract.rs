@@ -28,10 +28,8 @@ fn check_position<G: Game>(history: &History<G>, played: G::Move) {
         let expected: HashSet<u32> =
             moves.iter().map(|&m| G::move_code(G::transformed_move(m, symmetry))).collect();
         assert_eq!(image.legal_moves().into_iter().map(G::move_code).collect::<HashSet<_>>(), expected);
-        let (image_after, after_image) = (
-            image.after(G::transformed_move(played, symmetry)),
-            position.after(played).transformed(symmetry),
-        );
+        let image_after = image.after(G::transformed_move(played, symmetry));
+        let after_image = position.after(played).transformed(symmetry);
         assert_eq!(
             (image_after.key(), image_after.ending()),
             (after_image.key(), position.after(played).ending())
@@ -49,7 +47,9 @@ fn check_record<G: Game>(whole: &History<G>) {
         let mut start = whole.clone();
         start.truncate(skipped);
         let mut history = History::<G>::parse(&start.to_string()).unwrap();
-        whole.moves()[skipped..].iter().for_each(|&played| history.play(played));
+        for &played in whole.moves()[skipped..].iter() {
+            history.play(played);
+        }
         let text = Record::new(history.clone()).to_string();
         let read: Vec<Record<G>> = Records::new(text.as_bytes()).unwrap().map(Result::unwrap).collect();
         assert_eq!((read.len(), read[0].history.moves()), (1, history.moves()));

@@ -91,7 +91,8 @@ fn an_almogaver_cannot_win_alone_and_does_not_reset_the_clock() {
 
 #[test]
 fn only_glinski_scores_a_stalemate_and_plays_on_with_bare_kings() {
-    let (cornered, bare) = ("1/3/5/7/9/8K1k/11/11/11/11/11 b - 0 1", "k/3/5/7/9/11/11/11/11/11/5K5 w - 0 1");
+    let cornered = "1/3/5/7/9/8K1k/11/11/11/11/11 b - 0 1";
+    let bare = "k/3/5/7/9/11/11/11/11/11/5K5 w - 0 1";
     assert_eq!([cornered, bare].map(|text| ending::<Glinski>(text, "")), [Some(("stalemate", -0.5)), None]);
     assert_eq!(
         [cornered, bare].map(|text| ending::<McCooey>(text, "")),
@@ -169,7 +170,8 @@ fn finished_ultimate_games_have_the_results_of_codingame_s_referee() {
         ),
     ] {
         let history = History::<UltimateTicTacToe>::parse(moves).unwrap();
-        let (ending, mover) = (history.ending().unwrap(), history.position().side_to_move());
+        let ending = history.ending().unwrap();
+        let mover = history.position().side_to_move();
         assert_eq!((ending.cause, ending.value.for_white(mover).for_side(Side::White).0), (cause, for_x));
     }
 }

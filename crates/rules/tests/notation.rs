@@ -98,7 +98,8 @@ fn an_illegal_move_is_shown_the_nearest_legal_ones() {
 fn check_spellings<G: Game>(cases: &[(&str, &str, &str, &str)]) {
     for &(position, coordinates, recorded, others) in cases {
         let history = History::<G>::parse(position).unwrap();
-        let (position, legal) = (history.position(), history.position().parse_move(coordinates).unwrap());
+        let position = history.position();
+        let legal = history.position().parse_move(coordinates).unwrap();
         assert_eq!(position.recorded_text(legal), recorded);
         for text in others.split_whitespace().chain([recorded]) {
             assert_eq!(position.read_move(text), Ok(legal), "{text}");

@@ -22,7 +22,6 @@ const FAST_ENOUGH: f64 = 0.9;
 
 /// What was found out about one device.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Checkup {
     /// Its results against the CPU's.
     pub comparisons: Vec<Comparison>,
@@ -36,7 +35,6 @@ pub struct Checkup {
 
 /// One computation, done on the device and in f32 on the CPU.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Comparison {
     /// What was computed.
     pub name: String,
@@ -69,10 +67,8 @@ pub fn check_device<G: Encode>(device: Device) -> Result<Checkup, TrainError> {
     let spacing = all.len().div_ceil(POSITIONS);
     let examples: Vec<_> = all.into_iter().step_by(spacing).collect();
 
-    let (sparse, resnet) = (
-        Architecture::Sparse(Widths::default()),
-        Architecture::Resnet(TowerSize::new(2, 16, Widths::default())),
-    );
+    let sparse = Architecture::Sparse(Widths::default());
+    let resnet = Architecture::Resnet(TowerSize::new(2, 16, Widths::default()));
     let mut comparisons = compare(sparse, "sparse", &[(Precision::F32, "f32")], &examples, device)?;
     comparisons.extend(compare(
         resnet,
@@ -113,14 +109,17 @@ fn compare<G: Encode>(
     device: Device,
 ) -> Result<Vec<Comparison>, TrainError> {
     let mut builder = BatchBuilder::new(architecture);
-    examples.iter().for_each(|example| builder.push(&example.position, &example.moves, &example.target));
+    for example in examples.iter() {
+        builder.push(&example.position, &example.moves, &example.target);
+    }
     let batch = builder.build();
     let learner = |weights: &Weights, device, precision| {
         Learner::new(weights, &Tensors::new(), OptimiserSettings::default(), device, precision)
     };
     let mut reference = learner(&untrained::<G>(architecture), Device::CPU, Precision::F32)?;
     let expected_losses = losses(&mut reference, &batch)?;
-    let (trained, outputs) = (reference.weights()?, reference.outputs(&batch)?);
+    let trained = reference.weights()?;
+    let outputs = reference.outputs(&batch)?;
     let expected = [outputs.wdl, outputs.policy].concat();
 
     let mut comparisons = Vec::new();

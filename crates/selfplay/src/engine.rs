@@ -99,10 +99,10 @@ impl Loader for LocalLoader {
         match Path::new(path) {
             folder if folder.is_dir() => {
                 let best = best_checkpoint(folder);
-                read_within(&best, Checkpoint::MOST_BYTES)
+                read_within(&best, Checkpoint::MAX_BYTES)
                     .map_err(|error| format!("it is not a run folder ({}: {error})", best.display()))
             }
-            file => read_within(file, Checkpoint::MOST_BYTES).map_err(|error| error.to_string()),
+            file => read_within(file, Checkpoint::MAX_BYTES).map_err(|error| error.to_string()),
         }
     }
 

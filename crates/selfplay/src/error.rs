@@ -9,14 +9,12 @@ use crate::SettingsError;
 
 /// Why a run could not start, or had to stop.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum TrainError {
     /// A setting is wrong.
     #[error(transparent)]
     Settings(#[from] SettingsError),
     /// A file or folder cannot be used.
     #[error("{}: {cause}", path.display())]
-    #[non_exhaustive]
     File {
         /// Which.
         path: PathBuf,
@@ -25,7 +23,6 @@ pub enum TrainError {
     },
     /// A checkpoint or a file of games is not as it was written.
     #[error("{}: {cause}", path.display())]
-    #[non_exhaustive]
     Damaged {
         /// Which.
         path: PathBuf,
@@ -44,7 +41,6 @@ pub enum TrainError {
     #[error(
         "device {device} ran out of memory. The run's last checkpoint is kept; go on with a lower {setting}"
     )]
-    #[non_exhaustive]
     OutOfMemory {
         /// Which.
         device: String,

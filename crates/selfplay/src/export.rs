@@ -11,7 +11,6 @@ use crate::shard::StoredGame;
 
 /// A net that a run has kept.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct StoredCheckpoint {
     /// The iteration it was taken at.
     pub iteration: u64,
@@ -64,7 +63,8 @@ pub(crate) fn record<G: Game>(game: &StoredGame) -> Result<Record<G>, String> {
     ] {
         record.set_tag(name, value);
     }
-    let (value, mover) = (Wdl::from(game.result).value, record.history.position().side_to_move());
+    let value = Wdl::from(game.result).value;
+    let mover = record.history.position().side_to_move();
     match game.cause.as_str() {
         StoredGame::RESIGNATION => record.set_result(Value(value.0.signum()).for_white(mover)),
         StoredGame::ENDGAME_TABLE => record.set_result(value.for_white(mover)),

@@ -108,7 +108,8 @@ impl RunFolder {
 
     /// Replaces `latest`, and keeps the old one as `previous`.
     pub fn replace_latest(&self, bytes: &[u8]) -> Result<(), TrainError> {
-        let (latest, previous) = (self.latest(), self.previous());
+        let latest = self.latest();
+        let previous = self.previous();
         if latest.exists() {
             let _ = fs::remove_file(&previous);
             // Some file systems have no links.
@@ -121,7 +122,8 @@ impl RunFolder {
 
     /// Moves a file into `damaged/`, under a name that is free there, and says so.
     pub fn set_aside(&self, path: &Path, cause: &str) -> Result<String, TrainError> {
-        let (folder, name) = (self.path.join("damaged"), path.file_name().unwrap_or_default().display());
+        let folder = self.path.join("damaged");
+        let name = path.file_name().unwrap_or_default().display();
         let mut names = (1..).map(|number| folder.join(format!("{name}.{number}")));
         let free = names.find(|path| !path.exists()).expect("numbers do not run out");
         at(path, fs::create_dir_all(&folder).and_then(|()| fs::rename(path, &free)))?;
@@ -161,7 +163,7 @@ fn numbered_files(folder: &Path, extension: &str) -> Result<BTreeMap<u64, PathBu
 
 pub(crate) fn read_shard<G: Game>(path: &Path) -> Result<Shard, TrainError> {
     let shard =
-        Shard::from_bytes(&at(path, read_within(path, Shard::MOST_BYTES))?).map_err(|error| match error {
+        Shard::from_bytes(&at(path, read_within(path, Shard::MAX_BYTES))?).map_err(|error| match error {
             EnvelopeError::Damaged(_) => TrainError::Damaged { path: path.into(), cause: error.to_string() },
             _ => TrainError::file(path, error),
         })?;
@@ -172,7 +174,7 @@ pub(crate) fn read_shard<G: Game>(path: &Path) -> Result<Shard, TrainError> {
 }
 
 pub(crate) fn read_checkpoint<G: Encode>(path: &Path) -> Result<Checkpoint, TrainError> {
-    Checkpoint::from_bytes::<G>(&at(path, read_within(path, Checkpoint::MOST_BYTES))?).map_err(|error| {
+    Checkpoint::from_bytes::<G>(&at(path, read_within(path, Checkpoint::MAX_BYTES))?).map_err(|error| {
         match error {
             CheckpointError::Damaged(_) => {
                 TrainError::Damaged { path: path.into(), cause: error.to_string() }

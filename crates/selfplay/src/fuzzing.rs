@@ -42,8 +42,9 @@ pub fn messages_of(shard: &[u8]) -> Vec<Vec<u8>> {
 }
 
 fn targets<G: Encode>(stored: &StoredGame) -> Option<Vec<f32>> {
-    let (game, mut example, mut targets) =
-        (ReplayGame::<G>::new(stored, 0.8).ok()?, Example::new(), Vec::new());
+    let game = ReplayGame::<G>::new(stored, 0.8).ok()?;
+    let mut example = Example::new();
+    let mut targets = Vec::new();
     for sample in 0..stored.sample_count() as usize {
         game.rebuild(sample, |count| count - 1, &mut example);
         targets.extend(example.target.policy.iter().chain(&example.target.wdl));

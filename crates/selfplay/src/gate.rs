@@ -21,12 +21,11 @@ const OUTGROWN: f64 = 0.62;
 const SCOUTING_OPENINGS: usize = 10;
 /// The comparison may use this share of a gate's time, which leaves some for climbing the ladder.
 const COMPARISON_SHARE: f64 = 0.7;
-const FEWEST_USEFUL_OPENINGS: f64 = 6.0;
+const MIN_USEFUL_OPENINGS: f64 = 6.0;
 
 /// What a gate's games showed about the candidate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Verdict {
     /// It is stronger than the best net.
     Better,
@@ -104,7 +103,8 @@ type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 
 impl<G: Playable> Gate<'_, G> {
     pub fn run(mut self, should_stop: Stop<'_>) -> GateOutcome {
-        let (started, seconds) = (Instant::now(), self.seconds);
+        let started = Instant::now();
+        let seconds = self.seconds;
         let has_used = |share: f64| should_stop() || started.elapsed().as_secs_f64() >= share * seconds;
         let rung = Rung::new(self.record.rung).unwrap_or_default();
         let (verdict, scores, remote_openings) = self.compare(rung, &|| has_used(COMPARISON_SHARE));
@@ -113,7 +113,8 @@ impl<G: Playable> Gate<'_, G> {
 
         let promoted = verdict.promotes(self.settings.strict);
         if promoted {
-            (self.record.best, self.best) = (self.iteration, self.candidate.clone());
+            self.record.best = self.iteration;
+            self.best = self.candidate.clone();
         }
         self.record.last_candidate = self.iteration;
         self.climb(rung, scores[usize::from(!promoted)].mean(), highest, &|| has_used(1.0));
@@ -123,26 +124,34 @@ impl<G: Playable> Gate<'_, G> {
     }
 
     fn compare(&mut self, rung: Rung, should_stop: Stop<'_>) -> (Verdict, [Scores; 2], u64) {
-        let (mut comparison, mut scores) = (Comparison::new(self.settings.margin), <[Scores; 2]>::default());
-        let (most, mut remote_openings) = (self.at_most(self.settings.most_openings), 0);
+        let mut comparison = Comparison::new(self.settings.margin);
+        let mut scores = <[Scores; 2]>::default();
+        let most = self.at_most(self.settings.most_openings);
+        let mut remote_openings = 0;
         let mut helpers = self.workers.take().and_then(|(relay, nets)| {
             GateHelpers::hire(relay, nets.map(|net| net.to_bytes::<G>()), rung, self.seed, self.threads..most)
                 .ok()
         });
-        let (mut next, mut flow) = (0, ControlFlow::Continue(()));
+        let mut next = 0;
+        let mut flow = ControlFlow::Continue(());
         let mut count = |pair: [f64; 2]| {
-            scores.iter_mut().zip(pair).for_each(|(scores, score)| scores.add(score));
+            for (scores, score) in scores.iter_mut().zip(pair) {
+                scores.add(score);
+            }
             comparison.add(pair[0], pair[1])
         };
         while flow.is_continue() && next < most && !should_stop() {
             if let Some(pair) = helpers.as_mut().and_then(|helpers| helpers.scores(next)) {
-                (flow, next, remote_openings) = (count(pair), next + 1, remote_openings + 1);
+                flow = count(pair);
+                next = next + 1;
+                remote_openings = remote_openings + 1;
                 continue;
             }
             // With helpers, one round at a time, to see what they have done meanwhile.
             let openings = if helpers.is_some() { self.threads } else { most }.min(most - next);
             let mut gauntlet = self.gauntlet(openings, self.seed);
-            (gauntlet.first_opening, next) = (next, next + openings);
+            gauntlet.first_opening = next;
+            next = next + openings;
             gauntlet.play([&self.candidate, &self.best], &rung.contender(), should_stop, |pairs| {
                 flow = count(pairs.map(|pair| pair.score()));
                 flow
@@ -171,18 +180,22 @@ impl<G: Playable> Gate<'_, G> {
             let scores = gauntlet.tally(&self.best, &above.contender(), should_stop).scores;
             let is_measured =
                 self.record.matches.iter().any(|played| played.net.is_none() && played.rung == rung.number());
-            let step =
-                (!is_measured).then(|| gauntlet.tally(&above.contender(), &rung.contender(), should_stop));
+            let step = if !is_measured {
+                Some(gauntlet.tally(&above.contender(), &rung.contender(), should_stop))
+            } else {
+                None
+            };
             self.record.add(Some(self.record.best), above, &scores);
             step.inspect(|step| self.record.add(None, rung, &step.scores));
-            (rung, score) = (above, scores.mean());
+            rung = above;
+            score = scores.mean();
         }
     }
 }
 
 /// The highest rung worth a gate, if one has time for `openings` at `rung`. Each costs about twice the last.
 fn highest_affordable(rung: Rung, openings: f64) -> u32 {
-    (f64::from(rung.number()) + (openings / FEWEST_USEFUL_OPENINGS).log2()) as u32
+    (f64::from(rung.number()) + (openings / MIN_USEFUL_OPENINGS).log2()) as u32
 }
 
 impl LadderRecord {
@@ -192,7 +205,9 @@ impl LadderRecord {
         self.baseline_version = Rung::VERSION;
         if is_outdated {
             // The newest net is due for a gate again, so even a run with no more to learn gets its rating back.
-            (self.matches, self.rung, self.last_candidate) = (Vec::new(), 0, 0);
+            self.matches = Vec::new();
+            self.rung = 0;
+            self.last_candidate = 0;
         }
         is_outdated
     }
@@ -220,7 +235,8 @@ impl LadderRecord {
     /// The rating of the net taken at an iteration, if it has played.
     pub fn rating(&self, net: u64) -> Option<RatingMetrics> {
         let ratings = self.ratings();
-        let (rating, rung) = (ratings.of(Entrant::Net(net))?, ratings.nearest_rung(Entrant::Net(net))?);
+        let rating = ratings.of(Entrant::Net(net))?;
+        let rung = ratings.nearest_rung(Entrant::Net(net))?;
         Some(RatingMetrics {
             iteration: net,
             elo: rating.elo,

@@ -11,7 +11,6 @@ use crate::{Preset, Speed, Verdict};
 
 /// News from a run.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Event {
     /// The folder is ready and work begins.
     Started(Start),
@@ -29,7 +28,6 @@ pub enum Event {
 
 /// Where a run begins.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Start {
     /// The time allowed, if time is limited.
     pub time: Option<Duration>,
@@ -53,7 +51,6 @@ pub struct Start {
 
 /// What a run is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Stage {
     /// Playing and learning.
     Learning,
@@ -65,7 +62,6 @@ pub enum Stage {
 
 /// One iteration. Counts are for it alone unless they say otherwise.
 #[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
 pub struct IterationMetrics {
     /// Counted from 1.
     pub iteration: u64,
@@ -141,7 +137,6 @@ impl IterationMetrics {
 
 /// One gate.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct GateMetrics {
     /// The version of the ladder. Ratings compare only within one.
     pub baseline_version: u32,
@@ -177,7 +172,6 @@ pub struct GateMetrics {
 
 /// A net's strength, fitted to all the gate games so far. Errors are half the width of a 95% interval.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct RatingMetrics {
     /// The iteration that the net was taken at.
     pub iteration: u64,

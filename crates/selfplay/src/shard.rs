@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use vibria_rules::{Game, History, Oracle, Value, Wdl};
 use vibria_storage::{Envelope, EnvelopeError};
 
-const ENVELOPE: Envelope = Envelope { magic: b"VIBGAMES", version: 1, most_bytes: Shard::MOST_BYTES };
+const ENVELOPE: Envelope = Envelope { magic: b"VIBGAMES", version: 1, max_bytes: Shard::MAX_BYTES };
 /// The most random moves and searched ones that the settings allow together.
-const MOST_PLIES: usize = 4000;
+const MAX_PLIES: usize = 4000;
 
 /// A stored probability of 1.
 pub(crate) const CERTAIN: f32 = u16::MAX as f32;
@@ -86,11 +86,13 @@ impl StoredGame {
         &self,
         mut visit: impl FnMut(&History<G>, &[G::Move], Option<&StoredTurn>),
     ) -> Result<History<G>, String> {
-        if self.opening.len() + self.turns.len() > MOST_PLIES {
-            return Err(format!("game {} is longer than the limit of {MOST_PLIES} plies", self.id));
+        if self.opening.len() + self.turns.len() > MAX_PLIES {
+            return Err(format!("game {} is longer than the limit of {MAX_PLIES} plies", self.id));
         }
-        let (mut history, mut legal) = (History::<G>::default(), Vec::new());
-        let (opening, turns) = (self.opening.iter().map(|&code| (code, None)), self.turns.iter());
+        let mut history = History::<G>::default();
+        let mut legal = Vec::new();
+        let opening = self.opening.iter().map(|&code| (code, None));
+        let turns = self.turns.iter();
         for (ply, (code, turn)) in opening.chain(turns.map(|turn| (turn.move_code, Some(turn)))).enumerate() {
             legal.clear();
             history.position().add_legal_moves(&mut legal);
@@ -104,7 +106,8 @@ impl StoredGame {
 
     /// Ends the game where `oracle` is first sure of its outcome, with that for its result.
     pub fn cut_short<G: Game>(&mut self, oracle: &dyn Oracle<G>) -> Result<(), String> {
-        let (mut known, opening) = (None, self.opening.len());
+        let mut known = None;
+        let opening = self.opening.len();
         let whole = self.replay(|history, _, _| {
             let turns = history.moves().len().checked_sub(opening);
             known = known.or_else(|| turns.zip(oracle.sure_outcome(history.position())));
@@ -112,7 +115,8 @@ impl StoredGame {
         let at_the_end = || oracle.sure_outcome(whole.position()).filter(|_| !self.ended_by_rule);
         if let Some((turns, outcome)) = known.or_else(|| Some((self.turns.len(), at_the_end()?))) {
             self.turns.truncate(turns);
-            (self.result, self.cause) = (Wdl::exact(outcome.value).into(), Self::ENDGAME_TABLE.into());
+            self.result = Wdl::exact(outcome.value).into();
+            self.cause = Self::ENDGAME_TABLE.into();
             self.ended_by_rule = false;
         }
         Ok(())
@@ -125,7 +129,7 @@ impl StoredGame {
 }
 
 impl Shard {
-    pub const MOST_BYTES: u64 = 20 << 30;
+    pub const MAX_BYTES: u64 = 20 << 30;
 
     /// The trainer's next id of its own, if it was `before` until these games.
     pub fn next_id(&self, before: u64) -> u64 {

@@ -40,12 +40,16 @@ impl Work {
 
     pub fn speed(&self, elapsed: Duration, games_in_flight: usize) -> Speed {
         let rate = |count: u64| count as f64 / elapsed.as_secs_f64().max(1e-6);
-        let batching = (self.batches > 0).then(|| BatchingSpeed {
-            evaluations_per_s: rate(self.evaluations),
-            mean_batch_size: self.evaluations as f64 / self.batches as f64,
-            cache_hit_share: self.cache_hits as f64 / (self.cache_hits + self.evaluations) as f64,
-            games_in_flight,
-        });
+        let batching = if self.batches > 0 {
+            Some(BatchingSpeed {
+                evaluations_per_s: rate(self.evaluations),
+                mean_batch_size: self.evaluations as f64 / self.batches as f64,
+                cache_hit_share: self.cache_hits as f64 / (self.cache_hits + self.evaluations) as f64,
+                games_in_flight,
+            })
+        } else {
+            None
+        };
         Speed { simulations_per_s: rate(self.simulations), batching, bottleneck: self.bottleneck(elapsed) }
     }
 
@@ -76,7 +80,6 @@ impl AddAssign for Work {
 
 /// Self-play's recent speed.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Speed {
     /// Cache hits and finished positions included.
     pub simulations_per_s: f64,
@@ -89,7 +92,6 @@ pub struct Speed {
 
 /// How well a resnet is being fed.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
 pub struct BatchingSpeed {
     /// The positions that the net computed, over all devices.
     pub evaluations_per_s: f64,
@@ -104,7 +106,6 @@ pub struct BatchingSpeed {
 /// A stage of training.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Bottleneck {
     /// The cores' part of self-play. With a sparse net, that is all of it.
     Search,
@@ -136,7 +137,9 @@ impl Meter {
 
     pub fn speed(&self, games_in_flight: usize) -> Speed {
         let mut total = Work::default();
-        self.recent.iter().for_each(|entry| total += entry.1);
+        for entry in self.recent.iter() {
+            total += entry.1;
+        }
         total.speed(self.since.elapsed(), games_in_flight)
     }
 }

@@ -20,7 +20,8 @@ impl TensorBoard {
     pub fn create(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let file = File::create(folder.join(format!("events.out.tfevents.{:.0}.{}", now(), process::id())))?;
-        let (mut board, mut heading) = (Self(RecordWriter::new(BufWriter::new(file))), Event::new());
+        let mut board = Self(RecordWriter::new(BufWriter::new(file)));
+        let mut heading = Event::new();
         heading.set_file_version("brain.Event:2".into());
         board.append(vec![heading]).map(|()| board)
     }

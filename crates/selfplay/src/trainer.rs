@@ -78,8 +78,8 @@ impl<'a, G: Encode> Trainer<'a, G> {
 
     /// Takes in an iteration. A reanalysed position has new targets, so it calls for steps as a new one does.
     pub fn take_in(&mut self, shard: &Shard) -> Result<(), String> {
-        let (counters, refreshed) =
-            (&mut self.counters, shard.refreshed.iter().map(StoredGame::sample_count).sum::<u64>());
+        let counters = &mut self.counters;
+        let refreshed = shard.refreshed.iter().map(StoredGame::sample_count).sum::<u64>();
         counters.iterations += 1;
         counters.games += shard.games.len() as u64;
         counters.next_game_id = shard.next_id(counters.next_game_id);
@@ -93,8 +93,11 @@ impl<'a, G: Encode> Trainer<'a, G> {
         set_threads(1);
         let Settings { seed, net, training, .. } = self.settings;
         let mut random = seeds::random(*seed, Purpose::HeldOut, self.counters.iterations);
-        let batch = (positions > 0)
-            .then(|| self.replay.batch(net.architecture(), training.batch_size, positions, &mut random));
+        let batch = if positions > 0 {
+            Some(self.replay.batch(net.architecture(), training.batch_size, positions, &mut random))
+        } else {
+            None
+        };
         batch.map(|batch| self.learner.losses(&batch)).transpose()
     }
 
@@ -128,7 +131,9 @@ impl<'a, G: Encode> Trainer<'a, G> {
 
     /// Encodes the batches of the next steps, a thread for each.
     fn next_batches(&self, count: u64) -> Vec<Batch> {
-        let (settings, replay, done) = (self.settings, &self.replay, self.counters.steps);
+        let settings = self.settings;
+        let replay = &self.replay;
+        let done = self.counters.steps;
         let batch = move |ahead: u64| {
             let mut random = seeds::random(settings.seed, Purpose::Batch, done + ahead);
             replay.batch(settings.net.architecture(), settings.training.batch_size, u64::MAX, &mut random)

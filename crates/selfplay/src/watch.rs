@@ -14,7 +14,7 @@ use crate::export::record;
 use crate::folder::{METRICS, candidate_paths, named_checkpoint, read_shard, shard_paths};
 
 /// More iterations than this are thinned to every second one.
-const MOST_ITERATIONS: usize = 400;
+const MAX_ITERATIONS: usize = 400;
 
 /// A run folder that is only read. A link that leads out of it is not followed.
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ impl RunReader {
             return Err(TrainError::file(&self.0, "it has no checkpoint of that name"));
         }
         let path = self.within(&named_checkpoint(&self.0, name))?;
-        at(&path, vibria_storage::read_within(&path, vibria_model::Checkpoint::MOST_BYTES))
+        at(&path, vibria_storage::read_within(&path, vibria_model::Checkpoint::MAX_BYTES))
     }
 
     /// Up to `count` games of the newest iteration.
@@ -104,7 +104,8 @@ impl MetricsTail {
 
     fn follow(&mut self, file: File) -> std::io::Result<()> {
         let idle_time = file.metadata()?.modified()?.elapsed().unwrap_or_default();
-        let (mut lines, mut line) = (BufReader::new(file), String::new());
+        let mut lines = BufReader::new(file);
+        let mut line = String::new();
         lines.seek(SeekFrom::Start(self.last_line.0))?;
         if self.last_line.1.is_empty() || lines.read_line(&mut line).is_err() || line != self.last_line.1 {
             *self = Self::default();
@@ -135,7 +136,7 @@ impl MetricsTail {
             Some("iteration") => self.newest = Some(line),
             _ => {}
         }
-        if self.iterations.len() > MOST_ITERATIONS {
+        if self.iterations.len() > MAX_ITERATIONS {
             self.halvings += 1;
             self.newest = self.iterations.pop();
             self.iterations.retain(|line| is_kept(line, self.halvings));
@@ -149,7 +150,8 @@ mod tests {
 
     #[test]
     fn a_long_file_is_thinned_and_a_rewritten_one_is_read_afresh() {
-        let (folder, mut tail) = (tempfile::tempdir().unwrap(), MetricsTail::default());
+        let folder = tempfile::tempdir().unwrap();
+        let mut tail = MetricsTail::default();
         let mut read = |count: u64, mark: u8| {
             let line =
                 |number| format!("{{\"kind\":\"iteration\",\"iteration\":{number},\"mark\":{mark}}}\n");

@@ -2,7 +2,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 /// Lists grow as they are read and text is borrowed, so a false length can claim no memory.
 const ENCODING: bincode::config::Configuration = bincode::config::standard();
-const LONGEST_TEXT: usize = 1 << 16;
+const MAX_TEXT_BYTES: usize = 1 << 16;
 
 /// A format: a magic number, a version and a checksum, then the body in bincode.
 pub struct Envelope {
@@ -11,7 +11,7 @@ pub struct Envelope {
     /// The one that is written and read.
     pub version: u32,
     /// Anything longer is refused.
-    pub most_bytes: u64,
+    pub max_bytes: u64,
 }
 
 /// Why an envelope cannot be opened.
@@ -49,7 +49,7 @@ impl Envelope {
             Some((u32::from_le_bytes(*version), u32::from_le_bytes(*checksum), body))
         });
         match header {
-            _ if bytes.len() as u64 > self.most_bytes => damaged("it is longer than its format allows"),
+            _ if bytes.len() as u64 > self.max_bytes => damaged("it is longer than its format allows"),
             None => damaged("it does not start as vibria's own do"),
             Some((found, ..)) if found != self.version => {
                 Err(EnvelopeError::OtherVersion { found, known: self.version })
@@ -65,7 +65,7 @@ impl Envelope {
 /// Reads a string that is to be owned. bincode's own way allocates the length claimed before reading.
 pub fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     match <&str>::deserialize(deserializer)? {
-        text if text.len() > LONGEST_TEXT => Err(serde::de::Error::custom("a text is longer than 64 KiB")),
+        text if text.len() > MAX_TEXT_BYTES => Err(serde::de::Error::custom("a text is longer than 64 KiB")),
         text => Ok(text.into()),
     }
 }

@@ -2,17 +2,18 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-/// A file's bytes, unless there are more than `most_bytes`.
-pub fn read_within(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    let too_long = || io::Error::other(format!("it is longer than the limit of {} GiB", most_bytes >> 30));
+/// A file's bytes, unless there are more than `max_bytes`.
+pub fn read_within(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let mut bytes = Vec::new();
+    let too_long = || io::Error::other(format!("it is longer than the limit of {} GiB", max_bytes >> 30));
     let length = file.metadata()?.len();
-    if length > most_bytes {
+    if length > max_bytes {
         return Err(too_long());
     }
     bytes.try_reserve_exact(length as usize)?;
     // A pipe has no length to look at.
-    if file.take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes {
+    if file.take(max_bytes + 1).read_to_end(&mut bytes)? as u64 > max_bytes {
         return Err(too_long());
     }
     Ok(bytes)

@@ -2,14 +2,12 @@ use std::path::{Path, PathBuf};
 
 /// Why a book or a table cannot be made or used.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum TableError {
     /// The game has no such table.
     #[error("{0}")]
     NoSuchTable(String),
     /// A file or folder cannot be used.
     #[error("{}: {cause}", path.display())]
-    #[non_exhaustive]
     File {
         /// Which.
         path: PathBuf,
@@ -18,7 +16,6 @@ pub enum TableError {
     },
     /// Building a table would take more memory than there is.
     #[error("{table} needs about {} MB of memory, and {} MB are at hand", needed.div_ceil(1_000_000), available / 1_000_000)]
-    #[non_exhaustive]
     TooBig {
         /// Which.
         table: String,

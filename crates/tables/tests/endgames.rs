@@ -19,7 +19,8 @@ fn build<G: Game>(name: &str, folder: &Path) -> Statistics {
 
 /// Random legal positions with the men of this table, on either side.
 fn samples<G: Game>(name: &str) -> impl Iterator<Item = G> {
-    let (chessmen, mut random) = (G::chessmen().unwrap(), Xoshiro256PlusPlus::seed_from_u64(1));
+    let chessmen = G::chessmen().unwrap();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let (white, black) = name[1..].split_once("vK").unwrap();
     let role = |letter| chessmen.roles.iter().position(|role| role.letter == letter).unwrap() as u8;
     let armies = [(Side::White, white), (Side::Black, black)].into_iter();
@@ -60,7 +61,9 @@ fn search<G: Game>(position: &G, plies: u32) -> Outcome {
 fn check<G: Game>(names: &str, sample_count: usize) {
     const SEARCHED_PLIES: u32 = 3;
     let folder = tempfile::tempdir().unwrap();
-    names.split(' ').for_each(|name| drop(build::<G>(name, folder.path())));
+    for name in names.split(' ') {
+        drop(build::<G>(name, folder.path()));
+    }
     let tables = Tablebase::<G>::open(folder.path()).unwrap();
     let entry =
         |position: &G| tables.outcome(position).map(|found| Outcome::new(found.value, found.plies)).unwrap();
@@ -70,7 +73,8 @@ fn check<G: Game>(names: &str, sample_count: usize) {
             for ply in 0.. {
                 // The tables know nothing of the fifty-move clock.
                 position = G::with_placement(&position.placement().unwrap()).unwrap();
-                let (found, text) = (entry(&position), || History::new(position.clone()).to_string());
+                let found = entry(&position);
+                let text = || History::new(position.clone()).to_string();
                 assert_eq!(
                     found,
                     by_rule(&position).unwrap_or_else(|| best_move(&position, known)),
@@ -79,7 +83,11 @@ fn check<G: Game>(names: &str, sample_count: usize) {
                 );
                 if number % 50 == 0 && (ply == 0 || found.plies <= SEARCHED_PLIES + 2) {
                     let mate = |outcome: Outcome| {
-                        (outcome.value.0.abs() == 1.0 && outcome.plies <= SEARCHED_PLIES).then_some(outcome)
+                        if outcome.value.0.abs() == 1.0 && outcome.plies <= SEARCHED_PLIES {
+                            Some(outcome)
+                        } else {
+                            None
+                        }
                     };
                     assert_eq!(mate(found), mate(search(&position, SEARCHED_PLIES)), "{}", text());
                 }
@@ -116,7 +124,8 @@ fn the_longest_mates_of_chess_are_the_known_ones() {
     for (name, moves) in [("KQvK", 10), ("KRvK", 16), ("KPvK", 28), ("KBNvK", 33), ("KQvKR", 35)] {
         assert_eq!(build::<Chess>(name, folder.path()).white_to_move.longest_mate, moves, "{name}");
     }
-    let (pawn, reversed) = (build::<Chess>("KPvK", folder.path()), build::<Chess>("kvkp", folder.path()));
+    let pawn = build::<Chess>("KPvK", folder.path());
+    let reversed = build::<Chess>("kvkp", folder.path());
     assert_eq!([pawn.white_to_move.positions, pawn.black_to_move.positions], [163_328, 168_024]);
     assert_eq!((pawn.white_to_move.win_share * 163_328.0).round(), 124_960.0);
     assert_eq!(
@@ -174,10 +183,8 @@ fn a_table_that_is_too_big_damaged_or_misnamed_is_refused_before_any_work() {
 
 #[test]
 fn a_table_of_format_1_holds_what_is_built_today() {
-    let (stored, folder) = (
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/formats-1/tables"),
-        tempfile::tempdir().unwrap(),
-    );
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/formats-1/tables");
+    let folder = tempfile::tempdir().unwrap();
     fn compare<G: Game>(name: &str, folders: [&Path; 2]) {
         build::<G>(name, folders[1]);
         let [stored, fresh] = folders.map(|folder| Tablebase::<G>::open(folder).unwrap());

@@ -13,8 +13,8 @@ const HEADER: usize = 16;
 /// Writes one forgery of a stored file after another, and counts those that `accepts` takes.
 fn count_accepted(stored: &str, path: &Path, tries: usize, accepts: impl Fn() -> bool) -> usize {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/formats-1");
-    let (original, mut random) =
-        (fs::read(folder.join(stored)).unwrap(), Xoshiro256PlusPlus::seed_from_u64(1));
+    let original = fs::read(folder.join(stored)).unwrap();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let forge = |_: &usize| {
         let mut bytes = original.clone();
         // The lengths are near the start.
@@ -45,7 +45,8 @@ fn a_forged_book_has_only_legal_moves_and_possible_scores() {
 #[test]
 fn a_forged_table_can_be_read_to_its_end() {
     let folder = tempfile::tempdir().unwrap();
-    let (name, options) = ("mini-hexchess-KRvK.table", BuildOptions::new(folder.path()));
+    let name = "mini-hexchess-KRvK.table";
+    let options = BuildOptions::new(folder.path());
     let accepted = count_accepted(&format!("tables/{name}"), &folder.path().join(name), 200, || {
         let statistics = build_table::<MiniHexchess>("KRvK", &options, &|_, _| {});
         statistics.inspect(|found| assert!(found.white_to_move.positions <= 37 * 37 * 37)).is_ok()

@@ -75,7 +75,9 @@ pub(crate) struct SettingsArguments {
 impl SettingsArguments {
     pub fn overrides(&self) -> Result<Overrides> {
         let mut overrides = Overrides::default();
-        self.config.iter().try_for_each(|file| overrides.add_file(file))?;
+        for file in self.config.iter() {
+            overrides.add_file(file)?;
+        }
         self.assignments
             .iter()
             .try_for_each(|text| overrides.add_assignment("--set", text))

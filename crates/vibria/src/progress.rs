@@ -39,7 +39,8 @@ impl<'a> Progress<'a> {
     pub fn new(game: &'static str, options: &'a TrainOptions) -> Self {
         let style = ProgressStyle::with_template("\n{bar:30.cyan/blue} {msg}")
             .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let (panel, now) = (ProgressBar::new(BAR_STEPS).with_style(style), Instant::now());
+        let panel = ProgressBar::new(BAR_STEPS).with_style(style);
+        let now = Instant::now();
         Self {
             game,
             options,
@@ -82,7 +83,9 @@ impl<'a> Progress<'a> {
             self.print("The alpha-beta baseline has changed since this run was rated, so its gates start the ladder afresh.");
         }
         let TrainOptions { folder, threads, devices, iterations, time, .. } = self.options;
-        let (game, folder, size) = (self.game, folder.display(), compact(start.parameters as f64));
+        let game = self.game;
+        let folder = folder.display();
+        let size = compact(start.parameters as f64);
         let net = format!("a {} of {size} weights", start.architecture);
         self.print(&match (start.games, &start.teacher) {
             (0, None) => format!("Training {game} from nothing in {folder}, with {net}."),
@@ -109,8 +112,10 @@ impl<'a> Progress<'a> {
         if let Some(address) = &self.options.nats {
             self.print(&format!("Workers can join with: vibria worker --nats URL --run {}", address.run));
         }
-        (self.start, self.best) = (Some(start.clone()), start.best);
-        (self.started, self.last_iteration_at) = (Instant::now(), Instant::now());
+        self.start = Some(start.clone());
+        self.best = start.best;
+        self.started = Instant::now();
+        self.last_iteration_at = Instant::now();
         self.next_update = self.started + if self.panel.is_hidden() { LINE_INTERVAL } else { Duration::ZERO };
     }
 
@@ -121,7 +126,8 @@ impl<'a> Progress<'a> {
     }
 
     fn update(&mut self, stage: Stage) {
-        let (elapsed, done) = (self.started.elapsed().as_secs_f64(), self.share_done());
+        let elapsed = self.started.elapsed().as_secs_f64();
+        let done = self.share_done();
         let left = if done > 0.0 { clock(elapsed / done - elapsed) } else { "?".into() };
         if self.panel.is_hidden() {
             self.next_update = Instant::now() + LINE_INTERVAL;
@@ -167,10 +173,11 @@ impl<'a> Progress<'a> {
             count => format!("{:.3}", recent().filter_map(loss).sum::<f64>() / count as f64),
         };
         let mut endings = BTreeMap::new();
-        recent()
-            .flat_map(|metrics| &metrics.endings)
-            .for_each(|(cause, count)| *endings.entry(cause).or_default() += count);
-        let (seconds, games) = (self.recent.iter().map(|entry| entry.0).sum::<f64>(), sum(|m| m.new_games));
+        for (cause, count) in recent().flat_map(|metrics| &metrics.endings) {
+            *endings.entry(cause).or_default() += count;
+        }
+        let seconds = self.recent.iter().map(|entry| entry.0).sum::<f64>();
+        let games = sum(|m| m.new_games);
         let checked = sum(|m| m.resignations_checked);
 
         let mut played = format!(
@@ -179,12 +186,22 @@ impl<'a> Progress<'a> {
             compact(games / seconds),
             sum(|m| m.plies) / games
         );
-        let (taught, refreshed) = (sum(|m| m.teacher_games), sum(|m| m.refreshed_games));
-        played.extend((taught > 0.0).then(|| format!(", {:.0}% by the teacher", 100.0 * taught / games)));
-        let (remote, dropped) = (sum(|m| m.remote_games), sum(|m| m.dropped_games.values().sum()));
-        played.extend((remote > 0.0).then(|| format!(", {:.0}% by workers", 100.0 * remote / games)));
-        played.extend((dropped > 0.0).then(|| format!(", {dropped} dropped")));
-        played.extend((refreshed > 0.0).then(|| format!(", {} reanalysed/s", compact(refreshed / seconds))));
+        let taught = sum(|m| m.teacher_games);
+        let refreshed = sum(|m| m.refreshed_games);
+        if taught > 0.0 {
+            played.push_str(&format!(", {:.0}% by the teacher", 100.0 * taught / games));
+        }
+        let remote = sum(|m| m.remote_games);
+        let dropped = sum(|m| m.dropped_games.values().sum());
+        if remote > 0.0 {
+            played.push_str(&format!(", {:.0}% by workers", 100.0 * remote / games));
+        }
+        if dropped > 0.0 {
+            played.push_str(&format!(", {dropped} dropped"));
+        }
+        if refreshed > 0.0 {
+            played.push_str(&format!(", {} reanalysed/s", compact(refreshed / seconds)));
+        }
         let losses = [mean(|m| m.value_loss), mean(|m| m.held_out_value_loss), mean(|m| m.policy_loss)];
         let lines = [
             Some(format!("losses: value {} (held out {}), policy {}", losses[0], losses[1], losses[2])),

@@ -66,7 +66,8 @@ impl RecordFile {
     fn write<G: Game>(&mut self, record: &Record<G>) -> io::Result<()> {
         let extension =
             self.path.extension().map(|extension| extension.to_ascii_lowercase()).unwrap_or_default();
-        let (output, position) = (&mut self.output, record.history.to_string());
+        let output = &mut self.output;
+        let position = record.history.to_string();
         match position.rsplitn(3, ' ').collect::<Vec<_>>()[..] {
             [number, clock, fields] if extension == "epd" && G::RECORD_STYLE == RecordStyle::StandardPgn => {
                 writeln!(output, "{fields} hmvc {clock}; fmvn {number};")?;
@@ -80,7 +81,8 @@ impl RecordFile {
 }
 
 fn ends_with_newline(path: &Path) -> io::Result<bool> {
-    let (mut file, mut last) = (File::open(path)?, [0]);
+    let mut file = File::open(path)?;
+    let mut last = [0];
     file.seek(SeekFrom::End(-1))?;
     file.read_exact(&mut last).map(|()| last == *b"\n")
 }

@@ -21,7 +21,8 @@ impl Heuristics for Connect4 {
     }
 
     fn hint_moves(&self, columns: &[u8], hints: &mut [i32]) {
-        let (own, theirs) = (self.discs(self.side_to_move()), self.winning_cells(!self.side_to_move()));
+        let own = self.discs(self.side_to_move());
+        let theirs = self.winning_cells(!self.side_to_move());
         for (&column, hint) in columns.iter().zip(hints) {
             let cell = self.landing_cell(column);
             let threats = (Self::completing_cells(own | cell) & self.empty_cells()).count_ones() as i32;

@@ -25,12 +25,15 @@ impl<G: Heuristics> Walk<'_, G> {
     pub fn deepen(&mut self, first_depth: u32) -> Report<G> {
         let root = self.shared.history.position();
         let mut moves = self.root_moves(root);
-        let (mut finished, mut steady_iterations) = (0, 0);
+        let mut finished = 0;
+        let mut steady_iterations = 0;
         self.keys.push(root.key());
         for depth in
             (first_depth..=self.terms.last_depth()).take(if moves.is_empty() { 0 } else { usize::MAX })
         {
-            let (settled, earlier, lines) = (moves.clone(), moves[0], self.terms.lines.clamp(1, moves.len()));
+            let settled = moves.clone();
+            let earlier = moves[0];
+            let lines = self.terms.lines.clamp(1, moves.len());
             self.root_depth = depth as i32;
             for line in 0..lines {
                 self.find_best(root, &mut moves[line..]);
@@ -62,9 +65,12 @@ impl<G: Heuristics> Walk<'_, G> {
         let first = self.look_up(root, 0).map_or(MoveTag::NONE, |entry| entry.best);
         self.steps[0].standing = (!root.is_threatened()).then(|| self.worker.evaluator.evaluate(root));
         self.worker.ordering.forget_killers();
-        let (mut picker, mut moves) = (Picker::of_all(self, root, first, 0), Vec::new());
+        let mut picker = Picker::of_all(self, root, first, 0);
+        let mut moves = Vec::new();
         while let Some(ranked) = picker.next(self, root) {
-            moves.extend(self.terms.allows(ranked.game_move).then_some(RootMove { ranked, points: None }));
+            if self.terms.allows(ranked.game_move) {
+                moves.push(RootMove { ranked, points: None });
+            }
         }
         // A search cut short sees only its first moves, which should not always be the same piece's.
         for equals in moves.chunk_by_mut(|a, b| a.ranked.rank == b.ranked.rank) {
@@ -87,7 +93,8 @@ impl<G: Heuristics> Walk<'_, G> {
     /// Widens the window on the side where the score fell outside, until it does not.
     fn aspire(&mut self, root: &G, moves: &mut [RootMove<G::Move>], guess: i32) {
         let mut margin = logits::<G>(0.15);
-        let (mut alpha, mut beta) = (guess - margin, guess + margin);
+        let mut alpha = guess - margin;
+        let mut beta = guess + margin;
         while !self.is_stopped {
             let points = self.search_root(root, moves, alpha.max(-WIN), beta.min(WIN));
             margin = if points.abs() > DECISIVE { WIN } else { (2 * margin).min(WIN) };
@@ -101,7 +108,8 @@ impl<G: Heuristics> Walk<'_, G> {
 
     /// MTD(f): closes in on the score from both sides with null windows.
     fn converge(&mut self, root: &G, moves: &mut [RootMove<G::Move>], mut guess: i32) {
-        let (mut lower, mut upper) = (-WIN, WIN);
+        let mut lower = -WIN;
+        let mut upper = WIN;
         while lower < upper && !self.is_stopped {
             let beta = guess.max(lower + 1);
             guess = self.search_root(root, moves, beta - 1, beta);
@@ -121,7 +129,8 @@ impl<G: Heuristics> Walk<'_, G> {
             }
             best = best.max(points);
             if points > node.alpha {
-                (node.alpha, moves[index].points) = (points, Some(points));
+                node.alpha = points;
+                moves[index].points = Some(points);
                 moves[..=index].rotate_right(1);
             }
             if points >= beta {
@@ -152,7 +161,9 @@ impl<G: Heuristics> Walk<'_, G> {
 
     /// A root move, continued by the table's moves.
     fn continuation(&self, root: &G, first: G::Move, depth: u32) -> Vec<G::Move> {
-        let (mut line, mut position, mut seen) = (vec![first], root.after(first), vec![root.key()]);
+        let mut line = vec![first];
+        let mut position = root.after(first);
+        let mut seen = vec![root.key()];
         while line.len() < depth as usize && position.ending().is_none() && !seen.contains(&position.key()) {
             let Some(entry) = self.look_up(&position, 0) else { break };
             let is_stored = |&legal: &G::Move| MoveTag::of(G::move_code(legal)) == entry.best;

@@ -21,7 +21,6 @@ use crate::{Evaluator, HandMade, Heuristics, Report, Techniques, Terms};
 
 /// How a [`Searcher`] is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct SearchSettings {
     /// What is switched on.
     pub techniques: Techniques,
@@ -88,7 +87,9 @@ impl<G: Heuristics> Searcher<G> {
     /// Forgets everything, as before a new game.
     pub fn clear(&mut self) {
         self.table.clear();
-        self.helpers.iter_mut().chain([&mut self.main]).for_each(|worker| worker.ordering.clear());
+        for worker in self.helpers.iter_mut().chain([&mut self.main]) {
+            worker.ordering.clear();
+        }
     }
 
     /// Searches the position reached, deeper and deeper, until the terms end it.

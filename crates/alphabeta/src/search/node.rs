@@ -40,7 +40,8 @@ impl<G: Heuristics> Walk<'_, G> {
             return self.quiesce(position, node);
         }
         if self.uses(Technique::MateDistance) {
-            let (worst, best) = (node.ply as i32 - WIN, WIN - node.ply as i32 - 1);
+            let worst = node.ply as i32 - WIN;
+            let best = WIN - node.ply as i32 - 1;
             if best <= node.alpha || worst >= node.beta {
                 return node.alpha.clamp(worst, best);
             }
@@ -62,7 +63,10 @@ impl<G: Heuristics> Walk<'_, G> {
 
     fn search_moves(&mut self, position: &G, asked: Node, first: MoveTag, standing: Option<i32>) -> i32 {
         let mut picker = Picker::of_all(self, position, first, asked.ply);
-        let (mut node, mut best, mut best_move, mut searched) = (asked, -WIN, None, 0);
+        let mut node = asked;
+        let mut best = -WIN;
+        let mut best_move = None;
+        let mut searched = 0;
         while let Some(candidate) = picker.next(self, position) {
             if best > -DECISIVE
                 && self.is_hopeless(position, node, standing, candidate, searched, &mut picker)
@@ -70,9 +74,11 @@ impl<G: Heuristics> Walk<'_, G> {
                 continue;
             }
             let points = self.search_move(position, node, candidate, searched);
-            (searched, best) = (searched + 1, best.max(points));
+            searched += 1;
+            best = best.max(points);
             if points > node.alpha {
-                (node.alpha, best_move) = (points, Some(candidate));
+                node.alpha = points;
+                best_move = Some(candidate);
             }
             if self.is_stopped || points >= node.beta {
                 break;
@@ -129,15 +135,18 @@ impl<G: Heuristics> Walk<'_, G> {
             if self.is_exact { entry.depth == node.depth } else { entry.depth >= node.depth };
         // The main line is searched afresh, so that it sees repetitions.
         let is_off_the_main_line = node.is_scout() || !self.uses(Technique::Scouting);
-        (is_deep_enough && is_off_the_main_line).then_some(entry.points)
+        if is_deep_enough && is_off_the_main_line { Some(entry.points) } else { None }
     }
 
     /// Notes the evaluation of an unthreatened position, and gives it as any stored score corrects it.
     #[inline]
     pub(super) fn judge(&mut self, position: &G, node: Node, entry: Option<Entry>) -> Option<i32> {
         let stored = entry.map(|entry| entry.standing).filter(|&standing| standing != UNJUDGED);
-        let standing =
-            (!node.is_threatened).then(|| stored.unwrap_or_else(|| self.worker.evaluator.evaluate(position)));
+        let standing = if !node.is_threatened {
+            Some(stored.unwrap_or_else(|| self.worker.evaluator.evaluate(position)))
+        } else {
+            None
+        };
         self.steps[node.ply].standing = standing;
         let standing = standing?;
         let correction =

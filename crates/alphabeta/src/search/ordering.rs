@@ -87,7 +87,9 @@ impl<G: Heuristics> Walk<'_, G> {
         if refutation.gain != 0 {
             return;
         }
-        let (techniques, last, tag) = (self.techniques, self.last_move(node.ply), refutation.tag);
+        let techniques = self.techniques;
+        let last = self.last_move(node.ply);
+        let tag = refutation.tag;
         let ordering = &mut self.worker.ordering;
         let killers = &mut ordering.killers[node.ply];
         if points > DECISIVE && techniques.has(Technique::MateKillers) {
@@ -99,7 +101,8 @@ impl<G: Heuristics> Walk<'_, G> {
             ordering.counter_moves[slot(last)] = tag;
         }
         if techniques.has(Technique::History) {
-            let (mover, bonus) = (position.side_to_move(), (300 * node.depth - 150).min(2400));
+            let mover = position.side_to_move();
+            let bonus = (300 * node.depth - 150).min(2400);
             ordering.adjust_history(mover, tag, bonus);
             for failed in given.iter().filter(|failed| failed.tag != tag) {
                 ordering.adjust_history(mover, failed.tag, -bonus);

@@ -176,12 +176,11 @@ impl<M: Copy> Picker<M> {
         let unranked = &mut self.lists.unranked;
         let place = unranked.iter().position(|&legal| MoveTag::of(G::move_code(legal)) == self.first)?;
         let gain = position.gain(unranked[place]);
-        (gain > 0 || self.gives_quiet_moves).then(|| Ranked {
-            game_move: unranked.swap_remove(place),
-            tag: self.first,
-            gain,
-            rank: TABLE_MOVE,
-        })
+        if gain > 0 || self.gives_quiet_moves {
+            Some(Ranked { game_move: unranked.swap_remove(place), tag: self.first, gain, rank: TABLE_MOVE })
+        } else {
+            None
+        }
     }
 
     fn rank_captures<G: Heuristics<Move = M>>(&mut self, position: &G) {

@@ -43,7 +43,8 @@ impl<G: Heuristics> Walk<'_, G> {
             Some(_) => Picker::of_captures(self, position, first, node.ply),
             None => Picker::of_all(self, position, first, node.ply),
         };
-        let (mut best, mut best_move) = (standing.unwrap_or(-WIN), MoveTag::NONE);
+        let mut best = standing.unwrap_or(-WIN);
+        let mut best_move = MoveTag::NONE;
         node.alpha = node.alpha.max(best);
         self.keys.push(position.key());
         while let Some(candidate) = picker.next(self, position) {
@@ -56,7 +57,8 @@ impl<G: Heuristics> Walk<'_, G> {
             let points = -self.search(&child, node.child(0, child.is_threatened()));
             best = best.max(points);
             if points > node.alpha {
-                (node.alpha, best_move) = (points, candidate.tag);
+                node.alpha = points;
+                best_move = candidate.tag;
             }
             if self.is_stopped || points >= node.beta {
                 break;
@@ -73,6 +75,6 @@ impl<G: Heuristics> Walk<'_, G> {
     /// The most that a capture could bring, if that does not reach `alpha`.
     fn too_little(&self, standing: Option<i32>, capture: Ranked<G::Move>, alpha: i32) -> Option<i32> {
         let most = standing? + capture.gain + logits::<G>(1.0);
-        (self.uses(Technique::Delta) && most <= alpha).then_some(most)
+        if self.uses(Technique::Delta) && most <= alpha { Some(most) } else { None }
     }
 }

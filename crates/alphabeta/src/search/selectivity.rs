@@ -20,12 +20,12 @@ pub(super) struct Trust {
     /// How often the margin for a cut-off with no move is halved.
     margin_halvings: u32,
     /// The plies by which even an early move is reduced.
-    least_lateness: f32,
+    min_lateness: f32,
 }
 
 impl Trust {
-    pub const HAND_MADE: Self = Self { margin_halvings: 0, least_lateness: 0.75 };
-    pub const LEARNED: Self = Self { margin_halvings: 1, least_lateness: 1.6 };
+    pub const HAND_MADE: Self = Self { margin_halvings: 0, min_lateness: 0.75 };
+    pub const LEARNED: Self = Self { margin_halvings: 1, min_lateness: 1.6 };
 }
 
 /// Margins are shares of the lead that multiplies the odds of winning by e, so they suit any game's scale.
@@ -67,11 +67,12 @@ impl<G: Heuristics> Walk<'_, G> {
             && (node.depth < SHALLOWEST_VERIFIED_PASS
                 || self.holds_without_passing(position, Node { depth, ..scout }));
         // A mate after a pass is no mate.
-        holds.then_some(if points > DECISIVE { node.beta } else { points })
+        if holds { Some(if points > DECISIVE { node.beta } else { points }) } else { None }
     }
 
     fn holds_without_passing(&mut self, position: &G, node: Node) -> bool {
-        let (own_key, before) = (self.keys.pop(), self.first_passing_ply);
+        let own_key = self.keys.pop();
+        let before = self.first_passing_ply;
         self.first_passing_ply = node.ply + node.depth.max(1) as usize;
         let points = self.search(position, node);
         self.first_passing_ply = before;
@@ -128,7 +129,7 @@ impl<G: Heuristics> Walk<'_, G> {
         {
             return 0;
         }
-        let lateness = self.trust.least_lateness + ln(node.depth as usize) * ln(searched + 1) / 2.25;
+        let lateness = self.trust.min_lateness + ln(node.depth as usize) * ln(searched + 1) / 2.25;
         let excuses = i32::from(!node.is_scout()) + i32::from(threatens) + i32::from(self.is_improving(node));
         (lateness as i32 + 1 - excuses - (candidate.rank / RANK_PER_PLY).clamp(-2, 2)).max(0)
     }

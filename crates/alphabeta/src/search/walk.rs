@@ -127,7 +127,7 @@ impl<'a, G: Heuristics> Walk<'a, G> {
         if let Some(outcome) = self.shared.oracle.and_then(|oracle| oracle.sure_outcome(position)) {
             return Some(score::of_ending::<G>(outcome.value, ply + (outcome.plies as usize).min(MAX_PLY)));
         }
-        (ply >= MAX_PLY - 1).then(|| self.worker.evaluator.evaluate(position))
+        if ply >= MAX_PLY - 1 { Some(self.worker.evaluator.evaluate(position)) } else { None }
     }
 
     fn poll(&mut self) {

@@ -22,7 +22,9 @@ pub(crate) fn outside_contender<G: Game>(
     engine: &OutsideEngine,
 ) -> Result<Contender<G>, PlayerError> {
     let mut engine = engine.clone();
-    engine.options.extend((spec.threads > 1).then(|| ("Threads".into(), spec.threads.to_string())));
+    if spec.threads > 1 {
+        engine.options.push(("Threads".into(), spec.threads.to_string()));
+    }
     engine.options.extend(spec.table_megabytes.map(|megabytes| ("Hash".into(), megabytes.to_string())));
     Connection::open(&engine)
         .map_err(|fault| PlayerError::Invalid(format!("{spec} cannot play: {}", fault.reason)))?;
@@ -48,7 +50,8 @@ impl<G: Game> Player<G> for Outsider {
         let connection = self.connection.as_mut().map_err(|fault| fault.clone());
         connection.and_then(|connection| connection.think(history, &turn)).unwrap_or_else(|fault| {
             let mut thought = Thought::of_move(None);
-            (thought.forfeit, self.connection) = (Some(fault.clone()), Err(fault));
+            thought.forfeit = Some(fault.clone());
+            self.connection = Err(fault);
             thought
         })
     }
@@ -97,7 +100,8 @@ impl Connection {
     }
 
     fn think<G: Game>(&mut self, history: &History<G>, turn: &Turn<'_, G>) -> Result<Thought<G>, Forfeit> {
-        let (position, mut thought) = (history.position(), Thought::of_move(None));
+        let position = history.position();
+        let mut thought = Thought::of_move(None);
         if position.legal_moves().is_empty() {
             return Ok(thought);
         }
@@ -133,7 +137,8 @@ impl Connection {
         should_stop: &dyn Fn() -> bool,
         mut on_line: impl FnMut(&[&str]),
     ) -> Result<String, Forfeit> {
-        let (started, mut has_said_stop) = (Instant::now(), false);
+        let started = Instant::now();
+        let mut has_said_stop = false;
         self.process.send(command);
         while started.elapsed() < allowed {
             let died = |status| {
@@ -148,7 +153,8 @@ impl Connection {
             }
             if !has_said_stop && should_stop() {
                 self.process.send("stop");
-                (has_said_stop, allowed) = (true, allowed.min(started.elapsed() + OVERRUN));
+                has_said_stop = true;
+                allowed = allowed.min(started.elapsed() + OVERRUN);
             }
         }
         Err(Forfeit::new(
@@ -166,7 +172,9 @@ fn position_command<G: Game>(history: &History<G>) -> String {
 }
 
 fn go_command<G: Game>(position: &G, turn: &Turn<'_, G>) -> String {
-    let (limits, mover, mut text) = (turn.limits, position.side_to_move(), String::new());
+    let limits = turn.limits;
+    let mover = position.side_to_move();
+    let mut text = String::new();
     let mut add =
         |name: &str, number: Option<u128>| text.extend(number.map(|number| format!(" {name} {number}")));
     add("depth", limits.depth.map(u128::from));

@@ -38,8 +38,8 @@ impl<G: Game> Go<G> {
             position?.parse_move(text).inspect_err(|error| complain(&format!("searchmoves: {error}"))).ok()
         };
         let only = listed.take_while(|word| !KEYWORDS.contains(word)).filter_map(read).collect();
-        let (is_infinite, mover) =
-            (words.contains(&"infinite"), position.map_or(Side::White, G::side_to_move));
+        let is_infinite = words.contains(&"infinite");
+        let mover = position.map_or(Side::White, G::side_to_move);
         let limits = if is_infinite { Limits::default() } else { limits(words, mover, own, complain) };
         Self { limits, only, is_infinite, ponders: words.contains(&"ponder") }
     }

@@ -10,7 +10,9 @@ use super::options::Options;
 
 /// The `info` lines for a search so far, one for each of its best moves.
 pub(super) fn lines<G: Heuristics>(thought: &Thought<G>, elapsed: Duration, options: Options) -> String {
-    let (depth, nodes, time) = (thought.depth, thought.nodes, elapsed.as_millis());
+    let depth = thought.depth;
+    let nodes = thought.nodes;
+    let time = elapsed.as_millis();
     let speed = nodes as f64 / elapsed.as_secs_f64().max(1e-6);
     let line = |(place, (moves, assessment)): (usize, (&[G::Move], Option<Assessment>))| {
         let number = if options.lines > 1 { format!(" multipv {}", place + 1) } else { String::new() };

@@ -36,8 +36,8 @@ impl Options {
             format!("{name} type string default {}", path.as_deref().unwrap_or(EMPTY))
         };
         let options = [
-            spin("Hash", spec.table_megabytes.unwrap_or(16), 1..=PlayerSpec::MOST_TABLE_MEGABYTES),
-            spin("Threads", spec.threads, 1..=PlayerSpec::MOST_THREADS),
+            spin("Hash", spec.table_megabytes.unwrap_or(16), 1..=PlayerSpec::MAX_TABLE_MEGABYTES),
+            spin("Threads", spec.threads, 1..=PlayerSpec::MAX_THREADS),
             spin("MultiPV", 1, LINES),
             spin("Move Overhead", MOVE_OVERHEAD.as_millis() as usize, OVERHEAD_MILLISECONDS),
             "Ponder type check default false".into(),
@@ -61,7 +61,7 @@ impl Options {
         let check = || {
             value.to_lowercase().parse().map_err(|_| format!("{name} is '{value}' and must be true or false"))
         };
-        let path = (!["", EMPTY].contains(&value)).then(|| value.into());
+        let path = if !["", EMPTY].contains(&value) { Some(value.into()) } else { None };
         match name.to_lowercase().replace(' ', "").as_str() {
             "multipv" => self.lines = number(LINES)?,
             "moveoverhead" => self.overhead = Duration::from_millis(number(OVERHEAD_MILLISECONDS)? as u64),

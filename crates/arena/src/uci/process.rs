@@ -10,7 +10,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 /// A longer line is read as several.
-const LONGEST_LINE: u64 = 1 << 16;
+const MAX_LINE_BYTES: u64 = 1 << 16;
 /// The time that an engine has to obey `quit`.
 const FAREWELL: Duration = Duration::from_millis(100);
 
@@ -34,10 +34,11 @@ impl Process {
         thread::spawn(move || to_write.into_iter().try_for_each(|text| input.write_all(text.as_bytes())));
         let (to_read, answers) = crossbeam_channel::bounded(256);
         thread::spawn(move || {
-            let (mut output, mut line) = (BufReader::new(output), Vec::new());
+            let mut output = BufReader::new(output);
+            let mut line = Vec::new();
             while output
                 .by_ref()
-                .take(LONGEST_LINE)
+                .take(MAX_LINE_BYTES)
                 .read_until(b'\n', &mut line)
                 .is_ok_and(|length| length > 0)
                 && to_read.send(String::from_utf8_lossy(&line).into()).is_ok()

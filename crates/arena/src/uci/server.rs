@@ -20,7 +20,7 @@ use crate::load_contender;
 
 /// How long a search with a limit may go on after the input has closed, so that commands can be piped in.
 const GRACE: Duration = Duration::from_secs(2);
-const LONGEST_LINE: usize = 1 << 20;
+const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// Plays as `spec` and answers the commands of `input`, until that ends or says `quit`.
 pub fn serve_uci<G: Playable>(
@@ -48,7 +48,7 @@ pub fn serve_uci<G: Playable>(
         };
         while let Some(line) = next_line(&mut input)? {
             let received = Instant::now();
-            if line.len() > LONGEST_LINE {
+            if line.len() > MAX_LINE_BYTES {
                 // It may have been a position, and no search must answer for the one before.
                 let _ = session.reader.read(&[]);
                 engine.complain("the line is longer than the limit of 1 MB");
@@ -88,8 +88,8 @@ fn seed(spec: &PlayerSpec, game: u64) -> u64 {
 /// The next line, cut short just beyond the limit. None at the end of the input.
 fn next_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut line = Vec::new();
-    input.take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)?;
-    if line.len() > LONGEST_LINE && !line.ends_with(b"\n") {
+    input.take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
+    if line.len() > MAX_LINE_BYTES && !line.ends_with(b"\n") {
         input.skip_until(b'\n')?;
     }
     Ok(Some(line).filter(|line| !line.is_empty()))
@@ -152,15 +152,20 @@ impl<G: Playable, W: Write> Engine<G, W> {
     }
 
     fn search(&self, history: &History<G>, go: &Go<G>, options: Options, signals: &Signals) -> Vec<G::Move> {
-        let (started, should_stop) = (Instant::now(), || signals.should_stop());
+        let started = Instant::now();
+        let should_stop = || signals.should_stop();
         let report = |thought: &Thought<G>| self.say(&info::lines(thought, started.elapsed(), options));
         let mut turn = Turn::new(go.limits);
-        (turn.lines, turn.only) = (options.lines, &go.only);
-        (turn.should_stop, turn.on_progress) = (&should_stop, &report);
+        turn.lines = options.lines;
+        turn.only = &go.only;
+        turn.should_stop = &should_stop;
+        turn.on_progress = &report;
         let elapsed = || signals.own_time_began.get().map(Instant::elapsed);
         let thought = think_timed(lock(&self.player).as_mut(), history, turn, options.overhead, &elapsed);
         report(&thought);
-        thought.forfeit.iter().for_each(|forfeit| self.complain(&forfeit.reason));
+        for forfeit in thought.forfeit.iter() {
+            self.complain(&forfeit.reason);
+        }
         thought.line
     }
 }
@@ -188,7 +193,10 @@ impl<G: Playable, W: Write + Send> Session<'_, '_, G, W> {
         } else if spec != self.spec {
             self.finish_search();
             match (self.load)(&spec) {
-                Ok(player) => (*lock(&self.engine.player), self.spec) = (player, spec),
+                Ok(player) => {
+                    *lock(&self.engine.player) = player;
+                    self.spec = spec;
+                }
                 Err(error) => self.engine.complain(&error.to_string()),
             }
         }
@@ -202,7 +210,9 @@ impl<G: Playable, W: Write + Send> Session<'_, '_, G, W> {
 
     fn start_search(&mut self, words: &[&str], received: Instant) {
         let started = if self.finish_search() { Instant::now() } else { received };
-        let (engine, options, history) = (self.engine, self.options, self.reader.history().cloned());
+        let engine = self.engine;
+        let options = self.options;
+        let history = self.reader.history().cloned();
         let go = Go::parse(words, history.as_ref().map(History::position), self.spec.limits, |error| {
             engine.complain(error)
         });

@@ -73,7 +73,7 @@ impl Control {
     }
 
     #[inline(always)]
-    fn least_attacker(&self, square: u8) -> usize {
+    fn min_attacker(&self, square: u8) -> usize {
         (MAYBE_KIND - self.up_to_kind.iter().map(|set| (set >> square & 1) as usize).sum::<usize>())
             % MAYBE_KIND
     }
@@ -108,13 +108,15 @@ fn encode_position(position: &Chess, features: &mut Vec<u16>) -> BySide<Control>
         encode_reach(position, Side::Black, features),
     ]);
     for (owner, side) in [mover, !mover].into_iter().enumerate() {
-        let (own, enemy) = (&control[side], &control[!side]);
+        let own = &control[side];
+        let enemy = &control[!side];
         for kind in Kind::ALL {
             for square in squares(position.pieces(side, kind)) {
-                let (several, defenders) = (enemy.attackers(square) / 2, own.attackers(square).min(2));
+                let several = enemy.attackers(square) / 2;
+                let defenders = own.attackers(square).min(2);
                 features.extend([
                     PLACEMENT.feature([owner, kind as usize, seen_by(square, mover)]),
-                    SAFETY.feature([owner, kind as usize, enemy.least_attacker(square), several, defenders]),
+                    SAFETY.feature([owner, kind as usize, enemy.min_attacker(square), several, defenders]),
                 ]);
             }
         }
@@ -128,7 +130,8 @@ fn encode_position(position: &Chess, features: &mut Vec<u16>) -> BySide<Control>
 
 #[inline(always)]
 fn encode_reach(position: &Chess, side: Side, features: &mut Vec<u16>) -> Control {
-    let (owner, mut control) = (usize::from(side != position.side_to_move()), Control::default());
+    let owner = usize::from(side != position.side_to_move());
+    let mut control = Control::default();
     for kind in Kind::ALL {
         for square in squares(position.pieces(side, kind)) {
             let attacks = position.attacks(side, kind, square);
@@ -167,15 +170,17 @@ fn is_opposed(position: &Chess, side: Side, pawn: u8) -> bool {
 #[multiversion(targets("x86_64+avx2+popcnt+lzcnt+bmi1+bmi2"))]
 fn encode_moves(position: &Chess, control: &BySide<Control>, moves: &[Move], features: &mut Vec<u16>) {
     let mover = position.side_to_move();
-    let (own, enemy, enemy_king) = (&control[mover], &control[!mover], position.king(!mover));
+    let own = &control[mover];
+    let enemy = &control[!mover];
+    let enemy_king = position.king(!mover);
     let check_with_room = 1 + free_neighbours(position, control, !mover);
     for same_piece in moves.chunk_by(|a, b| a.origin == b.origin) {
         let from = same_piece[0].origin;
         let Some(piece) = position.kind_at(from) else { continue };
-        let (covered, checking) =
-            (position.attacks(mover, piece, from), position.attacks(!mover, piece, enemy_king));
+        let covered = position.attacks(mover, piece, from);
+        let checking = position.attacks(!mover, piece, enemy_king);
         let kind = piece as usize;
-        let escape = ESCAPE.feature([kind, enemy.least_attacker(from), own.attackers(from).min(2)]);
+        let escape = ESCAPE.feature([kind, enemy.min_attacker(from), own.attackers(from).min(2)]);
         for &candidate in same_piece {
             let to = candidate.destination;
             let victim = position.victim(candidate).map_or(0, |victim| 1 + victim as usize);
@@ -190,7 +195,7 @@ fn encode_moves(position: &Chess, control: &BySide<Control>, moves: &[Move], fea
                 ORIGIN.feature([kind, seen_by(from, mover)]),
                 escape,
                 DESTINATION.feature([kind, seen_by(to, mover)]),
-                EXCHANGE.feature([kind, victim, enemy.least_attacker(to), defenders]),
+                EXCHANGE.feature([kind, victim, enemy.min_attacker(to), defenders]),
                 AIM.feature([kind, offset(to, enemy_king)]),
                 detail,
             ]);

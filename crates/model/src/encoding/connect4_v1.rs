@@ -35,7 +35,7 @@ impl Encode for Connect4 {
 
 fn cells(mut set: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let cell = (set != 0).then(|| set.trailing_zeros() as usize);
+        let cell = if set != 0 { Some(set.trailing_zeros() as usize) } else { None };
         set &= set.wrapping_sub(1);
         cell
     })
@@ -43,7 +43,8 @@ fn cells(mut set: u64) -> impl Iterator<Item = usize> {
 
 #[multiversion(targets("x86_64+popcnt+bmi1+bmi2"))]
 fn encode_position(position: &Connect4, features: &mut Vec<u16>) {
-    let (mover, empty) = (position.side_to_move(), position.empty_cells());
+    let mover = position.side_to_move();
+    let empty = position.empty_cells();
     features.push(DISC_COUNT.feature([42 - empty.count_ones() as usize]));
     for column in 0..7 {
         features.push(HEIGHT.feature([
@@ -78,7 +79,8 @@ fn encode_moves(position: &Connect4, moves: &[u8], features: &mut Vec<u16>) {
     let winning = [mover, !mover].map(|side| position.winning_cells(side));
     let wins_for = |cell: u64| usize::from(winning[0] & cell != 0) + 2 * usize::from(winning[1] & cell != 0);
     for &column in moves {
-        let (cell, after) = (position.landing_cell(column), position.after(column));
+        let cell = position.landing_cell(column);
+        let after = position.after(column);
         features.push(LANDING.feature([mover as usize, cell.trailing_zeros() as usize]));
         features.push(COLUMN_ABOVE.feature([cell, cell << 1, cell << 2].map(wins_for)));
         for (owner, side) in [mover, !mover].into_iter().enumerate() {

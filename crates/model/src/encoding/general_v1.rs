@@ -15,7 +15,8 @@ pub(super) fn encode<G: Game>(
     position_features: &mut Vec<u16>,
     move_features: &mut Vec<u16>,
 ) {
-    let (diagram, mover) = (position.diagram(), position.side_to_move());
+    let diagram = position.diagram();
+    let mover = position.side_to_move();
     // Boards need not look alike from both seats, so the mover is part of every fact.
     let hash = |facts: &[u64], size: usize| {
         (facts.iter().fold(mix(mover as u64 + 1), |hash, &fact| mix(hash ^ fact)) % size as u64) as u16

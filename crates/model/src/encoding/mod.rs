@@ -81,7 +81,8 @@ impl<const N: usize> Family<N> {
     }
 
     const fn end(self) -> usize {
-        let (mut count, mut fact) = (1, 0);
+        let mut count = 1;
+        let mut fact = 0;
         while fact < N {
             count *= self.sizes[fact];
             fact += 1;

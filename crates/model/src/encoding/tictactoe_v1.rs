@@ -17,7 +17,8 @@ impl Encode for TicTacToe {
     const INPUT: InputShape = InputShape::new(LINE.end(), NO_LINE.end(), 5);
 
     fn encode(&self, moves: &[u8], position_features: &mut Vec<u16>, move_features: &mut Vec<u16>) {
-        let (own, theirs) = (self.marks(self.side_to_move()), self.marks(!self.side_to_move()));
+        let own = self.marks(self.side_to_move());
+        let theirs = self.marks(!self.side_to_move());
         for (index, line) in Self::LINES.into_iter().enumerate() {
             let states = (0..9)
                 .filter(|cell| line >> cell & 1 == 1)

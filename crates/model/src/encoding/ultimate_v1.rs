@@ -90,7 +90,8 @@ impl Survey {
         features.push(TALLY.feature(self.sides.map(|side| position.won(side).count_ones() as usize)));
         let access = 1 + usize::from(position.playable().count_ones() > 1);
         for board in 0..9 {
-            let ([own, theirs], [own_stake, their_stake]) = (self.lacks[board], self.stakes[board]);
+            let [own, theirs] = self.lacks[board];
+            let [own_stake, their_stake] = self.stakes[board];
             features.push(BOARD.feature([board, own, theirs]));
             if position.closed() >> board & 1 == 0 {
                 let access = access * usize::from(position.playable() >> board & 1);
@@ -104,8 +105,10 @@ impl Survey {
             }
         }
         for line in TicTacToe::LINES {
-            let (first, last) = (line.trailing_zeros() as usize, line.ilog2() as usize);
-            let (middle, ends) = ((first + last) / 2, [self.state(first), self.state(last)]);
+            let first = line.trailing_zeros() as usize;
+            let last = line.ilog2() as usize;
+            let middle = (first + last) / 2;
+            let ends = [self.state(first), self.state(last)];
             let kind = PLACES[middle] + PLACES[first] - 1;
             features.push(LINE.feature([
                 kind,
@@ -117,11 +120,12 @@ impl Survey {
     }
 
     fn encode_move(&self, position: &Ultimate, candidate: u8) -> [u16; 4] {
-        let (board, target) = (usize::from(candidate / 9), usize::from(candidate % 9));
-        let (own, theirs) =
-            (position.marks(self.sides[0], board) | 1 << target, position.marks(self.sides[1], board));
-        let (before, after) =
-            (self.lacks[board], [Ultimate::lacking(own, theirs), Ultimate::lacking(theirs, own)]);
+        let board = usize::from(candidate / 9);
+        let target = usize::from(candidate % 9);
+        let own = position.marks(self.sides[0], board) | 1 << target;
+        let theirs = position.marks(self.sides[1], board);
+        let before = self.lacks[board];
+        let after = [Ultimate::lacking(own, theirs), Ultimate::lacking(theirs, own)];
         let closed = position.closed() | u16::from(after[0] == 0 || own | theirs == 0o777) << board;
         let lacks = |other: usize| if other == board { after } else { self.lacks[other] };
         let reply = if closed >> target & 1 == 0 {
@@ -152,7 +156,7 @@ impl Survey {
 /// The members of a set of nine.
 fn boards_of(mut set: u16) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let first = (set != 0).then(|| set.trailing_zeros() as usize);
+        let first = if set != 0 { Some(set.trailing_zeros() as usize) } else { None };
         set &= set.wrapping_sub(1);
         first
     })

@@ -29,19 +29,25 @@ impl Planes for Chess {
     fn mark_planes(&self, moves: &[Move], cells: &mut [u64]) {
         let mover = self.side_to_move();
         let mut mark = |set: u64, plane: usize| {
-            squares(set).for_each(|square| cells[usize::from(place(self, square))] |= 1 << plane)
+            for square in squares(set) {
+                cells[usize::from(place(self, square))] |= 1 << plane;
+            }
         };
         let steps_reached = CLOCK_STEPS.iter().filter(|&&step| self.halfmove_clock() >= step).count();
         let mut everywhere = 1 << BOARD | ((1 << steps_reached) - 1) << CLOCK;
         for (owner, side) in [mover, !mover].into_iter().enumerate() {
             let [short, long] = self.castling_rights(side).map(u64::from);
             everywhere |= (short | long << 1) << (MAY_CASTLE + 2 * owner);
-            let (mut once, mut twice) = (0, 0);
+            let mut once = 0;
+            let mut twice = 0;
             for kind in Kind::ALL {
-                let (plane, mut by_kind) = (PIECES + 4 * kind as usize + 2 * owner, 0);
+                let plane = PIECES + 4 * kind as usize + 2 * owner;
+                let mut by_kind = 0;
                 for attacks in squares(self.pieces(side, kind)).map(|square| self.attacks(side, kind, square))
                 {
-                    (twice, once, by_kind) = (twice | once & attacks, once | attacks, by_kind | attacks);
+                    twice |= once & attacks;
+                    once |= attacks;
+                    by_kind |= attacks;
                 }
                 mark(self.pieces(side, kind), plane);
                 mark(by_kind, plane + 1);
@@ -50,7 +56,9 @@ impl Planes for Chess {
         }
         mark(moves.iter().fold(0, |set, legal| set | 1 << legal.origin), MOVE_ORIGIN);
         mark(moves.iter().fold(0, |set, legal| set | 1 << legal.destination), MOVE_DESTINATION);
-        cells.iter_mut().for_each(|bits| *bits |= everywhere);
+        for bits in cells.iter_mut() {
+            *bits |= everywhere;
+        }
     }
 
     /// The kinds are each piece with each victim or none, then promotions by their new piece.

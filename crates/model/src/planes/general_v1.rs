@@ -26,7 +26,8 @@ pub(super) fn mark_planes<G: Game>(position: &G, grid: Grid, cells: &mut [u64]) 
 
 /// The first cells that the mover leaves and takes, and a kind that follows from the move's code.
 pub(super) fn address<G: Game>(position: &G, legal_move: G::Move, grid: Grid) -> MoveAddress {
-    let (before, after) = (position.diagram().cells, position.after(legal_move).diagram().cells);
+    let before = position.diagram().cells;
+    let after = position.after(legal_move).diagram().cells;
     let first_owned = |own: &[DiagramCell], other: &[DiagramCell]| {
         let is_movers =
             |cell: &DiagramCell| cell.piece.is_some_and(|piece| piece.0 == position.side_to_move());

@@ -44,17 +44,25 @@ impl<V: Variant> Planes for Position<V> {
 
         let mut mark = |cell: Cell, plane: usize| cells[usize::from(place::<V>(cell, mover))] |= 1 << plane;
         for (owner, side) in [mover, !mover].into_iter().enumerate() {
-            let (mut once, mut twice) = (CellSet::EMPTY, CellSet::EMPTY);
+            let mut once = CellSet::EMPTY;
+            let mut twice = CellSet::EMPTY;
             for (rank, &kind) in V::KINDS.iter().enumerate() {
-                let (plane, mut by_kind) = (PIECES + 4 * rank + 2 * owner, CellSet::EMPTY);
+                let plane = PIECES + 4 * rank + 2 * owner;
+                let mut by_kind = CellSet::EMPTY;
                 for cell in self.pieces(side, kind) {
                     mark(cell, plane);
                     let attacks = self.attacks(Piece { side, kind }, cell);
-                    (twice, once, by_kind) = (twice | once & attacks, once | attacks, by_kind | attacks);
+                    twice |= once & attacks;
+                    once |= attacks;
+                    by_kind |= attacks;
                 }
-                by_kind.into_iter().for_each(|cell| mark(cell, plane + 1));
+                for cell in by_kind {
+                    mark(cell, plane + 1);
+                }
             }
-            twice.into_iter().for_each(|cell| mark(cell, ATTACKED_TWICE + owner));
+            for cell in twice {
+                mark(cell, ATTACKED_TWICE + owner);
+            }
         }
         for legal in moves {
             mark(legal.origin(), MOVE_ORIGIN);
@@ -64,7 +72,9 @@ impl<V: Variant> Planes for Position<V> {
 
     /// The kinds are each rank with each victim or none, then promotions by their new rank, then castlings.
     fn address(&self, legal_move: Move) -> MoveAddress {
-        let (from, to, ranks) = (legal_move.origin(), legal_move.destination(), V::KINDS.len());
+        let from = legal_move.origin();
+        let to = legal_move.destination();
+        let ranks = V::KINDS.len();
         let rank = |kind: Option<Kind>| kind.map_or(ranks, |kind| const { rank_table::<V>() }[kind as usize]);
         let kind = match (legal_move.promotion(), legal_move.castling()) {
             (Some(promoted), _) => ranks * (ranks + 1) + rank(Some(promoted)),

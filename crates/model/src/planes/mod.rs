@@ -87,7 +87,8 @@ impl Grid {
 
     /// Whether a cell of the grid is part of the board.
     pub fn is_on_board(self, cell: usize) -> bool {
-        let (diagonal, radius) = (cell / self.columns + cell % self.columns, self.rows / 2);
+        let diagonal = cell / self.columns + cell % self.columns;
+        let radius = self.rows / 2;
         !self.is_hexagon || (radius..=3 * radius).contains(&diagonal)
     }
 

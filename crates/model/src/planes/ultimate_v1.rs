@@ -30,7 +30,8 @@ impl Planes for Ultimate {
                 .rfold(0, |bits, &bit| bits << 1 | u64::from(bit))
         });
         for place in 0..81 {
-            let (board, cell) = (usize::from(place / 9), usize::from(place % 9));
+            let board = usize::from(place / 9);
+            let cell = usize::from(place % 9);
             let marks = sides.map(|side| self.marks(side, board));
             let owner = marks.iter().position(|marks| marks >> cell & 1 == 1);
             let mut bits =

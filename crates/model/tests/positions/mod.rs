@@ -50,7 +50,8 @@ pub fn reflected_chess_pairs() -> Vec<(Chess, Chess)> {
 pub fn random_positions<G: Game>(games: u64) -> Vec<G> {
     let mut positions = Vec::new();
     for seed in 0..games {
-        let (mut history, mut random) = (History::<G>::default(), Xoshiro256PlusPlus::seed_from_u64(seed));
+        let mut history = History::<G>::default();
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         while history.ending().is_none() {
             positions.push(history.position().clone());
             // Sorted, so that the games do not change with the order of move generation.

@@ -40,7 +40,8 @@ impl ResnetEvaluator {
 impl BatchEvaluator for ResnetEvaluator {
     fn submit(&self, batch: &GridBatch) -> Result<Pending, EvaluationError> {
         set_threads(1);
-        let (device, positions) = (self.device, batch.len());
+        let device = self.device;
+        let positions = batch.len();
         let (board, tower) = {
             let original = self.original.lock().unwrap_or_else(PoisonError::into_inner);
             (original.0.share(), original.1.share())

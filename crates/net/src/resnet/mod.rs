@@ -35,7 +35,8 @@ impl Resnet {
     ) -> Result<Self, NetError> {
         let parameters = weights.tensors().iter().filter(|(name, _)| !ResnetWeights::is_statistic(name));
         let values: Vec<f32> = parameters.flat_map(|(_, tensor)| tensor.values()).copied().collect();
-        let (all, mut start) = (upload(&values, device), 0);
+        let all = upload(&values, device);
+        let mut start = 0;
         let named = weights.tensors().iter().map(|(name, tensor)| {
             if ResnetWeights::is_statistic(name) {
                 return (name.clone(), to_torch(tensor, device));

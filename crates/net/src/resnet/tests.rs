@@ -21,9 +21,11 @@ fn untrained<G: Encode>() -> Weights {
 
 /// After some steps, so that no batch norm is the identity and outputs are far from uniform.
 fn trained<G: Encode>(steps: u64, precision: Precision) -> Learner {
-    let (mut learner, batch) =
-        (learner(&untrained::<G>(), precision), batch(architecture(), &random_game::<G>()));
-    (1..=steps).for_each(|step| assert!(learner.train(&batch, step, 2.0).is_ok()));
+    let mut learner = learner(&untrained::<G>(), precision);
+    let batch = batch(architecture(), &random_game::<G>());
+    for step in 1..=steps {
+        assert!(learner.train(&batch, step, 2.0).is_ok());
+    }
     learner
 }
 
@@ -51,7 +53,8 @@ fn evaluate<G: Encode>(
 }
 
 fn check_folding<G: Encode>() {
-    let (learner, positions) = (trained::<G>(10, Precision::F32), random_game::<G>());
+    let learner = trained::<G>(10, Precision::F32);
+    let positions = random_game::<G>();
     let weights = learner.weights().unwrap();
     let expected = learner.outputs(&batch(architecture(), &positions)).unwrap();
     assert_eq!(learner.weights().as_ref(), Ok(&weights), "evaluating changed a statistic");
@@ -88,9 +91,10 @@ fn every_head_fits_a_batch_in_either_precision() {
 
 #[test]
 fn a_saved_learner_takes_the_same_next_step() {
-    let (mut first, batch) =
-        (trained::<Connect4>(3, Precision::F32), batch(architecture(), &random_game::<Connect4>()));
-    let (weights, optimiser) = (first.weights().unwrap(), first.optimiser().unwrap());
+    let mut first = trained::<Connect4>(3, Precision::F32);
+    let batch = batch(architecture(), &random_game::<Connect4>());
+    let weights = first.weights().unwrap();
+    let optimiser = first.optimiser().unwrap();
     let mut second =
         Learner::new(&weights, &optimiser, OptimiserSettings::default(), Device::CPU, Precision::F32)
             .unwrap();
@@ -109,8 +113,8 @@ fn changed(weights: &Weights, change: impl Fn(&str, usize, f32) -> f32) -> Weigh
 
 #[test]
 fn cells_off_the_hexagon_reach_no_output() {
-    let (weights, positions) =
-        (trained::<Cescacs>(3, Precision::F32).weights().unwrap(), random_game::<Cescacs>());
+    let weights = trained::<Cescacs>(3, Precision::F32).weights().unwrap();
+    let positions = random_game::<Cescacs>();
     let grid = resnet(&weights).grid();
     let outputs = |on_board: bool| {
         let is_chosen =

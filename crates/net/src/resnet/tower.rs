@@ -76,8 +76,10 @@ struct Convolution {
 impl Convolution {
     fn new(named: &Named, name: &str, offset: Option<&Tensor>, board: &Board, norm: Norm) -> Self {
         let part = |part: &str| named[&format!("{name}.{part}")].shallow_clone();
-        let (mut kernel, mut offset) = (part("kernel"), offset.map(Tensor::shallow_clone));
-        let (mut bias, mut statistics) = (None, Some(["scale", "shift", "mean", "variance"].map(part)));
+        let mut kernel = part("kernel");
+        let mut offset = offset.map(Tensor::shallow_clone);
+        let mut bias = None;
+        let mut statistics = Some(["scale", "shift", "mean", "variance"].map(part));
         if let Some([scale, shift, mean, variance]) = statistics.take_if(|_| norm == Norm::Folded) {
             let factor = scale * (variance + NORM_EPSILON).rsqrt();
             kernel = kernel.g_mul(&factor.view([-1, 1, 1]));
@@ -87,7 +89,8 @@ impl Convolution {
                 None => bias = Some(shift.to_kind(board.kind)),
             }
         }
-        let (outputs, corners) = (kernel.size()[0], (9 - board.grid.kernel_size() as i64) / 2);
+        let outputs = kernel.size()[0];
+        let corners = (9 - board.grid.kernel_size() as i64) / 2;
         let square = kernel.to_kind(board.kind).constant_pad_nd([0, 0, corners, corners]).contiguous();
         let spread = |offset: Tensor| offset.expand([-1, outputs], false).contiguous().to_kind(board.kind);
         Self {
@@ -110,8 +113,8 @@ impl Convolution {
     fn apply(&self, input: &Tensor, norm: Norm) -> Tensor {
         let mut output = input.conv2d(&self.kernel, self.bias.as_ref(), [1, 1], [1, 1], [1, 1], 1);
         if let Some(parts) = &self.norm {
-            let ([scale, shift, mean, variance], is_training) =
-                (parts.each_ref().map(Some), norm == Norm::Training);
+            let [scale, shift, mean, variance] = parts.each_ref().map(Some);
+            let is_training = norm == Norm::Training;
             output = output.batch_norm(
                 scale,
                 shift,
@@ -192,8 +195,8 @@ impl Tower {
 
     /// Computes `padded_len` positions, of which those beyond the batch's are empty boards.
     pub fn forward(&self, board: &Board, batch: &GridBatch, padded_len: usize) -> Heads {
-        let (device, padding) =
-            (board.bits.device(), (padded_len - batch.len()) * board.grid.position_bytes());
+        let device = board.bits.device();
+        let padding = (padded_len - batch.len()) * board.grid.position_bytes();
         let rows = upload(&move_rows(batch, board.grid), device).view([3, -1]);
         let bytes = upload(batch.planes(), device).to_kind(Kind::Int).constant_pad_nd([0, padding as i64]);
         let planes =

@@ -58,7 +58,8 @@ impl Bags {
     /// One row for each bag: the sum of the rows of `table` that it names. Autograd does not see it.
     pub fn sum(&self, table: &Tensor, device: Device) -> Tensor {
         const SUM_MODE: i64 = 0;
-        let (rows, bounds) = (upload(&self.rows, device), upload(&self.bounds, device));
+        let rows = upload(&self.rows, device);
+        let bounds = upload(&self.bounds, device);
         Tensor::embedding_bag(&table.detach(), &rows, &bounds, false, SUM_MODE, false, None::<Tensor>, true).0
     }
 }

@@ -46,7 +46,8 @@ impl Trainable for Sparse {
             settings.policy_gradient_share,
         );
         for (index, gradient) in gradients.into_iter().enumerate() {
-            let (parameter, moments) = (&self.parameters[index], &mut self.moments[index]);
+            let parameter = &self.parameters[index];
+            let moments = &mut self.moments[index];
             match SparseWeights::NAMES[index] {
                 "position_embedding" if self.shape.input.has_twins => {
                     let [even, mut odd] = twins(parameter);
@@ -71,7 +72,9 @@ impl Trainable for Sparse {
 
     fn optimiser(&self) -> Tensors {
         let mut saved = Tensors::new();
-        self.moments.iter().for_each(|moments| moments.save(&mut saved));
+        for moments in self.moments.iter() {
+            moments.save(&mut saved);
+        }
         saved
     }
 }

@@ -44,13 +44,16 @@ fn learner(weights: &SparseWeights) -> Learner {
 }
 
 fn check_inline_outputs<G: Encode>(widths: [usize; 2]) {
-    let (weights, positions) = (lively_weights::<G>(widths), random_game::<G>());
+    let weights = lively_weights::<G>(widths);
+    let positions = random_game::<G>();
     let expected = learner(&weights).outputs(&batch(&positions)).unwrap();
 
     let stored = Checkpoint::new(Weights::Sparse(weights), Provenance::default()).to_bytes::<G>();
     let Weights::Sparse(stored) = Checkpoint::from_bytes::<G>(&stored).unwrap().weights else { panic!() };
     let net = SparseNet::new(&stored);
-    let (mut activations, mut wdl, mut policy) = (Activations::default(), Vec::new(), Vec::new());
+    let mut activations = Activations::default();
+    let mut wdl = Vec::new();
+    let mut policy = Vec::new();
     for (position, moves) in &positions.iter().map(encode).collect::<Vec<_>>() {
         net.read_position(position, &mut activations);
         wdl.extend(net.chances(&activations).probabilities());
@@ -73,7 +76,8 @@ fn inline_inference_of_a_stored_net_matches_libtorch() {
 
 #[test]
 fn a_position_evaluates_alike_in_any_batch_and_evaluating_changes_nothing() {
-    let (weights, positions) = (lively_weights::<Cescacs>([64, 16]), random_game::<Cescacs>());
+    let weights = lively_weights::<Cescacs>([64, 16]);
+    let positions = random_game::<Cescacs>();
     let learner = learner(&weights);
     let [alone, together] =
         [&positions[..1], &positions].map(|positions| learner.outputs(&batch(positions)).unwrap());
@@ -85,9 +89,10 @@ fn a_position_evaluates_alike_in_any_batch_and_evaluating_changes_nothing() {
 #[test]
 fn the_gradients_are_those_of_plain_autograd() {
     const POLICY_SHARE: f64 = 0.25;
-    let (weights, positions) = (lively_weights::<Connect4>([32, 16]), random_game::<Connect4>());
-    let (net, batch) =
-        (Sparse::new(&weights, &Tensors::new(), tch::Device::Cpu).unwrap(), batch::<Connect4>(&positions));
+    let weights = lively_weights::<Connect4>([32, 16]);
+    let positions = random_game::<Connect4>();
+    let net = Sparse::new(&weights, &Tensors::new(), tch::Device::Cpu).unwrap();
+    let batch = batch::<Connect4>(&positions);
     let pass = net.forward(&batch);
     let value_loss = -pass.prediction.log_wdl.select(1, 0).sum(Kind::Float);
     let policy_loss = -pass.prediction.log_policy.dot(&Tensor::from_slice(&batch.policy_targets));
@@ -117,7 +122,8 @@ fn the_gradients_are_those_of_plain_autograd() {
 #[test]
 fn the_optimiser_is_adamw() {
     let settings = OptimiserSettings { epsilon: 1e-12, weight_decay: 0.1, ..OptimiserSettings::default() };
-    let (store, ours) = (VarStore::new(tch::Device::Cpu), Tensor::from_slice(&[1.0f32, -2.0, 0.5]));
+    let store = VarStore::new(tch::Device::Cpu);
+    let ours = Tensor::from_slice(&[1.0f32, -2.0, 0.5]);
     let theirs = store.root().var_copy("weights", &ours);
     let mut reference = AdamW::default().wd(0.1).eps(1e-12).build(&store, 0.01).unwrap();
     let mut moments = Moments::restore("weights", &ours, &Tensors::new()).unwrap();
@@ -134,7 +140,9 @@ fn training_fits_a_batch_on_the_one_thread_it_was_given() {
     let mut learner = learner(&SparseWeights::random(shape, &mut Xoshiro256PlusPlus::seed_from_u64(1)));
     let batch = batch::<Cescacs>(&random_game::<Cescacs>());
     let before = learner.losses(&batch).unwrap();
-    (1..=40).for_each(|step| assert!(learner.train(&batch, step, 1.0).is_ok()));
+    for step in 1..=40 {
+        assert!(learner.train(&batch, step, 1.0).is_ok());
+    }
     let after = learner.losses(&batch).unwrap();
     assert!(
         after.value < before.value / 10.0 && after.policy < before.policy / 10.0,
@@ -156,7 +164,8 @@ fn a_huge_logit_on_an_illegal_move_changes_nothing() {
         "policy_head" => 1.0,
         _ => 0.0,
     });
-    let (mut learner, centre_taken) = (learner(&weights), TicTacToe::start().after(4));
+    let mut learner = learner(&weights);
+    let centre_taken = TicTacToe::start().after(4);
     let batch = batch::<TicTacToe>(&[TicTacToe::start(), centre_taken]);
     let policy = learner.outputs(&batch).unwrap().policy;
     assert_close(&policy[4..5], &[1.0]);
@@ -167,7 +176,8 @@ fn a_huge_logit_on_an_illegal_move_changes_nothing() {
 #[test]
 fn divergence_and_a_foreign_optimiser_are_errors() {
     let weights = lively_weights::<TicTacToe>([16, 16]);
-    let (mut diverging, batch) = (learner(&weights), batch::<TicTacToe>(&random_game::<TicTacToe>()));
+    let mut diverging = learner(&weights);
+    let batch = batch::<TicTacToe>(&random_game::<TicTacToe>());
     assert!(matches!(
         (1..20).try_for_each(|step| diverging.train(&batch, step, 1e12).map(drop)),
         Err(NetError::Diverged(_))

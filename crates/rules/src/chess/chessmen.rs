@@ -57,7 +57,8 @@ pub(super) fn placement(position: &Chess) -> Option<Placement> {
     }
     let mut others = squares(others.0)
         .filter_map(|cell| position.piece_at(cell).map(|(side, kind)| Man { side, role: kind as u8, cell }));
-    let (kings, mover) = (Side::BOTH.map(|side| position.king(side)), position.side_to_move());
+    let kings = Side::BOTH.map(|side| position.king(side));
+    let mover = position.side_to_move();
     Some(Placement { kings, others: [others.next(), others.next()], mover })
 }
 

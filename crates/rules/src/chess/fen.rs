@@ -50,7 +50,8 @@ pub(super) fn read(text: &str) -> Result<Chess, String> {
             Some(target.map_err(|_| misread("en passant square", en_passant, "like e3, or -"))?);
     }
     let [halfmove_clock, number] = read_counters(rest, later_operations)?;
-    (builder.halfmove_clock, builder.fullmove_number) = (halfmove_clock.min(100) as u8, number.max(1));
+    builder.halfmove_clock = halfmove_clock.min(100) as u8;
+    builder.fullmove_number = number.max(1);
     let position =
         Chess { board: builder.build().map_err(|error| explain(&builder, error))?, halfmove_clock };
     validate_kings(&position).map(|()| position)

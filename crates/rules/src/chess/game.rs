@@ -56,7 +56,7 @@ impl Game for Chess {
         } else if self.has_dead_material() {
             Some(Ending::draw("dead material"))
         } else {
-            (self.halfmove_clock >= 100).then_some(Ending::draw("fifty moves"))
+            if self.halfmove_clock >= 100 { Some(Ending::draw("fifty moves")) } else { None }
         }
     }
 
@@ -163,7 +163,8 @@ impl Chess {
         self.board.generate_moves(|mut of_piece| {
             of_piece.to &= wanted;
             moves.extend(of_piece.into_iter().map(|found| {
-                let (origin, target) = (found.from as u8, found.to as u8);
+                let origin = found.from as u8;
+                let target = found.to as u8;
                 // cozy-chess has the king take its own rook.
                 let castled = if target > origin { origin + 2 } else { origin.wrapping_sub(2) };
                 let destination = if own.has(found.to) { castled } else { target };

@@ -51,7 +51,6 @@ impl Kind {
 
 /// A move. A castling is its king's move of two squares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[repr(align(4))]
 pub struct Move {
     /// Where the piece stands.
@@ -104,7 +103,8 @@ impl Chess {
         use cozy_chess::{
             get_bishop_moves, get_king_moves, get_knight_moves, get_pawn_attacks, get_rook_moves,
         };
-        let (from, occupied) = (square(from), BitBoard(occupied));
+        let from = square(from);
+        let occupied = BitBoard(occupied);
         let set = match kind {
             Kind::Pawn => get_pawn_attacks(from, colour(side)),
             Kind::Knight => get_knight_moves(from),
@@ -158,7 +158,7 @@ impl Chess {
         if self.board.occupied().has(square(destination)) {
             self.kind_at(destination)
         } else {
-            is_pawn_capture.then_some(Kind::Pawn)
+            if is_pawn_capture { Some(Kind::Pawn) } else { None }
         }
     }
 
@@ -176,9 +176,11 @@ impl Chess {
         let is_legal = |from| {
             self.board.is_legal(cozy_chess::Move { from: square(from), to: square(target), promotion: None })
         };
-        squares(self.attacks(!mover, Kind::Pawn, target) & self.pieces(mover, Kind::Pawn))
-            .any(is_legal)
-            .then_some(target)
+        if squares(self.attacks(!mover, Kind::Pawn, target) & self.pieces(mover, Kind::Pawn)).any(is_legal) {
+            Some(target)
+        } else {
+            None
+        }
     }
 
     fn piece_at(&self, at: u8) -> Option<(Side, Kind)> {

@@ -14,7 +14,8 @@ pub(super) fn write(position: &Chess, legal_move: Move) -> String {
     if position.is_castling(legal_move) {
         return format!("O-O{}{check}", if destination < origin { "-O" } else { "" });
     }
-    let (is_capture, from) = (position.victim(legal_move).is_some(), square(origin).to_string());
+    let is_capture = position.victim(legal_move).is_some();
+    let from = square(origin).to_string();
     let piece = match position.kind_at(origin) {
         Some(Kind::Pawn) | None => from[..usize::from(is_capture)].into(),
         Some(kind) => format!("{}{}", kind.letter(), &from[distinguishing_part(position, legal_move)]),

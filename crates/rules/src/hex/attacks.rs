@@ -68,7 +68,8 @@ impl<V: Variant> Position<V> {
 
     #[inline]
     pub(super) fn king_threats(&self) -> KingThreats {
-        let (king, enemy) = (self.king(self.mover), !self.mover);
+        let king = self.king(self.mover);
+        let enemy = !self.mover;
         let mut threats =
             KingThreats { checkers: self.unblockable_attackers(king, enemy), pinned: CellSet::EMPTY };
         for from in self.aimed_at(king, enemy) {

@@ -50,13 +50,16 @@ impl<V: Variant> Position<V> {
     /// Gives `sink` the castlings of a king that is not in check.
     #[inline]
     pub(super) fn castlings(&self, targets: &Targets, sink: &mut impl Sink) -> ControlFlow<()> {
-        let (side, rights, occupied) = (self.mover, self.rights[self.mover], self.occupied());
+        let side = self.mover;
+        let rights = self.rights[self.mover];
+        let occupied = self.occupied();
         let landings = self.leaps(side) & !occupied;
         if landings.is_empty() || rights.rooks == [false; 2] {
             return Continue(());
         }
         let can_slide = |rook: usize, target: Cell| {
-            let (from, to) = (V::RULES.rook_homes[rook].seen_by(side), target.seen_by(side));
+            let from = V::RULES.rook_homes[rook].seen_by(side);
+            let to = target.seen_by(side);
             rights.rooks[rook]
                 && !occupied.contains(to)
                 && (between(from, to) & occupied).is_empty()

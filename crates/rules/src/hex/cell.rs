@@ -22,7 +22,8 @@ static COORDINATES: [(i8, i8); 256] = {
     let mut coordinates = [(0, 0); 256];
     let mut place = 0;
     while place < 15 * 29 {
-        let (column, line) = ((place / 29) as i8, (place % 29) as i8);
+        let column = (place / 29) as i8;
+        let line = (place % 29) as i8;
         if let Some(cell) = Cell::at(column, line) {
             coordinates[cell.index()] = (column, line);
         }
@@ -32,7 +33,8 @@ static COORDINATES: [(i8, i8); 256] = {
 };
 
 static SEEN_BY: [[Cell; 256]; 2] = {
-    let (mut cells, mut index) = ([[Cell(0); 256]; 2], 0);
+    let mut cells = [[Cell(0); 256]; 2];
+    let mut index = 0;
     while index < Cell::COUNT {
         let (column, line) = COORDINATES[index];
         (cells[0][index], cells[1][index]) = (Cell(index as u8), Cell::at(column, 28 - line).unwrap());
@@ -87,7 +89,8 @@ impl Cell {
     /// The number of orthogonal steps to `other`.
     #[inline]
     pub fn distance(self, other: Self) -> u8 {
-        let (columns, lines) = (self.column().abs_diff(other.column()), self.line().abs_diff(other.line()));
+        let columns = self.column().abs_diff(other.column());
+        let lines = self.line().abs_diff(other.line());
         columns + lines.saturating_sub(columns) / 2
     }
 

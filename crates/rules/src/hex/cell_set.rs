@@ -33,7 +33,8 @@ impl CellSet {
     /// This set and one more hex.
     #[inline(always)]
     pub const fn with(mut self, cell: Cell) -> Self {
-        let (added, mut word) = (Self::single(cell).0, 0);
+        let added = Self::single(cell).0;
+        let mut word = 0;
         while word < WORDS {
             self.0[word] |= added[word];
             word += 1;

@@ -36,7 +36,8 @@ impl<V: Variant> Position<V> {
     }
 
     fn routes(kind: Kind, from: Cell) -> impl Iterator<Item = Route> {
-        let (captures, pawns) = (Self::empty().attacks(Piece { side: White, kind }, from), &V::RULES.pawns);
+        let captures = Self::empty().attacks(Piece { side: White, kind }, from);
+        let pawns = &V::RULES.pawns;
         let twice = |steps: CellSet| {
             steps.into_iter().filter_map(|via| repeated(from, via)).fold(CellSet::EMPTY, CellSet::with)
         };
@@ -106,7 +107,8 @@ fn role_of<V: Variant>(kind: Kind) -> u8 {
 
 /// The image under a sixth of a turn about the centre.
 fn turned(cell: Cell) -> Cell {
-    let (x, y) = (cell.column() - Cell::CENTRE.column(), cell.line() - Cell::CENTRE.line());
+    let x = cell.column() - Cell::CENTRE.column();
+    let y = cell.line() - Cell::CENTRE.line();
     let image = Cell::at(Cell::CENTRE.column() + (x - y) / 2, Cell::CENTRE.line() + (3 * x + y) / 2);
     image.expect("the board is a regular hexagon")
 }

@@ -40,7 +40,8 @@ fn separator<V: Variant>(position: &Position<V>, legal_move: Move) -> &'static s
 }
 
 fn check_mark<V: Variant>(position: &Position<V>) -> &'static str {
-    let (checkers, king) = (position.king_threats().checkers, position.king(position.mover));
+    let checkers = position.king_threats().checkers;
+    let king = position.king(position.mover);
     match checkers.len() {
         0 => "",
         _ if !position.has_legal_move() => "#",

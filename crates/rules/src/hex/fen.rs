@@ -52,7 +52,8 @@ pub(super) fn read<V: Variant>(text: &str) -> Result<Position<V>, String> {
     let &[pieces, mover, skipped, clock, number] = fields.as_slice() else {
         return Err(format!("a position has 5 fields and this has {}", fields.len()));
     };
-    let (mut position, rows) = (Position::<V>::empty(), pieces.split('/'));
+    let mut position = Position::<V>::empty();
+    let rows = pieces.split('/');
     if rows.clone().count() != ranks::<V>().len() {
         return Err(format!("the board has {} ranks and the text has {}", ranks::<V>().len(), rows.count()));
     }

@@ -45,7 +45,7 @@ impl<V: Variant> Game for Position<V> {
         } else if self.cannot_win(Side::White) && self.cannot_win(Side::Black) {
             Some(Ending::draw("dead material"))
         } else {
-            (self.halfmove_clock >= 100).then_some(Ending::draw("fifty moves"))
+            if self.halfmove_clock >= 100 { Some(Ending::draw("fifty moves")) } else { None }
         }
     }
 

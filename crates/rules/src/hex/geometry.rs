@@ -96,7 +96,8 @@ pub(super) fn lines_through(cell: Cell) -> (CellSet, CellSet) {
 /// The hexes strictly between two that share a line; none if they do not.
 #[inline]
 pub(super) fn between(a: Cell, b: Cell) -> CellSet {
-    let (low, high) = (&RAYS[a.index().min(b.index())], &RAYS[a.index().max(b.index())]);
+    let low = &RAYS[a.index().min(b.index())];
+    let high = &RAYS[a.index().max(b.index())];
     (0..6).fold(CellSet::EMPTY, |cells, axis| cells | low.rising[axis] & high.falling[axis])
 }
 
@@ -160,7 +161,8 @@ pub(super) const fn hexagon(radius: i8) -> CellSet {
     let mut index = 0;
     while index < Cell::COUNT {
         let cell = Cell::from_index(index);
-        let (across, along) = ((cell.column() - 7).abs(), (cell.line() - 14).abs());
+        let across = (cell.column() - 7).abs();
+        let along = (cell.line() - 14).abs();
         if across <= radius && across + along <= 2 * radius {
             cells = cells.with(cell);
         }

@@ -94,7 +94,8 @@ impl<V: Variant> Position<V> {
 
     /// Gives `sink` the plain moves that end in `wanted`, and every other kind of move.
     fn generate(&self, wanted: CellSet, sink: &mut impl Sink) -> ControlFlow<()> {
-        let (king, threats) = (self.king(self.mover), self.king_threats());
+        let king = self.king(self.mover);
+        let threats = self.king_threats();
         let in_check = !threats.checkers.is_empty();
         if !in_check && self.must_promote_in_place() {
             return self.promotions_in_place(sink);
@@ -150,7 +151,8 @@ impl<V: Variant> Position<V> {
 
     #[inline(always)]
     fn king_moves(&self, in_check: bool, wanted: CellSet, sink: &mut impl Sink) -> ControlFlow<()> {
-        let (side, king) = (self.mover, self.king(self.mover));
+        let side = self.mover;
+        let king = self.king(self.mover);
         let leaps = if in_check { CellSet::EMPTY } else { self.leaps(side) };
         // The king cannot hide behind the hex it is leaving.
         let blockers = self.occupied() ^ CellSet::single(king);

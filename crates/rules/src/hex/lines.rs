@@ -32,23 +32,30 @@ static TABLES: Tables = {
         places: [[Place { line: 0, own: 0, last: 0, first_entry: 0 }; 6]; 256],
         beginnings: [CellSet::EMPTY; _],
     };
-    let (mut line, mut entry, mut pair) = (0, 0, 0);
+    let mut line = 0;
+    let mut entry = 0;
+    let mut pair = 0;
     while pair < 6 * Cell::COUNT {
-        let (axis, first) = (pair / Cell::COUNT, Cell::from_index(pair % Cell::COUNT));
+        let axis = pair / Cell::COUNT;
+        let first = Cell::from_index(pair % Cell::COUNT);
         let (columns, lines) = AXES[axis];
         if first.step((-columns, -lines), Side::White).is_none() {
-            let (mut cells, mut length) = ([first; 15], 1);
+            let mut cells = [first; 15];
+            let mut length = 1;
             while let Some(next) = cells[length - 1].step(AXES[axis], Side::White) {
-                (cells[length], length) = (next, length + 1);
+                cells[length] = next;
+                length = length + 1;
             }
-            let (first_entry, mut step) = (entry as u16, 0);
+            let first_entry = entry as u16;
+            let mut step = 0;
             while step < length {
                 tables.places[cells[step].index()][axis] =
                     Place { line, own: 1 << step, last: 1 << (length - 1), first_entry };
                 tables.beginnings[entry + step + 1] = tables.beginnings[entry + step].with(cells[step]);
                 step += 1;
             }
-            (line, entry) = (line + 1, entry + length + 1);
+            line = line + 1;
+            entry = entry + length + 1;
         }
         pair += 1;
     }
@@ -80,7 +87,8 @@ impl Lines {
     #[inline(always)]
     fn span(&self, from: Cell, axis: usize) -> CellSet {
         let place = TABLES.places[from.index()][axis];
-        let (occupied, own) = (u32::from(self.0[usize::from(place.line)]), u32::from(place.own));
+        let occupied = u32::from(self.0[usize::from(place.line)]);
+        let own = u32::from(place.own);
         let lowest = (occupied & (own - 1) | 1).ilog2();
         let highest = (occupied & (own << 1).wrapping_neg() | u32::from(place.last)).trailing_zeros();
         let beginning = |length: u32| TABLES.beginnings[usize::from(place.first_entry) + length as usize];

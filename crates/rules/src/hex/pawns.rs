@@ -23,7 +23,8 @@ impl<V: Variant> Position<V> {
         wanted: CellSet,
         sink: &mut impl Sink,
     ) -> ControlFlow<()> {
-        let (side, edge) = (self.mover, V::RULES.pawns.promote_on[self.mover]);
+        let side = self.mover;
+        let edge = V::RULES.pawns.promote_on[self.mover];
         for from in self.pieces(side, Kind::Pawn) {
             let captures = self.pawn_attacks(from, side) & self.army(!side);
             let reach = (self.pawn_steps(from) | captures) & targets.of(from);
@@ -37,7 +38,9 @@ impl<V: Variant> Position<V> {
 
     #[inline(always)]
     fn pawn_steps(&self, from: Cell) -> CellSet {
-        let (rules, side, empty) = (&V::RULES.pawns, self.mover, !self.occupied());
+        let rules = &V::RULES.pawns;
+        let side = self.mover;
+        let empty = !self.occupied();
         let mut steps = ahead(from, side, 1) & empty;
         if !steps.is_empty() && rules.double_step_from[side].contains(from) {
             let second = ahead(from, side, 2) & empty;
@@ -65,7 +68,9 @@ impl<V: Variant> Position<V> {
 
     pub(super) fn promotions_in_place(&self, sink: &mut impl Sink) -> ControlFlow<()> {
         for cell in self.waiting_pawns() {
-            self.regainable(cell).try_for_each(|kind| sink.one(Move::new(cell, cell, Some(kind))))?;
+            for kind in self.regainable(cell) {
+                sink.one(Move::new(cell, cell, Some(kind)))?;
+            }
         }
         Continue(())
     }
@@ -84,7 +89,7 @@ impl<V: Variant> Position<V> {
                 Quota::Total(most) => owned.len() < most,
                 Quota::OnePerColour => owned.into_iter().all(|other| other.colour() != cell.colour()),
             };
-            has_room.then_some(kind)
+            if has_room { Some(kind) } else { None }
         })
     }
 }

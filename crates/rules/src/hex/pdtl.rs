@@ -57,7 +57,7 @@ pub(super) fn write<V: Variant>(position: &Position<V>) -> String {
 
 fn write_line<V: Variant>(position: &Position<V>, line: i8) -> Option<String> {
     let symbols: Vec<_> = cells_of_line(line).map(|cell| position.symbol_at(cell)).collect();
-    symbols.iter().any(Option::is_some).then(|| format!("{line}:{}/", write_row(&symbols)))
+    if symbols.iter().any(Option::is_some) { Some(format!("{line}:{}/", write_row(&symbols))) } else { None }
 }
 
 fn write_exposed(Exposed { victim, to }: Exposed) -> String {

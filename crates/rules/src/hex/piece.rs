@@ -2,7 +2,6 @@ use crate::Side;
 
 /// How a piece moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Kind {
     /// Steps forward and promotes.
     Pawn,

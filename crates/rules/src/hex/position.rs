@@ -114,7 +114,7 @@ impl<V: Variant> Position<V> {
         let exposed = self.exposed?;
         let en_passant = self.en_passant_steps(self.kind_at(from)?, from, self.mover).contains(to)
             && self.crossed().contains(to);
-        en_passant.then_some(exposed.victim)
+        if en_passant { Some(exposed.victim) } else { None }
     }
 
     #[inline]
@@ -153,7 +153,8 @@ impl<V: Variant> Position<V> {
 
     #[inline]
     pub(super) fn make(&mut self, legal_move: Move) {
-        let (Move { from, to, promotion, .. }, mover) = (legal_move, self.mover);
+        let Move { from, to, promotion, .. } = legal_move;
+        let mover = self.mover;
         let captured = self.captured_cell(legal_move);
         if let Some(cell) = captured {
             self.take(cell, !mover);

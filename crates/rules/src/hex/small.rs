@@ -113,7 +113,9 @@ impl Definition for MiniHexchessRules {
 
 /// From White's rank on each file of the 91 hexes, or 0 for none.
 const fn pawn_homes(ranks: [i8; 11]) -> BySide<CellSet> {
-    let (mut cells, mut count, mut file) = ([Cell::CENTRE; 11], 0, 0);
+    let mut cells = [Cell::CENTRE; 11];
+    let mut count = 0;
+    let mut file = 0;
     while file < ranks.len() {
         if ranks[file] > 0 {
             cells[count] = cell_at(5, file as i8, ranks[file]);

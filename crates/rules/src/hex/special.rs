@@ -47,7 +47,8 @@ impl<V: Variant> Position<V> {
     /// What a piece of the mover is open to after it has moved.
     #[inline]
     pub(super) fn exposed_by(&self, kind: Kind, from: Cell, to: Cell, has_captured: bool) -> Option<Exposed> {
-        let (side, pawns) = (self.mover, &V::RULES.pawns);
+        let side = self.mover;
+        let pawns = &V::RULES.pawns;
         let crossed_a_hex = match kind {
             Kind::Pawn | Kind::Elephant if kind == Kind::Pawn || V::RULES.wide_en_passant => {
                 from.column() == to.column() && from.line().abs_diff(to.line()) > 2

@@ -32,7 +32,8 @@ impl<V: Variant> Position<V> {
     }
 
     fn validate_rights(&self, side: Side) -> Result<(), String> {
-        let (rights, [kings_rook, queens_rook]) = (self.rights[side], V::RULES.rook_homes);
+        let rights = self.rights[side];
+        let [kings_rook, queens_rook] = V::RULES.rook_homes;
         let claims = [
             (rights.king, Kind::King, V::RULES.king_home),
             (rights.rooks[0], Kind::Rook, kings_rook),
@@ -40,7 +41,8 @@ impl<V: Variant> Position<V> {
         ];
         for (unmoved, kind, home) in claims {
             if unmoved && self.piece_at(home.seen_by(side)) != Some(Piece { side, kind }) {
-                let (owner, cell) = (Self::SIDE_NAMES[side], cell_name::<V>(home.seen_by(side)));
+                let owner = Self::SIDE_NAMES[side];
+                let cell = cell_name::<V>(home.seen_by(side));
                 return Err(format!("{owner}'s rights need a {} on {cell}", kind.name()));
             }
         }
@@ -48,7 +50,8 @@ impl<V: Variant> Position<V> {
     }
 
     fn could_have_stepped(&self, Exposed { victim, to }: Exposed) -> bool {
-        let (stepper, pawns) = (!self.mover, &V::RULES.pawns);
+        let stepper = !self.mover;
+        let pawns = &V::RULES.pawns;
         let Some(Piece { kind, .. }) = self.piece_at(victim).filter(|piece| piece.side == stepper) else {
             return false;
         };

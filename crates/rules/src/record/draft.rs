@@ -7,7 +7,7 @@ use crate::text::is_same_name;
 use crate::{Game, History, Side};
 
 /// The most bytes in the text of one game.
-const LONGEST_GAME: usize = 8 << 20;
+const MAX_GAME_BYTES: usize = 8 << 20;
 /// After a blank line, the second of one of these tags begins another game.
 const ONCE_A_GAME: [&str; 5] = ["Event", "Variant", "White", "FEN", "PDTL"];
 
@@ -35,7 +35,7 @@ impl<G: Game> Draft<G> {
     }
 
     pub fn finish(self) -> Option<Record<G>> {
-        self.has_content.then_some(self.record)
+        if self.has_content { Some(self.record) } else { None }
     }
 
     /// Whether the token begins another game, although this one has had no result.
@@ -56,7 +56,7 @@ impl<G: Game> Draft<G> {
     pub fn note_line(&mut self, line: &str) -> Result<(), &'static str> {
         self.bytes += line.len() + 1;
         self.has_had_blank_line |= line.trim().is_empty();
-        if self.bytes > LONGEST_GAME { Err("the game is longer than the limit of 8 MB") } else { Ok(()) }
+        if self.bytes > MAX_GAME_BYTES { Err("the game is longer than the limit of 8 MB") } else { Ok(()) }
     }
 
     pub fn take(&mut self, token: Token) -> Result<(), String> {
@@ -72,10 +72,9 @@ impl<G: Game> Draft<G> {
     }
 
     fn add_tag(&mut self, name: String, value: String) -> Result<(), String> {
-        ONCE_A_GAME
-            .iter()
-            .zip(&mut self.seen)
-            .for_each(|(once, seen)| *seen |= once.eq_ignore_ascii_case(&name));
+        for (once, seen) in ONCE_A_GAME.iter().zip(&mut self.seen) {
+            *seen |= once.eq_ignore_ascii_case(&name);
+        }
         match name.to_lowercase().as_str() {
             "fen" | "pdtl" => {
                 self.record.history = History::parse(&value).map_err(|error| error.to_string())?
@@ -92,7 +91,8 @@ impl<G: Game> Draft<G> {
 
     fn play(&mut self, text: &str) -> Result<(), String> {
         let history = &mut self.record.history;
-        let (number, mover) = (history.move_number(), history.position().side_to_move());
+        let number = history.move_number();
+        let mover = history.position().side_to_move();
         match history.position().read_move(text) {
             Ok(legal) => history.play(legal),
             // Some people write move numbers with no dot.

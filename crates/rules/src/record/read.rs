@@ -93,7 +93,8 @@ impl<'a, G: Game> Records<'a, G> {
 
     /// Passes over titles, to the line that begins a game or gives a position.
     fn skip_to_next_record(&mut self) -> Result<Option<Start<G>>, RecordError> {
-        let (mut unreadable, mut has_prose) = (None, false);
+        let mut unreadable = None;
+        let mut has_prose = false;
         while let Some(line) = self.next_line()? {
             match (classify::<G>(&line), self.contents) {
                 (Line::Filler, _) => {}
@@ -115,8 +116,11 @@ impl<'a, G: Game> Records<'a, G> {
             }
         }
         let is_all_prose = has_prose && self.contents == Contents::Unknown;
-        let nothing =
-            is_all_prose.then(|| self.error(format!("there is text, but no {} game or position", G::NAME)));
+        let nothing = if is_all_prose {
+            Some(self.error(format!("there is text, but no {} game or position", G::NAME)))
+        } else {
+            None
+        };
         unreadable.or(nothing).map_or(Ok(None), Err)
     }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::error::excerpt;
 use crate::text::plain;
 
-const DEEPEST_NESTING: usize = 100;
+const MAX_NESTING: usize = 100;
 const RESULTS: [&str; 13] =
     ["*", "1-0", "0-1", "1/2-1/2", "½-½", "1/2", "3/4-1/4", "1/4-3/4", "3-0", "2-1", "1-1", "1-2", "0-3"];
 const DECORATION: &str = "!?+-=/~#^:∞◇±∓⩲⩱□";
@@ -70,16 +70,20 @@ impl Tokeniser {
             return Ok((closed.map(|text| Token::Comment(text.trim().into())), after.unwrap_or_default()));
         }
         let mut symbols = text.chars();
-        let (first, after) = (symbols.next().unwrap_or(' '), symbols.as_str());
+        let first = symbols.next().unwrap_or(' ');
+        let after = symbols.as_str();
         match first {
             '[' => {
                 return tag(after)
                     .ok_or_else(|| format!("'{}' is not a tag like [Name \"value\"]", excerpt(text)));
             }
             ';' => return Ok((Some(Token::Comment(after.trim().into())), "")),
-            '{' => (self.comment, self.comment_line) = (Some(String::new()), line),
-            '(' if self.variations.len() == DEEPEST_NESTING => {
-                return Err(format!("variations are nested deeper than the limit of {DEEPEST_NESTING}"));
+            '{' => {
+                self.comment = Some(String::new());
+                self.comment_line = line;
+            }
+            '(' if self.variations.len() == MAX_NESTING => {
+                return Err(format!("variations are nested deeper than the limit of {MAX_NESTING}"));
             }
             '(' => self.variations.push(line),
             ')' => drop(self.variations.pop().ok_or("a ) closes no variation")?),
@@ -101,7 +105,8 @@ pub(super) fn tag(text: &str) -> Option<(Option<Token>, &str)> {
     let (name, rest) =
         text.split_at(text.find(|symbol: char| !symbol.is_alphanumeric() && !"_-".contains(symbol))?);
     let rest = skip_spaces(rest).strip_prefix(|symbol| plain(symbol) == '"').filter(|_| !name.is_empty())?;
-    let (mut value, mut symbols) = (String::new(), rest.chars());
+    let mut value = String::new();
+    let mut symbols = rest.chars();
     while let Some(symbol) = symbols.next() {
         let after = symbols.as_str();
         if plain(symbol) == '"'
@@ -132,7 +137,8 @@ fn word(text: &str) -> (Option<Token>, &str) {
             return (None, after);
         }
     }
-    let (mut word, mut rest) = (String::new(), text);
+    let mut word = String::new();
+    let mut rest = text;
     loop {
         let ends = |symbol| plain(symbol) == ' ' || "{}()[;,…".contains(symbol);
         let length = rest
@@ -159,13 +165,13 @@ fn word(text: &str) -> (Option<Token>, &str) {
 
 /// Whether a stray space has cut a word at its hyphen or capture sign, as in `1 - 0` or `E15× F12`.
 fn is_split(word: &str, rest: &str) -> bool {
-    const LONGEST_WORD: usize = 40;
+    const MAX_WORD_BYTES: usize = 40;
     let is_joint = |symbol: char| "-×".contains(plain(symbol));
     let is_part = |symbol: char| symbol.is_alphanumeric();
     let continues = |text: &str| {
         skip_spaces(text).starts_with(is_part) && move_number(skip_spaces(text), false).is_none()
     };
-    word.len() < LONGEST_WORD
+    word.len() < MAX_WORD_BYTES
         && (word.ends_with(is_part) && rest.strip_prefix(is_joint).is_some_and(continues)
             || word.strip_suffix(is_joint).is_some_and(|stem| stem.ends_with(is_part)) && continues(rest))
 }

@@ -56,10 +56,9 @@ impl<G: Game> Record<G> {
         }
         let is_written =
             |name: &str| ROSTER.iter().chain(&["Result"]).any(|listed| listed.eq_ignore_ascii_case(name));
-        self.tags
-            .iter()
-            .filter(|tag| !is_written(&tag.0))
-            .try_for_each(|(name, value)| write(name, value))?;
+        for (name, value) in self.tags.iter().filter(|tag| !is_written(&tag.0)) {
+            write(name, value)?;
+        }
         if *self.history.first_position() != G::start() {
             if !is_ctl {
                 write("SetUp", "1")?;
@@ -73,9 +72,10 @@ impl<G: Game> Record<G> {
     /// The moves, comments and result, in the pieces that stay on one line.
     fn phrases(&self) -> Vec<String> {
         let is_ctl = G::RECORD_STYLE == RecordStyle::Ctl;
-        let (mut game, mut phrases) =
-            (History::new(self.history.first_position().clone()), Vec::<String>::new());
-        let (mut comments, moves) = (self.comments.iter().peekable(), self.history.moves());
+        let mut game = History::new(self.history.first_position().clone());
+        let mut phrases = Vec::<String>::new();
+        let mut comments = self.comments.iter().peekable();
+        let moves = self.history.moves();
         for ply in 0..=moves.len() {
             let mut is_interrupted = ply == 0;
             while let Some((_, text)) = comments.next_if(|comment| comment.0 <= ply) {
@@ -83,7 +83,8 @@ impl<G: Game> Record<G> {
                 is_interrupted = true;
             }
             let Some(&played) = moves.get(ply) else { break };
-            let (number, mut text) = (game.move_number(), game.position().recorded_text(played));
+            let number = game.move_number();
+            let mut text = game.position().recorded_text(played);
             if is_ctl && ply + 1 == moves.len() && !text.ends_with('#') {
                 text.push(':');
             }
@@ -131,7 +132,8 @@ fn on_one_line(text: &str) -> String {
 }
 
 fn escaped(value: &str) -> String {
-    let (value, mut text) = (on_one_line(value), String::new());
+    let value = on_one_line(value);
+    let mut text = String::new();
     for (place, symbol) in value.char_indices() {
         // A typographic quote would end the value only before a bracket.
         let closes = plain(symbol) == '"' && value[place + symbol.len_utf8()..].trim_start().starts_with(']');

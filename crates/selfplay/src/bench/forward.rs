@@ -38,7 +38,8 @@ fn batched_rate<G: Encode>(
         batch.push(&example.position, &example.moves);
     }
     net.submit(&batch)?()?;
-    let (started, mut count) = (Instant::now(), 0);
+    let started = Instant::now();
+    let mut count = 0;
     while count == 0 || started.elapsed() < time {
         net.submit(&batch)?()?;
         count += size;
@@ -53,9 +54,10 @@ fn inline_rate<G: Encode>(net: &SparseNet, examples: &[Example<G>], time: Durati
         example.position.encode(&example.moves, &mut features.0, &mut features.1);
         features
     };
-    let (encoded, mut activations) =
-        (examples.iter().map(encode).collect::<Vec<_>>(), Activations::default());
-    let (started, mut count) = (Instant::now(), 0);
+    let encoded = examples.iter().map(encode).collect::<Vec<_>>();
+    let mut activations = Activations::default();
+    let started = Instant::now();
+    let mut count = 0;
     while started.elapsed() < time {
         for (position, moves) in &encoded {
             net.read_position(position, &mut activations);

@@ -21,7 +21,6 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 /// What a trainer checked, stored and learned from each second, after its first iteration.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct IntakeRates {
     /// Games.
     pub games: f64,
@@ -48,7 +47,9 @@ pub fn bench_intake<G: Playable>(
     let measured = options.time.unwrap_or_default();
     let time = Some(measured.saturating_mul(2).saturating_add(PATIENCE));
     let options = TrainOptions { nats: Some(address.clone()), plays_games: false, time, ..options.clone() };
-    let (is_over, mut first, mut rates) = (AtomicBool::new(false), None, IntakeRates::default());
+    let is_over = AtomicBool::new(false);
+    let mut first = None;
+    let mut rates = IntakeRates::default();
     thread::scope(|scope| {
         for link in &links {
             scope.spawn(|| pretend_to_work(link, &games, &|| is_over.load(Relaxed)));
@@ -68,7 +69,8 @@ pub fn bench_intake<G: Playable>(
 }
 
 fn pretend_to_work(link: &Link, games: &[StoredGame], is_over: &dyn Fn() -> bool) -> Result<(), RelayError> {
-    let (mut revision, mut games) = (String::new(), games.iter().cycle());
+    let mut revision = String::new();
+    let mut games = games.iter().cycle();
     let Some((mut briefing, _)) = link.next_briefing(&mut revision, is_over, &drop)? else { return Ok(()) };
     while !is_over() {
         let copies = games

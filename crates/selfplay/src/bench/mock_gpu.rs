@@ -23,7 +23,8 @@ impl MockGpu {
 
 impl BatchEvaluator for MockGpu {
     fn submit(&self, batch: &GridBatch) -> Result<Pending, EvaluationError> {
-        let (positions, moves) = (batch.len(), batch.moves().len());
+        let positions = batch.len();
+        let moves = batch.moves().len();
         let mut busy_until = self.busy_until.lock().unwrap_or_else(PoisonError::into_inner);
         *busy_until = Instant::now().max(*busy_until) + TIME_PER_BATCH + TIME_PER_POSITION * positions as u32;
         let ready = *busy_until;

@@ -29,7 +29,6 @@ use crate::{Overrides, Speed, TrainError};
 
 /// What to measure.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct BenchOptions {
     /// Changes to the settings that a new run would have.
     pub overrides: Overrides,
@@ -58,7 +57,6 @@ impl BenchOptions {
 
 /// Work done each second.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Rates {
     /// The net measured.
     pub architecture: Architecture,
@@ -139,7 +137,10 @@ fn play<G: Playable>(
         // A device's first batches are slow.
         let warming = Instant::now();
         while take_turn()?.work.batches > 0 && warming.elapsed() < time / 5 {}
-        let (started, mut work, mut games, mut positions) = (Instant::now(), Work::default(), Vec::new(), 0);
+        let started = Instant::now();
+        let mut work = Work::default();
+        let mut games = Vec::new();
+        let mut positions = 0;
         while started.elapsed() < time {
             let harvest = take_turn()?;
             work += harvest.work;
@@ -150,7 +151,9 @@ fn play<G: Playable>(
         }
         Ok((work, lane.unfinished(), games))
     })?;
-    let (mut total, mut in_flight, mut all_games) = (Work::default(), 0, Vec::new());
+    let mut total = Work::default();
+    let mut in_flight = 0;
+    let mut all_games = Vec::new();
     for (work, unfinished, games) in played {
         total += work;
         in_flight += unfinished;
@@ -164,8 +167,9 @@ pub(crate) fn quick_games<G: Encode>(settings: &Settings) -> Vec<StoredGame> {
     let shape = SparseShape::new::<G>(Widths::default());
     let weights = SparseWeights::random(shape, &mut seeds::random(settings.seed, Purpose::Weights, 0));
     let mut settings = settings.clone();
-    (settings.selfplay.simulations, settings.selfplay.full_search_share, settings.selfplay.resign_share) =
-        (8, 1.0, 0.0);
+    settings.selfplay.simulations = 8;
+    settings.selfplay.full_search_share = 1.0;
+    settings.selfplay.resign_share = 0.0;
     let tasks = (0..16).map(|id| Task::Play(id, Source::Student));
     InlineLane::<G>::new(&settings, &Arc::new(SparseNet::new(&weights))).work(tasks, &|| false).games
 }
@@ -191,7 +195,9 @@ fn learn<G: Encode>(
     device: Device,
     time: Duration,
 ) -> Result<f64, TrainError> {
-    (settings.replay.least_positions, settings.replay.recent_share, settings.training.reuse) = (1, 1.0, 1e9);
+    settings.replay.least_positions = 1;
+    settings.replay.recent_share = 1.0;
+    settings.training.reuse = 1e9;
     let mut trainer = Trainer::<G>::new(&settings, from, Counters::default(), device)?;
     trainer
         .take_in(&Shard { game: G::NAME.into(), games, refreshed: Vec::new() })
@@ -199,7 +205,8 @@ fn learn<G: Encode>(
     // The first round is a warm-up.
     let mut rate = 0.0;
     for time in [time / 5, time] {
-        let (started, first_step) = (Instant::now(), trainer.counters.steps);
+        let started = Instant::now();
+        let first_step = trainer.counters.steps;
         trainer.catch_up(1.0, 1, &|| started.elapsed() >= time)?;
         let samples = (trainer.counters.steps - first_step) * settings.training.batch_size as u64;
         rate = samples as f64 / started.elapsed().as_secs_f64();

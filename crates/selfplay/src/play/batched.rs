@@ -73,10 +73,13 @@ impl<'a, G: Encode> BatchedLane<'a, G> {
     ) -> Result<Harvest, TrainError> {
         if !self.net.replace(Arc::clone(net)).is_some_and(|old| Arc::ptr_eq(&old, net)) {
             self.cache.clear();
-            self.teams.iter_mut().for_each(|team| team.is_stale = true);
+            for team in self.teams.iter_mut() {
+                team.is_stale = true;
+            }
         }
-        let (started, had_spare_tasks, mut harvest) =
-            (Instant::now(), !self.waiting.is_empty(), Harvest::default());
+        let started = Instant::now();
+        let had_spare_tasks = !self.waiting.is_empty();
+        let mut harvest = Harvest::default();
         while self.unfinished() > 0 && !should_stop() {
             self.round(&**net, &mut harvest, should_stop)
                 .map_err(|error| TrainError::device(error, "batching.batch_size"))?;

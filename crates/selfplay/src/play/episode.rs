@@ -10,7 +10,7 @@ use crate::settings::Settings;
 use crate::shard::CERTAIN;
 
 /// A move less likely than this is stored only as part of the remainder.
-const LEAST_STORED_PROBABILITY: f32 = 0.002;
+const MIN_STORED_PROBABILITY: f32 = 0.002;
 
 pub(super) enum Episode<G: Game> {
     New(NewGame<G>),
@@ -69,12 +69,12 @@ impl<G: Game> Episode<G> {
     }
 }
 
-fn stored_policy<G: Game>(search: &Search<G>, most_moves: usize) -> Vec<(u32, u16)> {
+fn stored_policy<G: Game>(search: &Search<G>, max_moves: usize) -> Vec<(u32, u16)> {
     let mut policy = search.improved_policy();
-    let least = LEAST_STORED_PROBABILITY.min(0.5 / policy.len() as f32);
+    let least = MIN_STORED_PROBABILITY.min(0.5 / policy.len() as f32);
     policy.retain(|entry| entry.1 >= least);
     policy.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
-    let likeliest = policy.iter().take(most_moves);
+    let likeliest = policy.iter().take(max_moves);
     likeliest
         .map(|&(candidate, chance)| (G::move_code(candidate), (chance * CERTAIN).round() as u16))
         .collect()

@@ -70,7 +70,8 @@ pub(crate) struct Lane<'a, G: Playable> {
 
 impl<'a, G: Playable> Lane<'a, G> {
     pub fn new(source: Source, number: usize, engine: &Engine, settings: &'a Settings) -> Self {
-        let batched = matches!(engine, Engine::Resnet(_)).then(|| BatchedLane::new(settings));
+        let batched =
+            if matches!(engine, Engine::Resnet(_)) { Some(BatchedLane::new(settings)) } else { None };
         Self { source, number, settings, batched }
     }
 

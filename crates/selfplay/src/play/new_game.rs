@@ -23,7 +23,8 @@ pub(super) struct NewGame<G: Game> {
 
 impl<G: Game> NewGame<G> {
     pub fn new(id: u64, by_teacher: bool, settings: &Settings) -> Self {
-        let (rules, mut random) = (&settings.selfplay, seeds::random(settings.seed, Purpose::Game, id));
+        let rules = &settings.selfplay;
+        let mut random = seeds::random(settings.seed, Purpose::Game, id);
         let may_resign = random.random_bool(rules.resign_share);
         let history = random_opening::<G>(random.random_range(0..=rules.random_plies), &mut random);
         let opening = history.moves().iter().map(|&played| G::move_code(played)).collect();
@@ -105,8 +106,11 @@ struct Hopelessness {
 
 impl Hopelessness {
     fn observe(&mut self, rules: &SelfPlay, mover: Side, value: Value) {
-        let loser =
-            (value.0.abs() >= rules.resign_threshold).then_some(if value.0 < 0.0 { mover } else { !mover });
+        let loser = if value.0.abs() >= rules.resign_threshold {
+            Some(if value.0 < 0.0 { mover } else { !mover })
+        } else {
+            None
+        };
         let so_far = self.streak.filter(|streak| Some(streak.0) == loser).map_or(0, |streak| streak.1);
         self.streak = loser.map(|loser| (loser, so_far + 1));
         self.would_resign = self.would_resign.or(loser.filter(|_| so_far + 1 >= rules.resign_plies));

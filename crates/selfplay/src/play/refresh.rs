@@ -33,11 +33,12 @@ impl<G: Game> Refresh<G> {
     /// Replaces the turn's targets, and gives the game if that was the last.
     pub fn replace(&mut self, finding: Finding<G>) -> Option<StoredGame> {
         let turn = &mut self.record.turns[self.turn];
-        (turn.estimate, turn.policy) = (finding.estimate.into(), finding.policy);
+        turn.estimate = finding.estimate.into();
+        turn.policy = finding.policy;
         self.record.simulations += finding.simulations;
         self.pass_turn();
         self.skip_fast_turns();
-        (self.turn == self.record.turns.len()).then(|| std::mem::take(&mut self.record))
+        if self.turn == self.record.turns.len() { Some(std::mem::take(&mut self.record)) } else { None }
     }
 
     fn skip_fast_turns(&mut self) {

@@ -12,7 +12,9 @@ use crate::run::untrained;
 
 pub fn settings<G: Game>(assignments: &[&str]) -> Settings {
     let mut overrides = Overrides::default();
-    assignments.iter().for_each(|text| overrides.add_assignment("test", text).unwrap());
+    for text in assignments.iter() {
+        overrides.add_assignment("test", text).unwrap();
+    }
     Settings::for_new_run(G::NAME, &overrides, false).unwrap().0
 }
 
@@ -30,14 +32,17 @@ fn finish<G: Playable>(
     engine: &Engine,
     mut tasks: Vec<Task>,
 ) -> Result<Harvest, TrainError> {
-    let (mut lane, mut total) = (Lane::<G>::new(Source::Student, 0, engine, settings), Harvest::default());
+    let mut lane = Lane::<G>::new(Source::Student, 0, engine, settings);
+    let mut total = Harvest::default();
     while lane.unfinished() + tasks.len() > 0 {
         let harvest = lane.work(std::mem::take(&mut tasks), engine, &|| false)?;
         total.games.extend(harvest.games);
         total.refreshed.extend(harvest.refreshed);
         total.work += harvest.work;
     }
-    [&mut total.games, &mut total.refreshed].into_iter().for_each(|games| games.sort_by_key(|game| game.id));
+    for games in [&mut total.games, &mut total.refreshed] {
+        games.sort_by_key(|game| game.id);
+    }
     Ok(total)
 }
 
@@ -58,7 +63,8 @@ impl BatchEvaluator for Fake {
     fn submit(&self, batch: &GridBatch) -> Result<Pending, EvaluationError> {
         self.sizes.lock().unwrap().push(batch.len());
         let unit = |hash: u64| (mix(hash) >> 48) as f32 / 65_536.0;
-        let (mut chances, mut logits) = (Vec::new(), Vec::new());
+        let mut chances = Vec::new();
+        let mut logits = Vec::new();
         for (planes, &count) in
             batch.planes().chunks(batch.planes().len() / batch.len()).zip(batch.move_counts())
         {
@@ -66,7 +72,9 @@ impl BatchEvaluator for Fake {
             chances.extend([unit(hash) / 2.0, 0.5, 0.5 - unit(hash) / 2.0]);
             logits.extend((0..count as u64).map(|index| unit(mix(hash) ^ index)));
         }
-        let (out, failure, positions) = (Arc::clone(&self.out), self.fails_with.clone(), batch.len());
+        let out = Arc::clone(&self.out);
+        let failure = self.fails_with.clone();
+        let positions = batch.len();
         out.fetch_add(1, Relaxed);
         Ok(Box::new(move || {
             out.fetch_sub(1, Relaxed);
@@ -101,9 +109,11 @@ fn neither_batching_nor_the_cache_changes_a_game() {
 
 #[test]
 fn thousands_of_games_fill_every_batch_and_one_is_always_with_the_net() {
-    let (settings, fake) = (settings::<Connect4>(&["batching.batch_size=1024"]), Arc::<Fake>::default());
-    let (net, mut lane, mut finished) =
-        (fake.clone() as Arc<dyn BatchEvaluator>, BatchedLane::<Connect4>::new(&settings), 0);
+    let settings = settings::<Connect4>(&["batching.batch_size=1024"]);
+    let fake = Arc::<Fake>::default();
+    let net = fake.clone() as Arc<dyn BatchEvaluator>;
+    let mut lane = BatchedLane::<Connect4>::new(&settings);
+    let mut finished = 0;
     lane.add(new_games(100_000));
     while finished < 1000 {
         finished += lane.work(&net, Duration::ZERO, &|| false).unwrap().games.len();
@@ -125,9 +135,12 @@ fn one_game_does_not_wait_for_a_large_batch_to_fill() {
 fn games_in_flight_carry_on_with_new_weights_and_without_the_old_answers() {
     let settings = settings::<Connect4>(&["batching.batch_size=1", "selfplay.random_plies=0"]);
     let [old, new] = [1, 2].map(|salt| Arc::new(Fake { salt, ..Fake::default() }) as Arc<dyn BatchEvaluator>);
-    let (mut lane, mut games) = (BatchedLane::<Connect4>::new(&settings), Vec::new());
+    let mut lane = BatchedLane::<Connect4>::new(&settings);
+    let mut games = Vec::new();
     lane.add(new_games(4));
-    (0..20).for_each(|_| games.extend(lane.work(&old, Duration::ZERO, &|| false).unwrap().games));
+    for _ in 0..20 {
+        games.extend(lane.work(&old, Duration::ZERO, &|| false).unwrap().games);
+    }
     while lane.unfinished() > 0 {
         games.extend(lane.work(&new, Duration::ZERO, &|| false).unwrap().games);
     }

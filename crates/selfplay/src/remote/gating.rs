@@ -17,7 +17,7 @@ use crate::engine::Engine;
 use crate::seeds;
 use crate::settings::Settings;
 
-const MOST_JOBS: usize = 256;
+const MAX_JOBS: usize = 256;
 
 /// The workers, as one gate sees them.
 pub(crate) struct GateHelpers<'a> {
@@ -38,8 +38,11 @@ impl<'a> GateHelpers<'a> {
     ) -> Result<Self, RelayError> {
         relay.clear(Queue::GateJobs)?;
         relay.clear(Queue::GateScores)?;
-        GATE_NETS.into_iter().zip(&nets).try_for_each(|(name, bytes)| relay.put(name, bytes))?;
-        let (gate, nets) = (seeds::unrepeatable(), nets.map(|bytes| crc32fast::hash(&bytes)));
+        for (name, bytes) in GATE_NETS.into_iter().zip(&nets) {
+            relay.put(name, bytes)?;
+        }
+        let gate = seeds::unrepeatable();
+        let nets = nets.map(|bytes| crc32fast::hash(&bytes));
         let job = |opening| GateJob {
             gate,
             opening,
@@ -48,7 +51,7 @@ impl<'a> GateHelpers<'a> {
             rung: rung.number(),
             nets,
         };
-        let jobs = openings.take(MOST_JOBS).map(|opening| Message::GateJob(job(opening as u16)).letter());
+        let jobs = openings.take(MAX_JOBS).map(|opening| Message::GateJob(job(opening as u16)).letter());
         relay.send(Queue::GateJobs, &mut jobs.collect())?;
         Ok(Self { relay, gate, scores: BTreeMap::new(), is_lost: false })
     }
@@ -56,7 +59,7 @@ impl<'a> GateHelpers<'a> {
     /// The candidate's and the best's scores in an opening, if a worker has played it.
     pub fn scores(&mut self, opening: usize) -> Option<[f64; 2]> {
         if !self.is_lost && !self.scores.contains_key(&opening) {
-            let taken = self.relay.take(Queue::GateScores, MOST_JOBS, Duration::from_millis(20));
+            let taken = self.relay.take(Queue::GateScores, MAX_JOBS, Duration::from_millis(20));
             self.is_lost = taken.is_err();
             let (messages, receipts): (Vec<_>, _) = taken.unwrap_or_default().into_iter().unzip();
             self.relay.confirm(receipts);
@@ -89,10 +92,8 @@ pub(super) fn help<G: Playable>(
     should_stop: &(dyn Fn() -> bool + Sync),
 ) {
     let load = |name: &str, checksum: u32| {
-        let bytes = relay
-            .get(name, Checkpoint::MOST_BYTES)
-            .ok()
-            .filter(|bytes| crc32fast::hash(bytes) == checksum)?;
+        let bytes =
+            relay.get(name, Checkpoint::MAX_BYTES).ok().filter(|bytes| crc32fast::hash(bytes) == checksum)?;
         let engine = Engine::new::<G>(
             &Checkpoint::from_bytes::<G>(&bytes).ok()?.weights,
             devices,

@@ -40,17 +40,16 @@ impl<'a> Host<'a> {
     pub fn connect(address: &Address, settings: &'a Settings) -> Result<(Self, u64), RelayError> {
         let (unpublished, trouble, is_closed) = Default::default();
         let host = Self { relay: address.connect()?, settings, unpublished, trouble, is_closed };
-        let doubtful = host.set_up()? + 2 * host.most_unconfirmed();
+        let doubtful = host.set_up()? + 2 * host.max_unconfirmed();
         Ok((host, doubtful.min(REMEMBERED_IDS as u64)))
     }
 
-    fn most_unconfirmed(&self) -> u64 {
+    fn max_unconfirmed(&self) -> u64 {
         UNCONFIRMED_ITERATIONS * self.settings.selfplay.games_per_iteration + GAMES_A_FETCH as u64
     }
 
     fn set_up(&self) -> Result<u64, RelayError> {
-        self.relay
-            .host(self.settings.remote.queued_games.max(self.most_unconfirmed()), self.most_unconfirmed())
+        self.relay.host(self.settings.remote.queued_games.max(self.max_unconfirmed()), self.max_unconfirmed())
     }
 
     fn is_closed(&self) -> bool {
@@ -62,13 +61,16 @@ impl<'a> Host<'a> {
     }
 
     fn publish(&self, to_bytes: fn(&Checkpoint) -> Vec<u8>) {
-        let (mut due, mut slot, mut pause) = (None, 0, Duration::ZERO);
+        let mut due = None;
+        let mut slot = 0;
+        let mut pause = Duration::ZERO;
         while rest(pause, &|| self.is_closed()) {
             due = self.unpublished.lock().expect("no holder panics").take().or(due);
             pause = Duration::from_millis(20);
             let Some((edition, weights)) = &due else { continue };
             let bytes = to_bytes(&Checkpoint::new(Weights::clone(weights), Provenance::default()));
-            let (game, settings) = (self.settings.game.clone(), self.settings.to_toml());
+            let game = self.settings.game.clone();
+            let settings = self.settings.to_toml();
             let briefing = Message::Briefing(Briefing { game, settings, edition: *edition, slot }).to_bytes();
             match self
                 .relay
@@ -76,8 +78,9 @@ impl<'a> Host<'a> {
                 .and_then(|()| self.relay.put(BRIEFING, &briefing))
             {
                 Ok(()) => {
-                    (due, slot, pause) =
-                        (None, (slot + 1) % WEIGHT_SLOTS, self.settings.remote.publish_interval.0)
+                    due = None;
+                    slot = (slot + 1) % WEIGHT_SLOTS;
+                    pause = self.settings.remote.publish_interval.0;
                 }
                 Err(error) => {
                     self.report(error);
@@ -95,9 +98,9 @@ impl<'a> Host<'a> {
         while !self.is_closed() {
             match self.relay.take(Queue::Games, GAMES_A_FETCH, FETCH_WAIT) {
                 Ok(taken) => {
-                    taken
-                        .into_iter()
-                        .try_for_each(|(bytes, receipt)| arrivals.send((check(&bytes), receipt)).ok())?;
+                    for (bytes, receipt) in taken {
+                        arrivals.send((check(&bytes), receipt)).ok()?;
+                    }
                 }
                 Err(error) => {
                     self.report(error);
@@ -133,7 +136,9 @@ impl<'h, 'a> Hub<'h, 'a> {
         scope.spawn(move || host.publish(Checkpoint::to_compact_bytes::<G>));
         scope.spawn(move || host.fetch(check_message::<G>, &sender));
         let mut door = Doorkeeper::new(Edition::default(), host.settings.remote.oldest_weights.0);
-        stored_ids.iter().for_each(|&id| door.remember(id));
+        for &id in stored_ids.iter() {
+            door.remember(id);
+        }
         let (unstored, dropped, causes_told, news) = Default::default();
         Self {
             host,
@@ -158,7 +163,8 @@ impl<'h, 'a> Hub<'h, 'a> {
 
     /// Up to `room` of the games that have arrived and pass every check.
     pub fn games(&mut self, room: usize) -> Vec<StoredGame> {
-        let (mut games, mut refused) = (Vec::new(), Vec::new());
+        let mut games = Vec::new();
+        let mut refused = Vec::new();
         while games.len() < room
             && let Ok((checked, receipt)) = self.arrivals.try_recv()
         {

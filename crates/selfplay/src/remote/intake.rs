@@ -91,7 +91,9 @@ impl Doorkeeper {
     }
 
     pub fn remember(&mut self, id: u64) {
-        self.in_order.extend(self.seen.insert(id).then_some(id));
+        if self.seen.insert(id) {
+            self.in_order.push_back(id);
+        }
         if self.in_order.len() > REMEMBERED_IDS {
             self.in_order.pop_front().inspect(|oldest| _ = self.seen.remove(oldest));
         }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use vibria_model::Checkpoint;
-use vibria_relay::{LONGEST_MESSAGE, Letter, Queue, Relay, RelayError};
+use vibria_relay::{Letter, MAX_MESSAGE_BYTES, Queue, Relay, RelayError};
 
 use super::message::{BRIEFING, Briefing, Edition, Message, PlayedGame, weights_object};
 use super::{RETRY, rest};
@@ -61,11 +61,11 @@ impl Link {
         }
         let unreadable =
             |cause| RelayError::Refused(format!("the trainer's settings cannot be read: {cause}"));
-        let message = Message::from_bytes(&self.relay.get(BRIEFING, LONGEST_MESSAGE as u64)?);
+        let message = Message::from_bytes(&self.relay.get(BRIEFING, MAX_MESSAGE_BYTES as u64)?);
         let Message::Briefing(briefing) = message.map_err(|error| unreadable(error.to_string()))? else {
             return Err(unreadable("they are another kind of message".into()));
         };
-        let weights = self.relay.get(&weights_object(briefing.slot), Checkpoint::MOST_BYTES)?;
+        let weights = self.relay.get(&weights_object(briefing.slot), Checkpoint::MAX_BYTES)?;
         *known = revision;
         Ok(Some((briefing, weights)))
     }
@@ -79,12 +79,13 @@ impl Link {
         on_trouble: &dyn Fn(RelayError),
     ) {
         let letter = |record| Message::Game(PlayedGame { game: game.into(), edition, record }).letter();
-        let (mut unsent, mut was_refused): (Vec<Letter>, _) =
-            (records.into_iter().map(letter).collect(), false);
+        let mut unsent: Vec<Letter> = records.into_iter().map(letter).collect();
+        let mut was_refused = false;
         while !unsent.is_empty() {
             // One game is enough to find out whether there is room again.
             let later = unsent.split_off(if was_refused { 1 } else { unsent.len() });
-            let (count, outcome) = (unsent.len(), self.relay.send(Queue::Games, &mut unsent));
+            let count = unsent.len();
+            let outcome = self.relay.send(Queue::Games, &mut unsent);
             self.acknowledged.fetch_add((count - unsent.len()) as u64, Relaxed);
             unsent.extend(later);
             was_refused = outcome.map_err(on_trouble).is_err();

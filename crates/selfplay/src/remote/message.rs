@@ -1,12 +1,12 @@
 //! What the trainer and its workers say to each other. `docs/formats.md` describes it.
 
 use serde::{Deserialize, Serialize};
-use vibria_relay::{LONGEST_MESSAGE, Letter};
+use vibria_relay::{Letter, MAX_MESSAGE_BYTES};
 use vibria_storage::{Envelope, EnvelopeError};
 
 use crate::shard::StoredGame;
 
-const ENVELOPE: Envelope = Envelope { magic: b"VIBRELAY", version: 1, most_bytes: LONGEST_MESSAGE as u64 };
+const ENVELOPE: Envelope = Envelope { magic: b"VIBRELAY", version: 1, max_bytes: MAX_MESSAGE_BYTES as u64 };
 
 /// The objects of the store.
 pub(super) const BRIEFING: &str = "briefing";

@@ -21,7 +21,6 @@ const REPORT_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Where to work, and with what.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct WorkerOptions {
     /// The run.
     pub address: Address,
@@ -40,12 +39,10 @@ impl WorkerOptions {
 
 /// News from a worker.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum WorkerEvent {
     /// The server or the run cannot be reached, or the queue is full. Sent at each try.
     Waiting(String),
     /// Sent every ten seconds while it has a run.
-    #[non_exhaustive]
     Progress {
         /// The games that the server has acknowledged.
         games: u64,
@@ -101,7 +98,9 @@ impl Worker {
         while let Some((briefing, weights)) = next {
             let settings = Settings::of_trainer(G::NAME, &briefing.settings)?;
             let playing = Mutex::new((briefing.edition, engine::<G>(&weights, &settings, &options.devices)?));
-            let (is_over, options, link) = (AtomicBool::new(false), &options, &link);
+            let is_over = AtomicBool::new(false);
+            let options = &options;
+            let link = &link;
             let stint = Stint { options, link, briefing, settings, playing, is_over, should_stop, on_event };
             next = stint.run::<G>(&mut revision)?;
         }
@@ -197,7 +196,8 @@ impl Stint<'_> {
     }
 
     fn play<G: Playable>(&self, number: usize, lanes: usize) -> Result<(), TrainError> {
-        let (_ending, has_ended) = (EndOnDrop(&self.is_over), || self.has_ended());
+        let _ending = EndOnDrop(&self.is_over);
+        let has_ended = || self.has_ended();
         let mut lane = Lane::<G>::new(Source::Student, number, &self.playing().1, &self.settings);
         while !has_ended() {
             let (edition, engine) = self.playing();
@@ -211,7 +211,8 @@ impl Stint<'_> {
     fn report(&self) {
         let mut due = Instant::now();
         while rest(due.saturating_duration_since(Instant::now()), &|| self.has_ended()) {
-            let (games, iteration) = (self.link.acknowledged(), self.playing().0.iteration);
+            let games = self.link.acknowledged();
+            let iteration = self.playing().0.iteration;
             (self.on_event)(WorkerEvent::Progress { games, iteration });
             due = Instant::now() + REPORT_INTERVAL;
         }

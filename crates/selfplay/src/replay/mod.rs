@@ -55,7 +55,9 @@ impl<G: Encode> ReplayGame<G> {
         let mut position = G::start();
         for moves in game.moves.chunks(PLIES_PER_SNAPSHOT) {
             game.snapshots.push(position.clone());
-            moves.iter().for_each(|&played| position.play(played));
+            for &played in moves.iter() {
+                position.play(played);
+            }
         }
 
         // TD(λ): each target blends the position's own search with the target of the next position.
@@ -83,9 +85,12 @@ impl<G: Encode> ReplayGame<G> {
     ) {
         let Sample { ply, ref policy, target: chances } = self.samples[sample];
         let Example { position, moves, target } = example;
-        let (snapshot, ply) = (ply as usize / PLIES_PER_SNAPSHOT, ply as usize);
+        let snapshot = ply as usize / PLIES_PER_SNAPSHOT;
+        let ply = ply as usize;
         position.clone_from(&self.snapshots[snapshot]);
-        self.moves[snapshot * PLIES_PER_SNAPSHOT..ply].iter().for_each(|&played| position.play(played));
+        for &played in self.moves[snapshot * PLIES_PER_SNAPSHOT..ply].iter() {
+            position.play(played);
+        }
         moves.clear();
         position.add_legal_moves(moves);
         spread::<G>(&self.policies[policy.start as usize..policy.end as usize], moves, &mut target.policy);
@@ -93,7 +98,9 @@ impl<G: Encode> ReplayGame<G> {
         target.plies_left = self.ended_by_rule.then_some((self.moves.len() - ply) as u32);
 
         let symmetry = choose_symmetry(position.symmetry_count());
-        moves.iter_mut().for_each(|legal| *legal = G::transformed_move(*legal, symmetry));
+        for legal in moves.iter_mut() {
+            *legal = G::transformed_move(*legal, symmetry);
+        }
         *position = position.transformed(symmetry);
     }
 }
@@ -164,7 +171,8 @@ impl<G: Encode> Replay<G> {
 
     /// A batch drawn from the newest `count` samples, each under a random symmetry.
     pub fn batch(&self, architecture: Architecture, size: usize, count: u64, random: &mut impl Rng) -> Batch {
-        let (mut builder, mut example) = (BatchBuilder::new(architecture), Example::new());
+        let mut builder = BatchBuilder::new(architecture);
+        let mut example = Example::new();
         for _ in 0..size {
             let sample = self.end - 1 - random.random_range(0..count.min(self.len()));
             let (start, game) = &self.games[self.games.partition_point(|game| game.0 <= sample) - 1];

@@ -16,10 +16,14 @@ fn stored_games<G: Playable>(count: u64, assignments: &[&str]) -> Vec<StoredGame
 }
 
 fn check_samples_match_live_positions<G: Playable>(games: u64) -> usize {
-    let (mut example, mut mirrored) = (Example::new(), 0);
+    let mut example = Example::new();
+    let mut mirrored = 0;
     for stored in stored_games::<G>(games, &["selfplay.random_plies=5"]) {
-        let (game, mut history) = (ReplayGame::<G>::new(&stored, 0.8).unwrap(), History::<G>::default());
-        game.moves[..stored.opening.len()].iter().for_each(|&played| history.play(played));
+        let game = ReplayGame::<G>::new(&stored, 0.8).unwrap();
+        let mut history = History::<G>::default();
+        for &played in game.moves[..stored.opening.len()].iter() {
+            history.play(played);
+        }
         for (index, turn) in stored.turns.iter().enumerate() {
             let live = history.position().clone();
             for symmetry in 0..live.symmetry_count() {
@@ -120,8 +124,11 @@ fn games_that_may_not_resign_show_whether_resigning_would_have_been_right() {
 
 #[test]
 fn the_window_keeps_the_fewest_recent_games_that_fill_it() {
-    let (games, mut replay) = (stored_games::<Connect4>(10, &[]), Replay::<Connect4>::new());
-    games.iter().for_each(|game| replay.push(ReplayGame::new(game, 0.8).unwrap()));
+    let games = stored_games::<Connect4>(10, &[]);
+    let mut replay = Replay::<Connect4>::new();
+    for game in games.iter() {
+        replay.push(ReplayGame::new(game, 0.8).unwrap());
+    }
     let last_two = games[8].sample_count() + games[9].sample_count();
     replay.trim(last_two + 1);
     assert_eq!(replay.games.len(), 3);
@@ -151,11 +158,16 @@ fn a_damaged_shard_or_an_illegal_game_is_refused() {
 
 #[test]
 fn a_reanalysed_game_replaces_its_older_self_and_no_other() {
-    let (games, mut replay) = (stored_games::<Connect4>(4, &[]), Replay::<Connect4>::new());
-    games.iter().for_each(|game| replay.push(ReplayGame::new(game, 0.0).unwrap()));
+    let games = stored_games::<Connect4>(4, &[]);
+    let mut replay = Replay::<Connect4>::new();
+    for game in games.iter() {
+        replay.push(ReplayGame::new(game, 0.0).unwrap());
+    }
     replay.trim(replay.len() - games[0].sample_count());
     for mut game in [games[0].clone(), games[2].clone()] {
-        game.turns.iter_mut().for_each(|turn| turn.estimate = Wdl::exact(Value::DRAW).into());
+        for turn in game.turns.iter_mut() {
+            turn.estimate = Wdl::exact(Value::DRAW).into();
+        }
         replay.replace(ReplayGame::new(&game, 0.0).unwrap());
     }
     let is_redone = |game: &ReplayGame<_>| game.samples.iter().all(|sample| sample.target.draw == 1.0);

@@ -8,7 +8,7 @@ use crate::SettingsError;
 use crate::settings::Settings;
 
 /// Gates draw from no more of a file than this.
-const MOST_OPENINGS: usize = 100_000;
+const MAX_OPENINGS: usize = 100_000;
 
 pub(super) struct Aids<G: Game> {
     pub tables: Option<Box<dyn Oracle<G>>>,
@@ -26,7 +26,7 @@ impl<G: Game> Aids<G> {
                 Some(Box::new(tables.map_err(|error| refuse("selfplay.tables", error.to_string()))?));
         }
         if !settings.gate.openings.is_empty() {
-            aids.openings = read_openings(settings.gate.openings.as_ref(), MOST_OPENINGS)
+            aids.openings = read_openings(settings.gate.openings.as_ref(), MAX_OPENINGS)
                 .map_err(|error| refuse("gate.openings", error.to_string()))?;
         }
         Ok(aids)

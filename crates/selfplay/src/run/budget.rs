@@ -9,7 +9,7 @@ use crate::state::RunState;
 /// No gate may take more than this share of the time that all gates get.
 const LONGEST_GATE_SHARE: f64 = 1.0 / 8.0;
 /// Gates come no more often than this many to a horizon, however cheap they are.
-const MOST_GATES: f64 = 40.0;
+const MAX_GATES: f64 = 40.0;
 /// The seconds that a gate may always take when the budget has no time limit.
 const SHORTEST_UNTIMED_GATE: f64 = 5.0;
 
@@ -29,7 +29,8 @@ impl Budget {
     /// Starts the clock, and stretches the settings' horizon to cover this budget.
     pub fn new(options: &TrainOptions, state: &RunState, settings: &mut Settings) -> Self {
         let time = options.time.or(options.iterations.is_none().then_some(settings.default_time.0));
-        let (done, earlier) = (state.counters.iterations, Duration::from_secs_f64(state.seconds));
+        let done = state.counters.iterations;
+        let earlier = Duration::from_secs_f64(state.seconds);
         let last_iteration = options.iterations.map_or(u64::MAX, |more| done.saturating_add(more));
         let horizon = &mut settings.training.horizon;
         if options.iterations != Some(0) && time != Some(Duration::ZERO) {
@@ -94,7 +95,7 @@ impl Budget {
         let in_time =
             self.time.is_none() || self.seconds_left() > 2.0 * self.longest_gate(self.gate_threads());
         gate_core_seconds < self.gate_share * self.core_seconds()
-            && progress_since_last >= 1.0 / MOST_GATES
+            && progress_since_last >= 1.0 / MAX_GATES
             && in_time
     }
 }

@@ -27,7 +27,7 @@ const TICK: Duration = Duration::from_millis(50);
 const SAVE_INTERVAL: Duration = Duration::from_secs(30);
 const SPEED_INTERVAL: Duration = Duration::from_secs(1);
 /// Learning on a GPU needs cores only to encode its batches.
-const MOST_GPU_FEEDERS: usize = 4;
+const MAX_GPU_FEEDERS: usize = 4;
 
 enum Done<'a, G: Playable> {
     Played(Box<(Lane<'a, G>, usize, Harvest)>),
@@ -101,14 +101,18 @@ pub(super) fn coordinate<'a, G: Playable>(
 
 impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
     fn run(mut self, interrupt: &AtomicBool, on_event: &mut dyn FnMut(&Event)) -> Result<(), TrainError> {
-        let (budget, mut is_finishing, mut last_speed) = (self.journal.budget, false, Instant::now());
+        let budget = self.journal.budget;
+        let mut is_finishing = false;
+        let mut last_speed = Instant::now();
         loop {
             let interrupted = interrupt.load(Relaxed);
             let winding_down = interrupted || budget.is_time_for_last_gate();
             self.signals.stop_gating.fetch_or(interrupted, Relaxed);
             self.signals.stop_learning.fetch_or(winding_down, Relaxed);
             self.meet_workers();
-            self.journal.notices.drain(..).for_each(|notice| on_event(&Event::Notice(notice)));
+            for notice in self.journal.notices.drain(..) {
+                on_event(&Event::Notice(notice));
+            }
             while !winding_down && self.pool.free_cores() > 0 && self.start_next_job() {}
 
             let awaits_workers = self.hub.is_some() && self.has_iterations_left() && !winding_down;
@@ -121,7 +125,8 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
                 let kept = budget.longest_gate(budget.threads);
                 self.start_gate(budget.threads, budget.seconds_left().clamp(kept / 2.0, kept));
             }
-            let (waiting_since, done) = (Instant::now(), self.pool.wait(TICK)?);
+            let waiting_since = Instant::now();
+            let done = self.pool.wait(TICK)?;
             if self.queue.is_full() {
                 self.meter.add(Work { held_back: waiting_since.elapsed(), ..Work::default() });
             }
@@ -156,7 +161,8 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
     }
 
     fn start_next_job(&mut self) -> bool {
-        let (budget, state) = (self.journal.budget, &self.journal.state);
+        let budget = self.journal.budget;
+        let state = &self.journal.state;
         let has_iterations_left = self.has_iterations_left();
         let has_work = |trainer: &mut Trainer<'a, G>| trainer.steps_owed() > 0 || self.queue.has_complete();
         if let Some(trainer) = self.trainer.take_if(|trainer| has_iterations_left && has_work(trainer)) {
@@ -198,30 +204,28 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
         // More games are already waiting, so learning is the stage that is behind.
         let mut threads = if self.queue.has_complete() { self.pool.free_cores() } else { 1 };
         if devices.first().is_gpu() {
-            threads = threads.min(MOST_GPU_FEEDERS);
+            threads = threads.min(MAX_GPU_FEEDERS);
         }
-        let (lesson, stop) = (
-            Lesson {
-                trainer,
-                shard,
-                tables: self.aids.tables.as_deref(),
-                threads,
-                folder,
-                settings,
-                budget,
-                devices,
-            },
-            &self.signals.stop_learning,
-        );
+        let lesson = Lesson {
+            trainer,
+            shard,
+            tables: self.aids.tables.as_deref(),
+            threads,
+            folder,
+            settings,
+            budget,
+            devices,
+        };
+        let stop = &self.signals.stop_learning;
         self.pool.start(threads, move || Ok(Done::Learned(Box::new(lesson.run(&|| stop.load(Relaxed))?))));
     }
 
     fn start_gate(&mut self, threads: usize, seconds: f64) {
         let Journal { settings, budget, .. } = *self.journal;
-        let (candidate, limits) =
-            (Box::new(self.journal.candidate()), Limits::nodes(settings.gate.simulations));
-        let (nets, iteration) =
-            ([&candidate.snapshot, &self.journal.best], candidate.snapshot.counters.iterations);
+        let candidate = Box::new(self.journal.candidate());
+        let limits = Limits::nodes(settings.gate.simulations);
+        let nets = [&candidate.snapshot, &self.journal.best];
+        let iteration = candidate.snapshot.counters.iterations;
         // Workers know only the random openings.
         let host = self
             .hub
@@ -248,7 +252,8 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
             threads,
             seconds,
         };
-        (self.is_gating, self.progress_at_last_gate) = (true, budget.progress(iteration));
+        self.is_gating = true;
+        self.progress_at_last_gate = budget.progress(iteration);
         let stop = &self.signals.stop_gating;
         self.pool.start(threads, move || {
             let started = Instant::now();
@@ -269,7 +274,8 @@ impl<'run, 'a: 'run, G: Playable> Coordinator<'run, 'a, G> {
             }
             Done::Learned(learned) => {
                 let Learned { trainer, snapshot, metrics, stored_ids, to_refresh, work } = *learned;
-                (self.journal.state.counters, self.journal.newest) = (trainer.counters, snapshot);
+                self.journal.state.counters = trainer.counters;
+                self.journal.newest = snapshot;
                 self.trainer = Some(trainer);
                 self.meter.add(work);
                 self.queue.add_refreshes(to_refresh);

@@ -46,7 +46,8 @@ impl Snapshot {
 
     pub fn checkpoint(&self, settings: &Settings) -> Checkpoint {
         let mut provenance = first_provenance(settings);
-        (provenance.games, provenance.steps) = (self.counters.games, self.counters.steps);
+        provenance.games = self.counters.games;
+        provenance.steps = self.counters.steps;
         provenance.core_seconds = self.core_seconds;
         Checkpoint::new(Weights::clone(&self.weights), provenance)
     }
@@ -85,7 +86,8 @@ impl<'a, G: Encode> Journal<'a, G> {
         trainer: &Trainer<'_, G>,
     ) -> Result<Self, TrainError> {
         let Saved { latest, best, state, .. } = &saved;
-        let (mut state, best_bytes) = (state.clone(), best.to_bytes::<G>());
+        let mut state = state.clone();
+        let best_bytes = best.to_bytes::<G>();
         let newest = Snapshot::new::<G>(
             latest.weights.clone(),
             state.counters,
@@ -107,7 +109,8 @@ impl<'a, G: Encode> Journal<'a, G> {
             write_latest(folder, newest.checkpoint(settings), &state, trainer)?;
         }
         let metrics = at(&folder.metrics(), open_metrics(folder, &mut state.metrics_bytes))?;
-        let (tensorboard, game) = (None, PhantomData);
+        let tensorboard = None;
+        let game = PhantomData;
         let mut journal = Self {
             folder,
             settings,
@@ -138,13 +141,15 @@ impl<'a, G: Encode> Journal<'a, G> {
 
     /// What workers know that net by, if it is published now.
     pub fn edition(&self) -> Edition {
-        let (iteration, seconds) = (self.student().counters.iterations, self.budget.seconds() as u64);
+        let iteration = self.student().counters.iterations;
+        let seconds = self.budget.seconds() as u64;
         Edition { run: self.state.identity, iteration, seconds }
     }
 
     /// The newest net, with the state of the run as it stands.
     pub fn candidate(&mut self) -> Candidate {
-        (self.state.seconds, self.state.core_seconds) = (self.budget.seconds(), self.budget.core_seconds());
+        self.state.seconds = self.budget.seconds();
+        self.state.core_seconds = self.budget.core_seconds();
         Candidate { snapshot: self.newest.clone(), state: self.state.clone() }
     }
 
@@ -154,8 +159,10 @@ impl<'a, G: Encode> Journal<'a, G> {
 
     pub fn record_iteration(&mut self, metrics: &mut IterationMetrics) -> Result<(), TrainError> {
         let Counters { iterations, games, positions, steps, .. } = self.state.counters;
-        (metrics.iteration, metrics.games, metrics.positions, metrics.steps) =
-            (iterations, games, positions, steps);
+        metrics.iteration = iterations;
+        metrics.games = games;
+        metrics.positions = positions;
+        metrics.steps = steps;
         metrics.seconds = self.budget.seconds();
         self.log(Line::Iteration(metrics))
     }
@@ -166,10 +173,11 @@ impl<'a, G: Encode> Journal<'a, G> {
         Candidate { snapshot, state }: Candidate,
         outcome: GateOutcome,
     ) -> Result<GateMetrics, TrainError> {
-        let (iteration, GateOutcome { record, rung, verdict, scores, remote_openings }) =
-            (snapshot.counters.iterations, outcome);
-        let (mut checkpoint, promoted) = (snapshot.checkpoint(self.settings), record.best == iteration);
-        let as_best = promoted.then(|| checkpoint.to_bytes::<G>());
+        let iteration = snapshot.counters.iterations;
+        let GateOutcome { record, rung, verdict, scores, remote_openings } = outcome;
+        let mut checkpoint = snapshot.checkpoint(self.settings);
+        let promoted = record.best == iteration;
+        let as_best = if promoted { Some(checkpoint.to_bytes::<G>()) } else { None };
         checkpoint.run_state = Some(to_json(&RunState { ladder: record.clone(), ..state }));
         write_atomically(&self.folder.candidate(iteration), &checkpoint.to_bytes::<G>())?;
         if let Some(bytes) = as_best {
@@ -200,7 +208,8 @@ impl<'a, G: Encode> Journal<'a, G> {
     /// Writes the file that a resumed run starts from, then makes room among the files that it does not need.
     pub fn save(&mut self, trainer: &Trainer<'_, G>) -> Result<(), TrainError> {
         at(&self.folder.metrics(), self.metrics.sync_all())?;
-        (self.state.seconds, self.state.core_seconds) = (self.budget.seconds(), self.budget.core_seconds());
+        self.state.seconds = self.budget.seconds();
+        self.state.core_seconds = self.budget.core_seconds();
         write_latest(self.folder, self.newest.checkpoint(self.settings), &self.state, trainer)?;
         let kept_bytes = self.settings.replay.kept_megabytes.saturating_mul(1_000_000);
         let first_needed = self.state.counters.iterations + 1 - trainer.iterations_in_window();

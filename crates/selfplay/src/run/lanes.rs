@@ -43,7 +43,8 @@ impl<'a, G: Playable> Lanes<'a, G> {
         devices: &Devices,
         threads: usize,
     ) -> Self {
-        let (mut idle, mut counts) = (VecDeque::new(), [0; 2]);
+        let mut idle = VecDeque::new();
+        let mut counts = [0; 2];
         let teaching = teacher.as_ref().map(|engine| (Source::Teacher, engine));
         for (source, engine) in [(Source::Student, student)].into_iter().chain(teaching) {
             counts[source as usize] = engine.lane_count(settings, devices, threads);
@@ -69,7 +70,7 @@ impl<'a, G: Playable> Lanes<'a, G> {
         let (place, tasks) = self.idle.iter().enumerate().find_map(|(place, lane)| {
             let tasks =
                 queue.hand_out(lane.source, lane.appetite(self.counts[lane.source as usize]), last_iteration);
-            (lane.unfinished() + tasks.len() > 0).then_some((place, tasks))
+            if lane.unfinished() + tasks.len() > 0 { Some((place, tasks)) } else { None }
         })?;
         let lane = self.idle.remove(place)?;
         let engine =

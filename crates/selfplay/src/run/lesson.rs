@@ -42,8 +42,8 @@ pub(super) struct Learned<'a, G: Encode> {
 
 impl<'a, G: Encode> Lesson<'a, G> {
     pub fn run(self, should_stop: &impl Fn() -> bool) -> Result<Learned<'a, G>, TrainError> {
-        let (Self { mut trainer, mut shard, tables, threads, folder, settings, budget, devices }, started) =
-            (self, Instant::now());
+        let Self { mut trainer, mut shard, tables, threads, folder, settings, budget, devices } = self;
+        let started = Instant::now();
         let iteration = trainer.counters.iterations + u64::from(shard.is_some());
         let rate_share = settings.training.rate_share(budget.progress(iteration.saturating_sub(1)));
         let mut held_out = None;
@@ -94,7 +94,8 @@ pub(super) fn games_to_refresh<G: Encode>(
     folder: &RunFolder,
     settings: &Settings,
 ) -> Vec<StoredGame> {
-    let (share, newest) = (settings.replay.reanalyse_share, trainer.counters.iterations);
+    let share = settings.replay.reanalyse_share;
+    let newest = trainer.counters.iterations;
     if share == 0.0 || newest == 0 {
         return Vec::new();
     }

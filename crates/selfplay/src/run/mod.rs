@@ -34,7 +34,6 @@ use crate::{Event, Overrides, RatingMetrics, SettingsError, Start, TrainError, s
 
 /// What to train, where, and for how long.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct TrainOptions {
     /// The run folder. If it holds a run, that run goes on.
     pub folder: PathBuf,
@@ -73,7 +72,6 @@ impl TrainOptions {
 
 /// Where a run stands when [`train`] returns.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Summary {
     /// The run's total.
     pub iterations: u64,
@@ -132,9 +130,11 @@ pub fn train<G: Playable>(
         best: journal.state.ladder.rating(journal.state.ladder.best),
         has_new_baseline,
     }));
-    let lanes = options
-        .plays_games
-        .then(|| Lanes::new(&journal.newest.engine, teacher, &settings, devices, budget.threads));
+    let lanes = if options.plays_games {
+        Some(Lanes::new(&journal.newest.engine, teacher, &settings, devices, budget.threads))
+    } else {
+        None
+    };
     let remote = host.as_ref().map(|(host, _)| (host, stored_ids));
     coordinate(
         &mut journal,
@@ -146,7 +146,8 @@ pub fn train<G: Playable>(
         on_event,
     )?;
 
-    let (counters, ladder) = (journal.state.counters, &journal.state.ladder);
+    let counters = journal.state.counters;
+    let ladder = &journal.state.ladder;
     Ok(Summary {
         iterations: counters.iterations,
         games: counters.games,

@@ -24,10 +24,11 @@ impl<'env, T: Send + 'env> Pool<'env, T> {
     where
         'env: 'scope,
     {
-        let ((jobs, job_queue), (answers, results)) =
-            (bounded::<(usize, Job<'env, T>)>(threads), bounded(threads));
+        let (jobs, job_queue) = bounded::<(usize, Job<'env, T>)>(threads);
+        let (answers, results) = bounded(threads);
         for _ in 0..threads {
-            let (job_queue, answers) = (job_queue.clone(), answers.clone());
+            let job_queue = job_queue.clone();
+            let answers = answers.clone();
             scope.spawn(move || {
                 job_queue.iter().try_for_each(|(cores, job)| answers.send((cores, run(job))).ok())
             });

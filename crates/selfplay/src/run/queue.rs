@@ -11,7 +11,7 @@ use crate::shard::{Shard, StoredGame};
 use crate::state::Counters;
 
 /// Self-play waits when this many iterations are ahead of the trainer, which keeps its games fresh.
-const MOST_AHEAD: usize = 2;
+const MAX_AHEAD: usize = 2;
 
 pub(super) struct GameQueue<'a> {
     settings: &'a Settings,
@@ -59,14 +59,14 @@ impl<'a> GameQueue<'a> {
     /// Adds the games to be reanalysed beside one iteration. A backlog of several iterations loses its oldest.
     pub fn add_refreshes(&mut self, games: Vec<StoredGame>) {
         // Taking turns, anything left is this same list, from before the run was resumed.
-        let kept = if self.takes_turns { 0 } else { 2 * MOST_AHEAD * games.len() };
+        let kept = if self.takes_turns { 0 } else { 2 * MAX_AHEAD * games.len() };
         self.to_refresh.drain(..self.to_refresh.len().saturating_sub(kept));
         self.to_refresh.extend(games);
     }
 
     /// Whether self-play must wait for the trainer.
     pub fn is_full(&self) -> bool {
-        self.complete.len() >= MOST_AHEAD
+        self.complete.len() >= MAX_AHEAD
     }
 
     /// Up to `count` tasks for one source, from no later than `last_iteration`.
@@ -95,7 +95,7 @@ impl<'a> GameQueue<'a> {
     /// How many more games it takes before self-play must wait.
     pub fn room(&self) -> usize {
         let count = self.settings.selfplay.games_per_iteration as usize;
-        (MOST_AHEAD.saturating_sub(self.complete.len()) * count).saturating_sub(self.finished.len())
+        (MAX_AHEAD.saturating_sub(self.complete.len()) * count).saturating_sub(self.finished.len())
     }
 
     /// Adds games, whether or not they were handed out here.
@@ -135,7 +135,8 @@ impl<'a> GameQueue<'a> {
 
     fn begin_iteration(&mut self) {
         let ids = self.next_id..self.next_id + self.settings.selfplay.games_per_iteration;
-        (self.begun, self.next_id) = (self.begun + 1, ids.end);
+        self.begun = self.begun + 1;
+        self.next_id = ids.end;
         for id in ids {
             let source = if self.settings.teacher.plays(id, self.settings.seed) {
                 Source::Teacher

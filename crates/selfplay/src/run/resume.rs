@@ -49,11 +49,14 @@ impl Saved {
         let mut salvage = Salvage::default();
         let Some(folder) = folder.filter(|folder| folder.latest().exists() || folder.metrics().exists())
         else {
-            let (latest, state, origin) = (untrained::<G>(settings), RunState::default(), PathBuf::new());
+            let latest = untrained::<G>(settings);
+            let state = RunState::default();
+            let origin = PathBuf::new();
             return Ok(Self { best: latest.clone(), latest, state, origin, salvage });
         };
         let (path, latest) = last_good::<G>(folder, &mut salvage)?;
-        let (found, wanted) = (latest.weights.architecture(), settings.net.architecture());
+        let found = latest.weights.architecture();
+        let wanted = settings.net.architecture();
         if found != wanted {
             return Err(TrainError::file(&path, format!("it is a {found}, but config.toml says a {wanted}")));
         }
@@ -113,7 +116,9 @@ impl Saved {
         let Some(folder) = folder else { return Ok((trainer, queue)) };
 
         // If the window has been enlarged, its older shards may be gone. It then starts smaller.
-        let (shards, mut recent, mut positions) = (numbered_shards(&folder.path)?, Vec::new(), 0);
+        let shards = numbered_shards(&folder.path)?;
+        let mut recent = Vec::new();
+        let mut positions = 0;
         let oldest = shards.keys().next().map_or(u64::MAX, |&oldest| oldest.max(1));
         for iteration in (oldest..=counters.iterations).rev() {
             if positions >= settings.replay.capacity(counters.positions) {
@@ -134,7 +139,9 @@ impl Saved {
         for (&iteration, path) in shards.range(next..) {
             let Some(shard) = self.salvage.shard::<G>(path)? else { continue };
             queue.add_played(shard);
-            self.salvage.renames.extend((iteration > next).then(|| (path.clone(), folder.shard(next))));
+            if iteration > next {
+                self.salvage.renames.push((path.clone(), folder.shard(next)));
+            }
             next += 1;
         }
         Ok((trainer, queue))

@@ -56,7 +56,9 @@ impl Salvage {
             .iter()
             .map(|(path, cause)| folder.set_aside(path, cause))
             .collect::<Result<_, _>>()?;
-        self.renames.iter().try_for_each(|(old, new)| crate::error::at(old, std::fs::rename(old, new)))?;
+        for (old, new) in self.renames.iter() {
+            crate::error::at(old, std::fs::rename(old, new))?;
+        }
         Ok(notices)
     }
 }

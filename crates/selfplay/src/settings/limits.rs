@@ -25,7 +25,7 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
             return Err(format!("it must be a multiple of {}", Widths::STEP));
         }
         "net.position_width" | "net.move_width" | "net.channels" => WIDTHS,
-        "net.blocks" => (1.0, TowerSize::MOST_BLOCKS as f64),
+        "net.blocks" => (1.0, TowerSize::MAX_BLOCKS as f64),
         "batching.threads_per_gpu" => (1.0, 64.0),
         "batching.cache_megabytes" => (0.0, 100_000.0),
         "replay.kept_megabytes" | "teacher.games" | "teacher.fade_games" => (0.0, 1e12),

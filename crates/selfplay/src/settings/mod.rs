@@ -129,7 +129,9 @@ impl Settings {
     /// What a game with no preset starts from.
     fn general(game: &str) -> Self {
         let mut search = SearchSettings::default();
-        (search.algorithm, search.prior_temperature, search.considered_moves) = (Algorithm::Gumbel, 1.3, 8);
+        search.algorithm = Algorithm::Gumbel;
+        search.prior_temperature = 1.3;
+        search.considered_moves = 8;
         Self {
             game: game.into(),
             seed: 1,

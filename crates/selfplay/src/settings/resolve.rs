@@ -30,7 +30,6 @@ const PRESETS: [(&str, &str); 10] = presets![
 
 /// Where a new run's settings come from, before any `--set`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Preset {
     /// The file.
     pub name: String,
@@ -41,7 +40,6 @@ pub struct Preset {
 /// A setting that cannot be used, and where it was given.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{origin}: {cause}")]
-#[non_exhaustive]
 pub struct SettingsError {
     /// The file or flag.
     pub origin: String,
@@ -137,7 +135,9 @@ impl Overrides {
                 .count();
             SettingsError { origin: origin.into(), cause: format!("line {line}: {}", error.message()) }
         })?;
-        table.into_iter().for_each(|(key, value)| self.add_value(origin, &key, value));
+        for (key, value) in table {
+            self.add_value(origin, &key, value);
+        }
         Ok(())
     }
 
@@ -158,7 +158,8 @@ impl Settings {
         overrides: &Overrides,
         has_gpu: bool,
     ) -> Result<(Self, Preset), SettingsError> {
-        let (mut layers, (preset, for_gpu)) = (Overrides::default(), overrides.choose_preset(game, has_gpu));
+        let mut layers = Overrides::default();
+        let (preset, for_gpu) = overrides.choose_preset(game, has_gpu);
         for text in PRESETS.iter().filter(|preset| preset.0 == game).map(|preset| preset.1).chain(for_gpu) {
             layers.add_toml("the built-in preset", text)?;
         }
@@ -188,7 +189,8 @@ impl Settings {
         layer.add_file(file)?;
         let stored = layer.applied_to(Self::general(game))?;
         let settings = overrides.applied_to(stored.clone())?;
-        let (mut before, mut after) = (stored.to_table(), settings.to_table());
+        let mut before = stored.to_table();
+        let mut after = settings.to_table();
         for entry in
             overrides.entries.iter().rev().filter(|entry| limits::FIXED.contains(&entry.key.as_str()))
         {
@@ -209,7 +211,8 @@ impl Settings {
 
     /// Changes one key at a time, so that any error can name it.
     fn with(self, entry: &Override) -> Result<Self, SettingsError> {
-        let (Override { key, value, .. }, mut table) = (entry, self.to_table());
+        let Override { key, value, .. } = entry;
+        let mut table = self.to_table();
         let refuse = |reason: &str| entry.error(format!("{key} cannot be {value}: {}", reason.trim()));
         let Some(slot) = slot(&mut table, key) else {
             return Err(
@@ -236,7 +239,9 @@ impl Settings {
 
     fn keys(&self) -> Vec<String> {
         let mut all = Overrides::default();
-        self.to_table().into_iter().for_each(|(key, value)| all.add_value("", &key, value));
+        for (key, value) in self.to_table() {
+            all.add_value("", &key, value);
+        }
         all.entries.into_iter().map(|entry| entry.key).collect()
     }
 

@@ -5,12 +5,14 @@ use std::io::Read;
 use toml::Table;
 use vibria_rules::text::{Lines, plain};
 
-const MOST_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 
 /// `keys` are all the settings' names, which tell a mistyped first setting from a title.
 pub(super) fn read(source: impl Read, keys: &[String]) -> Result<String, String> {
     let lines = Lines::new(source).map_err(|error| error.to_string())?;
-    let (mut text, mut has_begun, mut has_title) = (String::new(), false, false);
+    let mut text = String::new();
+    let mut has_begun = false;
+    let mut has_title = false;
     for (index, line) in lines.enumerate() {
         let line = line.map_err(|error| format!("line {}: {error}", index + 1))?;
         let tidy: String = line.chars().map(plain).collect();
@@ -21,7 +23,7 @@ pub(super) fn read(source: impl Read, keys: &[String]) -> Result<String, String>
             text += &repaired(line, tidy);
         }
         text.push('\n');
-        if text.len() > MOST_BYTES {
+        if text.len() > MAX_BYTES {
             return Err("it is longer than the limit of 1 MB".into());
         }
     }

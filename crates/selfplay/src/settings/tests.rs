@@ -88,7 +88,9 @@ fn a_gpu_gets_the_resnet_preset_unless_the_user_has_chosen() {
         let (settings, preset) = Settings::for_new_run(game, overrides, has_gpu).unwrap();
         (settings.net.architecture, preset.name)
     };
-    let (none, mut sparse, mut file) = (Overrides::default(), Overrides::default(), Overrides::default());
+    let none = Overrides::default();
+    let mut sparse = Overrides::default();
+    let mut file = Overrides::default();
     sparse.add_assignment("--set", "net.architecture=sparse").unwrap();
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../configs/cescacs-small.toml");
     file.add_file(Path::new(path)).unwrap();

@@ -19,7 +19,8 @@ impl<G: Game> BookBuilder<G> {
 
     /// Counts a game, and says whether it could: it must have a move, and start from the initial position.
     pub fn add(&mut self, game: &History<G>, result: Option<WhiteValue>) -> bool {
-        let (mut position, mut counted) = (G::start(), Vec::new());
+        let mut position = G::start();
+        let mut counted = Vec::new();
         if game.first_position().key() != position.key() {
             return false;
         }
@@ -48,16 +49,19 @@ impl<G: Game> BookBuilder<G> {
         &mut known[place].tally
     }
 
-    /// The book of the moves that at least `least_games` had.
-    pub fn finish(mut self, least_games: u32) -> Book<G> {
-        let (mut book, mut reached) = (Book { moves: HashMap::new() }, vec![G::start()]);
+    /// The book of the moves that at least `min_games` had.
+    pub fn finish(mut self, min_games: u32) -> Book<G> {
+        let mut book = Book { moves: HashMap::new() };
+        let mut reached = vec![G::start()];
         while let Some(position) = reached.pop() {
-            let (mut moves, legal) =
-                (self.moves.remove(&position.key()).unwrap_or_default(), position.legal_moves());
-            moves.retain(|known| known.games() >= least_games && legal.contains(&known.game_move));
+            let mut moves = self.moves.remove(&position.key()).unwrap_or_default();
+            let legal = position.legal_moves();
+            moves.retain(|known| known.games() >= min_games && legal.contains(&known.game_move));
             moves.sort_by_key(|known| (Reverse(known.games()), G::move_code(known.game_move)));
             reached.extend(moves.iter().map(|known| position.after(known.game_move)));
-            book.moves.extend((!moves.is_empty()).then(|| (position.key(), moves)));
+            if !moves.is_empty() {
+                book.moves.insert(position.key(), moves);
+            }
         }
         book
     }

@@ -12,7 +12,7 @@ use vibria_storage::{Envelope, read_within, write_atomically};
 use super::{Book, BookMove, Tally};
 use crate::TableError;
 
-const ENVELOPE: Envelope = Envelope { magic: b"VIBRBOOK", version: 1, most_bytes: 1 << 30 };
+const ENVELOPE: Envelope = Envelope { magic: b"VIBRBOOK", version: 1, max_bytes: 1 << 30 };
 
 #[derive(Serialize, Deserialize)]
 struct BookFile<'a> {
@@ -25,7 +25,7 @@ struct BookFile<'a> {
 impl<G: Game> Book<G> {
     /// Reads and checks a book's file.
     pub fn open(path: &Path) -> Result<Self, TableError> {
-        let bytes = read_within(path, ENVELOPE.most_bytes).map_err(|error| TableError::file(path, error))?;
+        let bytes = read_within(path, ENVELOPE.max_bytes).map_err(|error| TableError::file(path, error))?;
         if !bytes.starts_with(ENVELOPE.magic) {
             return Err(TableError::file(path, "it is not one of vibria's books; 'book build' makes them"));
         }
@@ -41,10 +41,12 @@ impl<G: Game> Book<G> {
     }
 
     fn of_lists(lists: Vec<Vec<(u32, Tally)>>) -> Option<Self> {
-        let (mut book, mut reached) = (Self { moves: HashMap::new() }, vec![G::start()]);
+        let mut book = Self { moves: HashMap::new() };
+        let mut reached = vec![G::start()];
         for list in lists {
             let position = reached.pop()?;
-            let (mut legal, mut moves) = (position.legal_moves(), Vec::new());
+            let mut legal = position.legal_moves();
+            let mut moves = Vec::new();
             for (code, tally) in list {
                 let game_move = legal.swap_remove(legal.iter().position(|&next| G::move_code(next) == code)?);
                 let is_possible =
@@ -52,14 +54,18 @@ impl<G: Game> Book<G> {
                 moves.push(is_possible.then_some(BookMove { game_move, tally })?);
                 reached.push(position.after(game_move));
             }
-            book.moves.extend((!moves.is_empty()).then(|| (position.key(), moves)));
+            if !moves.is_empty() {
+                book.moves.insert(position.key(), moves);
+            }
         }
-        reached.is_empty().then_some(book)
+        if reached.is_empty() { Some(book) } else { None }
     }
 
     /// Writes it, in place of any file that is there.
     pub fn save(&self, path: &Path) -> Result<(), TableError> {
-        let (mut lists, mut reached, mut listed) = (Vec::new(), vec![G::start()], HashSet::new());
+        let mut lists = Vec::new();
+        let mut reached = vec![G::start()];
+        let mut listed = HashSet::new();
         while let Some(position) = reached.pop() {
             let moves = if listed.insert(position.key()) { self.moves(&position) } else { Vec::new() };
             reached.extend(moves.iter().map(|known| position.after(known.game_move)));

@@ -44,7 +44,7 @@ impl<G: Game> BookMove<G> {
 
     /// The mover's share of the points, from 0 to 1, if any of those games has a result.
     pub fn score(&self) -> Option<f64> {
-        (self.tally.finished > 0).then(|| self.tally.points / f64::from(self.tally.finished))
+        if self.tally.finished > 0 { Some(self.tally.points / f64::from(self.tally.finished)) } else { None }
     }
 
     /// How likely a player is to choose it, beside the others: its points, with ½ for a game that has no result.

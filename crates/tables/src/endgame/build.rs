@@ -23,7 +23,6 @@ const OTHER_BYTES: u64 = 50_000_000;
 
 /// Where and with what to build.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct BuildOptions {
     /// Tables that are already here are kept.
     pub folder: PathBuf,
@@ -42,7 +41,6 @@ impl BuildOptions {
 
 /// How far the work on a table has come.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Stage {
     /// This share of its positions has been set up.
     Listing(f32),
@@ -94,7 +92,9 @@ fn build(
             available: options.memory,
         });
     }
-    present.into_iter().try_for_each(|material| shelf.read(material))?;
+    for material in present {
+        shelf.read(material)?;
+    }
     fs::create_dir_all(&options.folder).map_err(|error| TableError::file(&options.folder, error))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.max(1)).build();
     let pool = pool.map_err(|error| TableError::Threads(error.to_string()))?;
@@ -120,17 +120,18 @@ fn build(
 /// Adds a table after all that it depends on.
 fn add_in_order(material: Material, shelf: &Shelf, list: &mut Vec<Material>) {
     if !list.contains(&material) {
-        material
-            .successors(&shelf.chessmen)
-            .into_iter()
-            .for_each(|smaller| add_in_order(smaller, shelf, list));
+        for smaller in material.successors(&shelf.chessmen) {
+            add_in_order(smaller, shelf, list);
+        }
         list.push(material);
     }
 }
 
 fn make(material: Material, smaller: &Shelf, report: Report<'_>) -> Result<(), TableError> {
-    let (name, path) = (smaller.name(material), smaller.path(material));
-    let (layout, mut entries) = (Layout::new(material, &smaller.chessmen), Vec::new());
+    let name = smaller.name(material);
+    let path = smaller.path(material);
+    let layout = Layout::new(material, &smaller.chessmen);
+    let mut entries = Vec::new();
     entries
         .try_reserve_exact(layout.length())
         .map_err(|_| TableError::file(&path, "there is no memory to make it"))?;

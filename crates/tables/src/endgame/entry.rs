@@ -9,7 +9,7 @@ pub(super) struct Entry(i16);
 
 const MATE: i16 = 20_000;
 const STALEMATE: i16 = 10_000;
-const MOST_PLIES: i16 = 9000;
+const MAX_PLIES: i16 = 9000;
 
 impl Entry {
     /// The men cannot stand so.
@@ -77,7 +77,7 @@ impl Entry {
 
     pub fn of_code(code: u16) -> Self {
         match (code / 2) as i16 - 1 {
-            plies @ 0..=MOST_PLIES => {
+            plies @ 0..=MAX_PLIES => {
                 Self::of_urgency(([MATE, STALEMATE][usize::from(code % 2)] - plies) as u16)
             }
             _ if code == 1 => Self::DRAW,

@@ -47,16 +47,21 @@ impl Paths {
     fn add(&mut self, start: u8, end: u8, must_be_empty: impl Iterator<Item = u8>) {
         let row = self.ends.len() * usize::from(start);
         self.ends[usize::from(start)].insert(end);
-        must_be_empty.for_each(|cell| self.shadows[row + usize::from(cell)].insert(end));
+        for cell in must_be_empty {
+            self.shadows[row + usize::from(cell)].insert(end);
+        }
     }
 
     /// The ends that are open from `start` if there are men on `taken`.
     #[inline]
     pub fn open(&self, start: u8, taken: [u8; 4]) -> Cells {
-        let (mut ends, row) = (self.ends[usize::from(start)], self.ends.len() * usize::from(start));
+        let mut ends = self.ends[usize::from(start)];
+        let row = self.ends.len() * usize::from(start);
         for cell in taken {
             let shadow = &self.shadows[row + usize::from(cell)];
-            ends.0.iter_mut().zip(shadow.0).for_each(|(word, shadow)| *word &= !shadow);
+            for (word, shadow) in ends.0.iter_mut().zip(shadow.0) {
+                *word &= !shadow;
+            }
         }
         ends
     }
@@ -85,11 +90,15 @@ impl Gait {
         let own =
             |cell: &u8| if side == Side::White { *cell } else { chessmen.reflection[usize::from(*cell)] };
         let mut cells = Cells::default();
-        role.cells.iter().for_each(|cell| cells.insert(own(cell)));
+        for cell in role.cells.iter() {
+            cells.insert(own(cell));
+        }
         let [mut quiet, mut backwards, mut captures, mut promotions] =
             [(); 4].map(|()| Paths::new(chessmen.reflection.len()));
         for route @ Route { from, via, to, .. } in &role.routes {
-            let (from, via, to) = (own(from), || via.iter().map(own), own(to));
+            let from = own(from);
+            let via = || via.iter().map(own);
+            let to = own(to);
             if route.captures {
                 captures.add(from, to, via());
             }

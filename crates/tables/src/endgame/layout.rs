@@ -40,13 +40,16 @@ impl Layout {
             });
         }
         let touch = route_matrix(&chessmen.roles[chessmen.roles.len() - 1], cells);
-        let (mut pairs, mut folds) = (Vec::new(), vec![None; cells * cells]);
+        let mut pairs = Vec::new();
+        let mut folds = vec![None; cells * cells];
         for kings in (0..cells * cells).filter(|&kings| kings / cells != kings % cells && !touch[kings]) {
             let images = symmetries.iter().map(|image| [image[kings / cells], image[kings % cells]]);
             let (lowest, symmetry) = images.zip(0..).min().expect("the identity is a symmetry");
             let earlier = folds[cells * usize::from(lowest[0]) + usize::from(lowest[1])];
             let pair = earlier.map_or(pairs.len() as u16, |(pair, _)| pair);
-            pairs.extend(earlier.is_none().then_some(KingPair { cells: lowest, images: 0 }));
+            if earlier.is_none() {
+                pairs.push(KingPair { cells: lowest, images: 0 });
+            }
             pairs[usize::from(pair)].images += 1;
             folds[kings] = Some((pair, symmetry));
         }
@@ -76,7 +79,8 @@ impl Layout {
     #[inline]
     pub fn others_at(&self, place: usize) -> [u8; 2] {
         // Blocks are short enough for the quicker division.
-        let (place, row) = (place as u16, self.strides[0].max(1) as u16);
+        let place = place as u16;
+        let row = self.strides[0].max(1) as u16;
         [(place / row) as u8, (place % row) as u8]
     }
 
@@ -96,8 +100,8 @@ impl Layout {
 
 fn route_matrix(role: &Role, cells: usize) -> Vec<bool> {
     let mut matrix = vec![false; cells * cells];
-    role.routes
-        .iter()
-        .for_each(|route| matrix[cells * usize::from(route.from) + usize::from(route.to)] = true);
+    for route in role.routes.iter() {
+        matrix[cells * usize::from(route.from) + usize::from(route.to)] = true;
+    }
     matrix
 }

@@ -70,7 +70,8 @@ impl Material {
 
     /// What a capture or a promotion can leave.
     pub fn successors(self, chessmen: &Chessmen) -> Vec<Self> {
-        let (placement, mut found) = (self.placed([0; 4], Side::White), Vec::new());
+        let placement = self.placed([0; 4], Side::White);
+        let mut found = Vec::new();
         for (place, man) in placement.others.into_iter().flatten().enumerate() {
             let promotions = &chessmen.roles[usize::from(man.role)].promotions;
             for fate in promotions.iter().map(|&role| Some(Man { role, ..man })).chain([None]) {

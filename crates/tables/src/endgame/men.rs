@@ -22,7 +22,8 @@ pub(super) struct Men<'a> {
 
 impl<'a> Men<'a> {
     pub fn new(material: Material, smaller: &'a Shelf) -> Self {
-        let (chessmen, king) = (&smaller.chessmen, smaller.chessmen.roles.len() as u8 - 1);
+        let chessmen = &smaller.chessmen;
+        let king = smaller.chessmen.roles.len() as u8 - 1;
         let men = Side::BOTH.map(|side| (side, king)).into_iter().chain(material.men());
         let gaits = men.map(|(side, role)| Gait::new(side, role, chessmen)).collect();
         Self { gaits, is_dead: material.is_dead(chessmen), material, smaller }

@@ -39,7 +39,9 @@ struct Analysis<'a> {
 
 /// Fills in all the entries of a table.
 pub(super) fn solve(men: &Men<'_>, layout: &Layout, entries: &mut [Entry], report: &(dyn Fn(Stage) + Sync)) {
-    let (analysis, listed, pairs) = (Analysis { men, layout }, AtomicUsize::new(0), layout.pairs.len());
+    let analysis = Analysis { men, layout };
+    let listed = AtomicUsize::new(0);
+    let pairs = layout.pairs.len();
     let mut blocks: Vec<_> = (entries.par_chunks_mut(layout.block_length).enumerate())
         .map(|(number, entries)| {
             report(Stage::Listing(listed.fetch_add(1, Relaxed) as f32 / (2 * pairs) as f32));
@@ -61,9 +63,12 @@ pub(super) fn solve(men: &Men<'_>, layout: &Layout, entries: &mut [Entry], repor
 
 impl Analysis<'_> {
     fn list<'a>(&self, mover: Side, pair: usize, entries: &'a mut [Entry]) -> Block<'a> {
-        let (kings, king_steps) = (self.layout.pairs[pair].cells, self.king_steps(mover, pair));
+        let kings = self.layout.pairs[pair].cells;
+        let king_steps = self.king_steps(mover, pair);
         let mut is_step = [false; 256];
-        king_steps.iter().for_each(|step| is_step[usize::from(step.to)] = true);
+        for step in king_steps.iter() {
+            is_step[usize::from(step.to)] = true;
+        }
         for (place, entry) in entries.iter_mut().enumerate() {
             let stance = self.men.stance(kings, self.layout.others_at(place));
             let blocked = stance[2..].iter().filter(|&&cell| is_step[usize::from(cell)]).count();
@@ -73,8 +78,10 @@ impl Analysis<'_> {
     }
 
     fn king_steps(&self, mover: Side, pair: usize) -> Vec<KingStep> {
-        let (mut kings, mut steps) = (self.layout.pairs[pair].cells, Vec::new());
-        let (from, symmetries) = (kings[mover as usize], &self.layout.symmetries);
+        let mut kings = self.layout.pairs[pair].cells;
+        let mut steps = Vec::new();
+        let from = kings[mover as usize];
+        let symmetries = &self.layout.symmetries;
         self.men.gaits[mover as usize].quiet.open(from, [from; 4]).for_each(|to| {
             kings[mover as usize] = to;
             let Some((pair, there)) = self.layout.fold(kings) else { return };
@@ -92,10 +99,13 @@ impl Analysis<'_> {
         let news: Vec<_> = later.par_iter_mut().map(|block| self.take_news(block, result)).collect();
         let result = result.for_previous_mover();
         earlier.par_iter_mut().for_each(|block| {
-            let (mover, kings, mut next) = (block.mover, self.layout.pairs[block.pair].cells, block.next);
+            let mover = block.mover;
+            let kings = self.layout.pairs[block.pair].cells;
+            let mut next = block.next;
             if result > Entry::DRAW {
                 self.for_each_origin(block, &news, |entry, _| {
-                    (*entry, next) = (result.max(*entry), result.urgency());
+                    *entry = result.max(*entry);
+                    next = result.urgency();
                 });
             } else {
                 self.for_each_origin(block, &news, |entry, place| {
@@ -113,7 +123,8 @@ impl Analysis<'_> {
     /// Where the men beside the kings stand in the block's positions that have this result.
     fn take_news(&self, block: &mut Block<'_>, result: Entry) -> Vec<[u8; 2]> {
         const RUN: usize = 32;
-        let (urgency, mut found) = (result.urgency(), Vec::new());
+        let urgency = result.urgency();
+        let mut found = Vec::new();
         if block.next < urgency {
             return found;
         }
@@ -138,7 +149,8 @@ impl Analysis<'_> {
         news: &[Vec<[u8; 2]>],
         mut visit: impl FnMut(&mut Entry, usize),
     ) {
-        let (layout, entries) = (self.layout, &mut *block.entries);
+        let layout = self.layout;
+        let entries = &mut *block.entries;
         for step in &block.king_steps {
             let back = &layout.symmetries[step.back];
             for others in &news[step.pair] {

@@ -35,9 +35,9 @@ impl Shelf {
     }
 
     pub fn read(&mut self, material: Material) -> Result<(), TableError> {
-        let (path, layout) = (self.path(material), Layout::new(material, &self.chessmen));
-        let bytes =
-            read_within(&path, ENVELOPE.most_bytes).map_err(|error| TableError::file(&path, error))?;
+        let path = self.path(material);
+        let layout = Layout::new(material, &self.chessmen);
+        let bytes = read_within(&path, ENVELOPE.max_bytes).map_err(|error| TableError::file(&path, error))?;
         let table = Table::unpack(&bytes, self.game, &self.name(material), material, layout)
             .map_err(|cause| TableError::file(&path, format!("{cause}; delete it and build it again")))?;
         self.tables.push(table);

@@ -8,7 +8,6 @@ use super::table::Table;
 
 /// What a table holds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Statistics {
     /// Its name, with the sides as they were asked for.
     pub table: String,
@@ -20,7 +19,6 @@ pub struct Statistics {
 
 /// Every legal placement counts once, mirror images too. Shares run from 0 to 1, and are for the side to move.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct SideStatistics {
     /// How many there are.
     pub positions: u64,
@@ -48,12 +46,14 @@ pub struct SideStatistics {
 
 /// The statistics for one side to move, and the position with the longest mate.
 pub(super) fn count(table: &Table, mover: Side) -> (SideStatistics, Option<Placement>) {
-    let (layout, mut by_code) = (&table.layout, vec![(0, (0, 0)); 1 << 16]);
+    let layout = &table.layout;
+    let mut by_code = vec![(0, (0, 0)); 1 << 16];
     for (pair, kings) in layout.pairs.iter().enumerate() {
         let start = layout.block_start(mover, pair);
         for place in 0..layout.block_length {
             let (count, example) = &mut by_code[usize::from(table.entry(start + place).code())];
-            (*count, *example) = (*count + kings.images, (pair, place));
+            *count += kings.images;
+            *example = (pair, place);
         }
     }
     let found = (0..=u16::MAX).map(Entry::of_code).zip(by_code).filter(|found| found.1.0 > 0);
@@ -84,7 +84,8 @@ pub(super) fn count(table: &Table, mover: Side) -> (SideStatistics, Option<Place
         longest_mate_position: None,
     };
     let example = longest(|value| value.abs() == 1.0).map(|&(_, (_, (pair, place)))| {
-        let (kings, others) = (layout.pairs[pair].cells, layout.others_at(place));
+        let kings = layout.pairs[pair].cells;
+        let others = layout.others_at(place);
         table.material.placed([kings[0], kings[1], others[0], others[1]], mover)
     });
     (statistics, example)

@@ -11,7 +11,7 @@ use super::entry::Entry;
 use super::layout::Layout;
 use super::material::Material;
 
-pub(super) const ENVELOPE: Envelope = Envelope { magic: b"VIBTABLE", version: 1, most_bytes: 2 << 30 };
+pub(super) const ENVELOPE: Envelope = Envelope { magic: b"VIBTABLE", version: 1, max_bytes: 2 << 30 };
 /// The entries that are compressed together.
 const PAGE: usize = 1 << 15;
 const COMPRESSION_LEVEL: u8 = 4;

@@ -20,7 +20,8 @@ struct Layout {
 
 impl Layout {
     fn new(diagram: &Diagram) -> Self {
-        let (is_hexagonal, columns) = (diagram.tiling == Tiling::Hexes, diagram.columns.len() as f64);
+        let is_hexagonal = diagram.tiling == Tiling::Hexes;
+        let columns = diagram.columns.len() as f64;
         // A hex reaches a third of a column beyond its own, and is two rows high.
         let across = (WIDTH - 2.0 * MARGIN) / (columns + if is_hexagonal { 1.0 / 3.0 } else { 0.0 });
         let step = (across, if is_hexagonal { across / 3f64.sqrt() } else { across });
@@ -41,7 +42,8 @@ impl Layout {
     }
 
     fn draw(&self, cell: &DiagramCell) -> String {
-        let ((x, y), (across, down)) = (self.centre(cell.column, cell.row), self.step);
+        let (x, y) = self.centre(cell.column, cell.row);
+        let (across, down) = self.step;
         let corners: &[(f64, f64)] = if self.is_hexagonal {
             &[(-2.0, 0.0), (-1.0, -3.0), (1.0, -3.0), (2.0, 0.0), (1.0, 3.0), (-1.0, 3.0)]
         } else {
@@ -51,7 +53,8 @@ impl Layout {
             .iter()
             .map(|third| format!("{:.2},{:.2}", x + third.0 * across / 3.0, y + third.1 * down / 3.0))
             .collect();
-        let (shade, name_size) = (SHADES[cell.shade % SHADES.len()], (0.2 * across).min(3.5));
+        let shade = SHADES[cell.shade % SHADES.len()];
+        let name_size = (0.2 * across).min(3.5);
         let mut drawing = format!(
             r#"<polygon points="{}" fill="{shade}" stroke="{INK}" stroke-width="0.25"/>"#,
             points.join(" ")
@@ -65,7 +68,8 @@ impl Layout {
         );
         if let Some((side, letter)) = cell.piece {
             let (paper, ink) = if side == Side::White { ("#fff", INK) } else { (INK, "#fff") };
-            let (y, radius) = (y - 0.35 * name_size, across * if self.is_hexagonal { 0.41 } else { 0.34 });
+            let y = y - 0.35 * name_size;
+            let radius = across * if self.is_hexagonal { 0.41 } else { 0.34 };
             drawing += &format!(
                 r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius:.2}" fill="{paper}" stroke="{INK}" stroke-width="0.3"/>"#
             );
@@ -76,8 +80,10 @@ impl Layout {
 
     /// The outline of the small board whose first cell this is.
     fn outline(&self, cell: &DiagramCell, block: usize) -> String {
-        let ((x, y), side) = (self.centre(cell.column, cell.row), self.step.0 * block as f64);
-        let (x, y) = (x - self.step.0 / 2.0, y + self.step.1 / 2.0 - side);
+        let (x, y) = self.centre(cell.column, cell.row);
+        let side = self.step.0 * block as f64;
+        let x = x - self.step.0 / 2.0;
+        let y = y + self.step.1 / 2.0 - side;
         format!(
             r#"<rect x="{x:.2}" y="{y:.2}" width="{side:.2}" height="{side:.2}"
     fill="none" stroke="{INK}" stroke-width="1.2"/>"#

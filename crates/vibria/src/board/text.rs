@@ -15,8 +15,8 @@ const BLACK: u8 = 16;
 pub(crate) fn text(diagram: &Diagram, before: &Diagram, viewpoint: Side, in_colour: bool) -> String {
     let is_hexagonal = diagram.tiling == Tiling::Hexes;
     let is_turned = diagram.has_armies && viewpoint == Side::Black;
-    let (columns, top_row) =
-        (diagram.columns.len(), diagram.cells.iter().map(|cell| cell.row).max().unwrap_or(0));
+    let columns = diagram.columns.len();
+    let top_row = diagram.cells.iter().map(|cell| cell.row).max().unwrap_or(0);
     // A coloured cell is two lines high: its piece, then its name. Rows of hexes overlap by half.
     let lines_per_row = if in_colour && !is_hexagonal { 2 } else { 1 };
     let width = if in_colour { CELL_WIDTH } else { 3 };

@@ -68,12 +68,16 @@ impl Bench {
     fn measure_intake<G: Playable>(&self, url: &str) -> Result<()> {
         let folder = tempfile::tempdir()?;
         let mut options = TrainOptions::new(folder.path());
-        (options.overrides, options.devices) = (self.settings.overrides()?, self.device.devices()?);
-        (options.threads, options.time) = (self.threads.count(), Some(self.time));
+        options.overrides = self.settings.overrides()?;
+        options.devices = self.device.devices()?;
+        options.threads = self.threads.count();
+        options.time = Some(self.time);
         options.overrides.add_assignment("--nats", "gate.work_share=0")?;
         let rates = bench_intake::<G>(&options, &address(url, "vibria-bench".as_ref())?, self.workers.into())
             .map_err(blame)?;
-        let (games, positions, workers) = (rates.games, rates.positions, self.workers);
+        let games = rates.games;
+        let positions = rates.positions;
+        let workers = self.workers;
         let report = if self.json {
             json!({"game": G::NAME, "workers": workers, "games_per_s": games, "positions_per_s": positions})
                 .to_string()
@@ -96,8 +100,10 @@ impl GameTask for Bench {
             return self.measure_intake::<G>(url);
         }
         let mut options = BenchOptions::new(self.time.max(Duration::from_millis(30)));
-        (options.overrides, options.devices) = (self.settings.overrides()?, self.device.devices()?);
-        (options.threads, options.mock_gpu) = (self.threads.count(), self.mock_gpu);
+        options.overrides = self.settings.overrides()?;
+        options.devices = self.device.devices()?;
+        options.threads = self.threads.count();
+        options.mock_gpu = self.mock_gpu;
         let rates = vibria_selfplay::bench::<G>(&options).map_err(blame)?;
         let batching = rates.selfplay.batching;
         let report = Report {
@@ -151,7 +157,8 @@ impl Report {
 
 /// Repeats `work` for about `time`, and gives the sum of its counts for each second.
 fn rate(time: Duration, mut work: impl FnMut() -> u64) -> f64 {
-    let (started, mut count) = (Instant::now(), 0);
+    let started = Instant::now();
+    let mut count = 0;
     while started.elapsed() < time {
         count += work();
     }
@@ -167,10 +174,13 @@ fn perft_rate<G: Game>(time: Duration) -> f64 {
 /// Alpha-beta plays itself, so that the positions are those of a real game.
 fn alphabeta_rate<G: Playable>(time: Duration) -> f64 {
     let limits = Limits::nodes(ALPHABETA_NODES_PER_MOVE);
-    let (mut player, mut history) = (Contender::<G>::alphabeta(limits).player(0), History::default());
+    let mut player = Contender::<G>::alphabeta(limits).player(0);
+    let mut history = History::default();
     rate(time, || {
         let thought = player.think(&history, Turn::new(limits));
-        thought.best().into_iter().for_each(|best| history.play(best));
+        for best in thought.best() {
+            history.play(best);
+        }
         if history.ending().is_some() {
             history.truncate(0);
             player.new_game(0);

@@ -28,9 +28,12 @@ impl GameTask for Board {
     fn run<G: Playable>(self) -> Result<()> {
         let history =
             History::<G>::parse(self.position.as_deref().unwrap_or("startpos")).map_err(bad_usage)?;
-        let (mut diagram, mut title) = (history.position().diagram(), G::TITLE.to_owned());
+        let mut diagram = history.position().diagram();
+        let mut title = G::TITLE.to_owned();
         if self.position.is_none() {
-            diagram.cells.iter_mut().for_each(|cell| cell.piece = None);
+            for cell in diagram.cells.iter_mut() {
+                cell.piece = None;
+            }
             diagram.legend.clear();
             diagram.note.clear();
         } else {

@@ -46,13 +46,16 @@ impl Doctor {
             writeln!(output, "\n{device}, against f32 on the CPU:")?;
             let checkup = check_device::<Cescacs>(device)?;
             for comparison in &checkup.comparisons {
-                let (name, verdict) = (&comparison.name, if comparison.passes() { "ok" } else { "WRONG" });
+                let name = &comparison.name;
+                let verdict = if comparison.passes() { "ok" } else { "WRONG" };
                 writeln!(
                     output,
                     "  {name:<25}{verdict:<6} differs by {:.1e}, may by {}",
                     comparison.difference, comparison.tolerance
                 )?;
-                failures.extend((!comparison.passes()).then(|| format!("{name} on {device}")));
+                if !comparison.passes() {
+                    failures.push(format!("{name} on {device}"));
+                }
             }
             advise(&mut output, device, &checkup)?;
         }

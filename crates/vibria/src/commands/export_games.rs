@@ -34,8 +34,10 @@ impl GameTask for ExportGames {
     type Output = Result<()>;
 
     fn run<G: Playable>(self) -> Result<()> {
-        let (records, name) = (stored_records::<G>(&self.run.folder)?, self.file.display());
-        let (mut file, mut count) = (RecordFile::create(&self.file)?, 0u64);
+        let records = stored_records::<G>(&self.run.folder)?;
+        let name = self.file.display();
+        let mut file = RecordFile::create(&self.file)?;
+        let mut count = 0u64;
         for record in records {
             file.add(&record?)?;
             count += 1;

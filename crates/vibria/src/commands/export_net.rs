@@ -22,7 +22,8 @@ impl GameTask for ExportNet {
     type Output = Result<()>;
 
     fn run<G: Playable>(self) -> Result<()> {
-        let (run, name) = (self.run.folder.to_string_lossy(), self.file.display());
+        let run = self.run.folder.to_string_lossy();
+        let name = self.file.display();
         let stored = LocalLoader.read(&run).map_err(|cause| anyhow!("{run}: {cause}"))?;
         let best =
             Checkpoint::from_bytes::<G>(&stored).map_err(|cause| anyhow!("{run}: its best net: {cause}"))?;

@@ -25,7 +25,8 @@ pub(crate) struct ExportWeb {
 
 impl ExportWeb {
     pub fn run<Offered: Games>(self) -> Result<()> {
-        let (description, folder) = (Description::new::<Offered>(false)?, &self.folder);
+        let description = Description::new::<Offered>(false)?;
+        let folder = &self.folder;
         let mut files = BTreeMap::<String, Cow<'_, [u8]>>::new();
         for game in &description.games {
             ensure!(
@@ -49,7 +50,9 @@ impl ExportWeb {
         }
         // The description goes first, so that an export that is cut short can be done again.
         write(&folder.join(DESCRIPTION_FILE), &serde_json::to_vec(&description)?)?;
-        files.iter().try_for_each(|(name, bytes)| write(&folder.join(name), bytes))?;
+        for (name, bytes) in files.iter() {
+            write(&folder.join(name), bytes)?;
+        }
         let name = folder.display();
         Ok(writeln!(
             io::stderr(),

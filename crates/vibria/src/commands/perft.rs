@@ -24,7 +24,8 @@ impl GameTask for Perft {
     type Output = Result<()>;
 
     fn run<G: Playable>(self) -> Result<()> {
-        let (position, depth) = (self.position.history::<G>()?.position().clone(), usize::from(self.depth));
+        let position = self.position.history::<G>()?.position().clone();
+        let depth = usize::from(self.depth);
         let mut total = u64::from(depth == 0);
         for first in position.legal_moves().into_iter().filter(|_| depth > 0) {
             let count = perft(&position.after(first), depth - 1);

@@ -82,7 +82,8 @@ fn report(status: &ProgressBar, name: &str, stage: Stage) {
         Stage::Mates(moves) => format!("{name}: mates in {moves}"),
         Stage::Stalemates(moves) => format!("{name}: stalemates in {moves}"),
         Stage::Written(bytes) => {
-            let (size, time) = (compact(bytes as f64), clock(status.elapsed().as_secs_f64()));
+            let size = compact(bytes as f64);
+            let time = clock(status.elapsed().as_secs_f64());
             let _ = status.suspend(|| writeln!(io::stderr(), "{time}  Built {name}, {size} bytes."));
             format!("{name}: counting")
         }
@@ -102,8 +103,11 @@ fn table(statistics: &Statistics) -> String {
             common => format!("{common:.2}%"),
         };
         let is_detail = |label: &str| label.starts_with(' ');
-        (!is_detail(label) || sides.map(share) != [0.0; 2])
-            .then(|| row(label, sides.map(share).map(percentage)))
+        if !is_detail(label) || sides.map(share) != [0.0; 2] {
+            Some(row(label, sides.map(share).map(percentage)))
+        } else {
+            None
+        }
     };
     let moves = |count: u32| if count == 0 { "-".into() } else { count.to_string() };
     let longest = sides.into_iter().rev().max_by_key(|side| side.longest_mate);

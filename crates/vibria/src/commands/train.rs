@@ -60,8 +60,9 @@ impl Train {
         if let Some(teacher) = &self.teacher {
             options.overrides.add_assignment("--teacher", &format!("teacher.player={teacher}"))?;
         }
-        (options.time, options.iterations, options.threads) =
-            (self.time, self.iterations, self.threads.count());
+        options.time = self.time;
+        options.iterations = self.iterations;
+        options.threads = self.threads.count();
         options.devices = self.device.devices()?;
         options.nats = self.nats.as_ref().map(|url| address(url, &options.folder)).transpose()?;
         options.plays_games = !self.no_selfplay;
@@ -73,7 +74,8 @@ impl GameTask for Train {
     type Output = Result<()>;
 
     fn run<G: Playable>(self) -> Result<()> {
-        let (options, interrupt) = (self.options(G::NAME)?, interrupt::flag()?);
+        let options = self.options(G::NAME)?;
+        let interrupt = interrupt::flag()?;
         let mut progress = Progress::new(G::NAME, &options);
         let outcome = train::<G>(&options, &interrupt, &mut |event| progress.show(event));
         progress.finish();
@@ -82,7 +84,8 @@ impl GameTask for Train {
 }
 
 fn print_next_steps(game: &str, folder: &Path, summary: &Summary) -> io::Result<()> {
-    let (mut output, folder) = (io::stdout(), folder.display().to_string());
+    let mut output = io::stdout();
+    let folder = folder.display().to_string();
     writeln!(output, "Saved {folder}: {} iterations, {} games.", summary.iterations, summary.games)?;
     match (summary.best, summary.best_iteration) {
         (_, 0) => {
@@ -96,8 +99,8 @@ fn print_next_steps(game: &str, folder: &Path, summary: &Summary) -> io::Result<
         }
     }
     let program = env::var("VIBRIA_COMMAND").ok().or_else(|| env::args_os().next()?.into_string().ok());
-    let (program, player) =
-        (quoted(program.as_deref().unwrap_or("vibria")), quoted(&format!("net:{folder}")));
+    let program = quoted(program.as_deref().unwrap_or("vibria"));
+    let player = quoted(&format!("net:{folder}"));
     writeln!(output, "\n  Play it:     {program} play {game} {player}")?;
     writeln!(output, "  Measure it:  {program} eval {game} {player}")?;
     writeln!(output, "  Train on:    {program} train --run {}", quoted(&folder))

@@ -35,9 +35,12 @@ pub(crate) struct Work {
 impl Work {
     pub fn run<Offered: Games>(self) -> Result<()> {
         let mut options = WorkerOptions::new(address(&self.nats, &self.run)?);
-        (options.threads, options.devices) = (self.threads.count(), self.device.devices()?);
+        options.threads = self.threads.count();
+        options.devices = self.device.devices()?;
         let terms = format!("Threads: {}. Device: {}. Ctrl-C exits.", options.threads, options.devices);
-        let (interrupt, started, last_complaint) = (interrupt::flag()?, Instant::now(), Mutex::new(None));
+        let interrupt = interrupt::flag()?;
+        let started = Instant::now();
+        let last_complaint = Mutex::new(None);
         let should_stop =
             || interrupt.load(Relaxed) || self.time.is_some_and(|time| started.elapsed() >= time);
         let on_event = |event| show(event, &last_complaint);

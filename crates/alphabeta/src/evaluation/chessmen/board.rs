@@ -6,7 +6,7 @@ use vibria_rules::{Game, Side};
 
 pub const PAWN: usize = 0;
 /// No game has more kinds.
-pub const MOST_KINDS: usize = 10;
+pub const MAX_KINDS: usize = 10;
 
 /// A set of cells.
 pub trait Set:

@@ -6,7 +6,8 @@ use crate::Heuristics;
 
 /// What a legal move wins in the end. Pins and later promotions are ignored.
 pub(super) fn outcome<G: Weighted>(position: &G, legal_move: G::Move) -> i32 {
-    let ((from, to), mover) = (G::ends(legal_move), position.side_to_move());
+    let (from, to) = G::ends(legal_move);
+    let mover = position.side_to_move();
     let occupied = (position.army_of(mover) | position.army_of(!mover)) & !G::Set::of(from);
     position.gain(legal_move) - recapture(position, to, !mover, occupied, position.stake(legal_move))
 }

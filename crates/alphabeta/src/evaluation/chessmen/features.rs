@@ -2,7 +2,7 @@
 
 use vibria_rules::{BySide, Side};
 
-use super::board::{Board, MOST_KINDS, PAWN, Set};
+use super::board::{Board, MAX_KINDS, PAWN, Set};
 use super::geometry::Geometry;
 use super::weights::*;
 
@@ -14,7 +14,7 @@ pub(super) trait Ledger {
 /// What one side attacks.
 #[derive(Clone, Copy, Default)]
 struct Attacks<S> {
-    by_kind: [S; MOST_KINDS],
+    by_kind: [S; MAX_KINDS],
     /// By anything but the king.
     by_escort: S,
     all: S,
@@ -41,9 +41,11 @@ pub(super) fn describe<B: Board, L: Ledger>(position: &B, geometry: &Geometry<B>
 /// Gives the cells that the pawns attack.
 #[inline(always)]
 fn pawns<B: Board>(position: &B, geometry: &Geometry<B>, side: Side, ledger: &mut impl Ledger) -> B::Set {
-    let (own, theirs, mut attacked) =
-        (position.men(side, PAWN), position.men(!side, PAWN), B::Set::default());
-    let (mut doubled, mut isolated) = (0, 0);
+    let own = position.men(side, PAWN);
+    let theirs = position.men(!side, PAWN);
+    let mut attacked = B::Set::default();
+    let mut doubled = 0;
+    let mut isolated = 0;
     for cell in own.cells() {
         let view = geometry.view(side, cell);
         attacked = attacked | position.reach(side, PAWN, cell);
@@ -78,17 +80,24 @@ fn officers<B: Board>(
     attacks: &mut Attacks<B::Set>,
     ledger: &mut impl Ledger,
 ) {
-    let (king, enemy_king, pawns) =
-        (position.king_of(side), position.king_of(!side), position.men(side, PAWN));
-    let (safe, zone) = (!(position.army_of(side) | guarded), position.reach(!side, B::KING, enemy_king));
-    let (mut by_escort, mut besiegers) = (attacks.by_kind[PAWN], 0);
+    let king = position.king_of(side);
+    let enemy_king = position.king_of(!side);
+    let pawns = position.men(side, PAWN);
+    let safe = !(position.army_of(side) | guarded);
+    let zone = position.reach(!side, B::KING, enemy_king);
+    let mut by_escort = attacks.by_kind[PAWN];
+    let mut besiegers = 0;
     ledger.add(ZONE_ATTACK.at(PAWN, 0), (by_escort & zone).count());
     for kind in PAWN + 1..B::KING {
-        let (men, mut by_kind) = (position.men(side, kind), B::Set::default());
+        let men = position.men(side, kind);
+        let mut by_kind = B::Set::default();
         for cell in men.cells() {
-            let (view, reach) = (geometry.view(side, cell), position.reach(side, kind, cell));
-            let (mobility, pressure) = ((reach & safe).count(), (reach & zone).count());
-            (by_kind, besiegers) = (by_kind | reach, besiegers + usize::from(pressure > 0));
+            let view = geometry.view(side, cell);
+            let reach = position.reach(side, kind, cell);
+            let mobility = (reach & safe).count();
+            let pressure = (reach & zone).count();
+            by_kind = by_kind | reach;
+            besiegers += usize::from(pressure > 0);
             ledger.add(MATERIAL.at(kind, 0), 1);
             ledger.add(PLACEMENT.at(kind, view.place), 1);
             ledger.add(MOBILITY.at(kind, mobility.min(9 + mobility / 4)), 1);
@@ -97,10 +106,14 @@ fn officers<B: Board>(
             ledger.add(OPEN_FILE.at(kind, 0), (!pawns.meets(view.file)).into());
         }
         ledger.add(SUPPORTED.at(kind, 0), (men & attacks.by_kind[PAWN]).count());
-        (attacks.by_kind[kind], by_escort) = (by_kind, by_escort | by_kind);
+        attacks.by_kind[kind] = by_kind;
+        by_escort = by_escort | by_kind;
     }
-    let (view, around) = (geometry.view(side, king), position.reach(side, B::KING, king));
-    (attacks.by_kind[B::KING], attacks.by_escort, attacks.all) = (around, by_escort, by_escort | around);
+    let view = geometry.view(side, king);
+    let around = position.reach(side, B::KING, king);
+    attacks.by_kind[B::KING] = around;
+    attacks.by_escort = by_escort;
+    attacks.all = by_escort | around;
     ledger.add(PLACEMENT.at(B::KING, view.place), 1);
     ledger.add(OPEN_FILE.at(B::KING, 0), (!pawns.meets(view.ahead)).into());
     ledger.add(SHIELD.at(0, (around & pawns).count()), 1);
@@ -123,7 +136,9 @@ fn threats<B: Board>(position: &B, side: Side, attacks: &BySide<Attacks<B::Set>>
 /// What `side` threatens against the enemy king.
 #[inline(always)]
 fn siege<B: Board>(position: &B, side: Side, attacks: &BySide<Attacks<B::Set>>, ledger: &mut impl Ledger) {
-    let (own, theirs, king) = (&attacks[side], &attacks[!side], position.king_of(!side));
+    let own = &attacks[side];
+    let theirs = &attacks[!side];
+    let king = position.king_of(!side);
     let zone = theirs.by_kind[B::KING];
     let room = (zone & !position.army_of(!side) & !own.all).count();
     ledger.add(KING_ROOM.at(0, room), 1);

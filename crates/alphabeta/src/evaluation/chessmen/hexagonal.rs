@@ -1,7 +1,7 @@
 use vibria_rules::Side;
 use vibria_rules::hex::{Cell, CellSet, Kind, Move, Piece, Position, Variant};
 
-use super::board::{Board, MOST_KINDS, Set};
+use super::board::{Board, MAX_KINDS, Set};
 
 impl Set for CellSet {
     type Cell = Cell;
@@ -28,8 +28,9 @@ impl Set for CellSet {
 }
 
 /// The place of each of the rules' kinds in the variant's list.
-const fn numbers<V: Variant>() -> [usize; MOST_KINDS] {
-    let (mut numbers, mut place) = ([0; MOST_KINDS], 0);
+const fn numbers<V: Variant>() -> [usize; MAX_KINDS] {
+    let mut numbers = [0; MAX_KINDS];
+    let mut place = 0;
     while place < V::KINDS.len() {
         numbers[V::KINDS[place] as usize] = place;
         place += 1;

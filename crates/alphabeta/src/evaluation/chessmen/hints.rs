@@ -2,7 +2,7 @@
 
 use multiversion::multiversion;
 
-use super::board::{MOST_KINDS, PAWN, Set};
+use super::board::{MAX_KINDS, PAWN, Set};
 use super::judgement::{FULL_PHASE, Officers};
 use super::weights::PLACEMENT;
 use super::{Knowledge, Weighted};
@@ -22,9 +22,11 @@ pub(super) fn hint_moves<G: Weighted>(
     moves: &[G::Move],
     hints: &mut [i32],
 ) {
-    let (side, phase) = (position.side_to_move(), Officers::of(position).phase(knowledge));
-    let (mut by_lesser, mut checking, mut attacked) =
-        ([G::Set::default(); MOST_KINDS], [G::Set::default(); MOST_KINDS], G::Set::default());
+    let side = position.side_to_move();
+    let phase = Officers::of(position).phase(knowledge);
+    let mut by_lesser = [G::Set::default(); MAX_KINDS];
+    let mut checking = [G::Set::default(); MAX_KINDS];
+    let mut attacked = G::Set::default();
     for kind in PAWN..G::KING {
         by_lesser[kind] =
             if kind > PAWN && G::WORTH[kind] == G::WORTH[kind - 1] { by_lesser[kind - 1] } else { attacked };

@@ -83,10 +83,8 @@ pub(super) fn evaluate<G: Weighted>(position: &G, knowledge: &Knowledge<G>) -> i
         None => {
             let mut sums = BySide([Sum(&knowledge.weights, [0; 2]), Sum(&knowledge.weights, [0; 2])]);
             describe(position, &knowledge.geometry, &mut sums);
-            let (lead, phase) = (
-                |phase: usize| sums[Side::White].1[phase] - sums[Side::Black].1[phase],
-                officers.phase(knowledge),
-            );
+            let lead = |phase: usize| sums[Side::White].1[phase] - sums[Side::Black].1[phase];
+            let phase = officers.phase(knowledge);
             let points = (lead(0) * phase + lead(1) * (FULL_PHASE - phase)) / FULL_PHASE;
             let leader = if points > 0 { Side::White } else { Side::Black };
             let patience = 256 - position.reversible_plies().clamp(PATIENT_PLIES, 100) + PATIENT_PLIES;

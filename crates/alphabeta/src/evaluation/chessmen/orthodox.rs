@@ -116,8 +116,8 @@ impl Board for Chess {
 
     /// A bishop and a knight mate only in a corner of the bishop's colour.
     fn cornering(&self, side: Side) -> i32 {
-        let ((across, along), bishops) =
-            (Self::coordinates(self.king(side)), self.pieces(!side, Kind::Bishop));
+        let (across, along) = Self::coordinates(self.king(side));
+        let bishops = self.pieces(!side, Kind::Bishop);
         let outwards = across * across + along * along;
         if self.army(!side).count() == 3 && bishops.count() == 1 && self.pieces(!side, Kind::Knight) != 0 {
             outwards / 4

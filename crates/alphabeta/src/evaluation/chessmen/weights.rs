@@ -3,7 +3,7 @@
 //! The file is TOML with a `[middlegame]` and an `[endgame]` table. Each term is a list, or a table of lists by
 //! kind of piece. Whatever is left out is 0.
 
-use super::board::{Board, MOST_KINDS};
+use super::board::{Board, MAX_KINDS};
 
 pub(super) const PHASES: [&str; 2] = ["middlegame", "endgame"];
 
@@ -18,7 +18,7 @@ pub(super) struct Term {
 
 impl Term {
     const fn end(self) -> usize {
-        self.start + self.width * if self.is_by_kind { MOST_KINDS } else { 1 }
+        self.start + self.width * if self.is_by_kind { MAX_KINDS } else { 1 }
     }
 
     const fn then(self, name: &'static str, is_by_kind: bool, width: usize) -> Self {
@@ -48,7 +48,7 @@ pub(super) const OPEN_FILE: Term = APPROACH.then("open_file", BY_KIND, 1);
 /// By their number.
 pub(super) const BISHOPS: Term = OPEN_FILE.then("bishops", SHARED, 4);
 /// For an attacked piece: four times its least attacker's kind, two if it is defended, one if its side is to move.
-pub(super) const THREATENED: Term = BISHOPS.then("threatened", BY_KIND, 4 * MOST_KINDS);
+pub(super) const THREATENED: Term = BISHOPS.then("threatened", BY_KIND, 4 * MAX_KINDS);
 /// For each attack on a neighbour of the enemy king.
 pub(super) const ZONE_ATTACK: Term = THREATENED.then("zone_attack", BY_KIND, 1);
 /// By the pieces that make such attacks.
@@ -118,9 +118,9 @@ impl Weights {
                 let list: Vec<i16> = list
                     .map_or(Ok(Vec::new()), |list| list.clone().try_into())
                     .map_err(|error| format!("{phase_name}.{name}: {error}"))?;
-                list.into_iter()
-                    .enumerate()
-                    .for_each(|(column, points)| weights[term.at(kind, column)][phase] = points);
+                for (column, points) in list.into_iter().enumerate() {
+                    weights[term.at(kind, column)][phase] = points;
+                }
             }
         }
         Ok(Self(weights))

@@ -28,8 +28,9 @@ impl Control {
         mut on_officer: impl FnMut(usize, Cell, CellSet),
     ) -> Self {
         let [mut attacked, mut twice, mut thrice, mut escorted, mut before_pawns] = [CellSet::EMPTY; 5];
-        let (mut by_rank, mut lowest_rank_bits, mut besiegers) =
-            ([CellSet::EMPTY; 10], [CellSet::EMPTY; 4], 0);
+        let mut by_rank = [CellSet::EMPTY; 10];
+        let mut lowest_rank_bits = [CellSet::EMPTY; 4];
+        let mut besiegers = 0;
         let zone = position.king_zone(!side);
         for (rank, &kind) in V::KINDS.iter().enumerate() {
             escorted = attacked;
@@ -85,16 +86,21 @@ static FRONTS: BySide<[CellSet; 256]> = hexes_ahead(1);
 
 /// For each hex, those on a later line and at most `spread` columns away.
 const fn hexes_ahead(spread: i8) -> BySide<[CellSet; 256]> {
-    let (mut sets, mut place) = ([[CellSet::EMPTY; 256]; 2], 0);
+    let mut sets = [[CellSet::EMPTY; 256]; 2];
+    let mut place = 0;
     while place < 15 * 29 {
-        let (column, line) = ((place / 29) as i8, (place % 29) as i8);
-        let (from, mut other) = (Cell::at(column, line), 0);
+        let column = (place / 29) as i8;
+        let line = (place % 29) as i8;
+        let from = Cell::at(column, line);
+        let mut other = 0;
         while let Some(from) = from
             && other < (2 * spread + 1) * (28 - line)
         {
-            let (across, along) = (other % (2 * spread + 1) - spread, 1 + other / (2 * spread + 1));
+            let across = other % (2 * spread + 1) - spread;
+            let along = 1 + other / (2 * spread + 1);
             if let Some(to) = Cell::at(column + across, line + along) {
-                let (white, black) = (from.index(), from.seen_by(Side::Black).index());
+                let white = from.index();
+                let black = from.seen_by(Side::Black).index();
                 sets[0][white] = sets[0][white].with(to);
                 sets[1][black] = sets[1][black].with(to.seen_by(Side::Black));
             }
@@ -119,7 +125,8 @@ fn to_bytes(sets: [CellSet; 6]) -> [u8; 256] {
 }
 
 static BITS_AS_BYTES: [u64; 256] = {
-    let (mut table, mut bits) = ([0; 256], 1);
+    let mut table = [0; 256];
+    let mut bits = 1;
     while bits < 256 {
         table[bits] = table[bits / 2] << 8 | bits as u64 & 1;
         bits += 1;

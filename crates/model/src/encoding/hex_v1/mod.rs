@@ -124,13 +124,15 @@ fn encode_side<V: Variant>(
 /// Finds what `side` attacks, and adds the features of its pieces' reach on the way.
 #[multiversion(targets("x86_64+avx2+popcnt+lzcnt+bmi1+bmi2"))]
 fn encode_reach<V: Variant>(position: &Position<V>, side: Side, features: &mut Features) -> Control {
-    let (owner, enemy_king) = (usize::from(side != position.side_to_move()), position.king(!side));
+    let owner = usize::from(side != position.side_to_move());
+    let enemy_king = position.king(!side);
     Control::of(
         position,
         side,
         #[inline(always)]
         |rank, cell, attacks| {
-            let (applies, distance) = (V::KINDS[rank] != Kind::Elephant, cell.distance(enemy_king).into());
+            let applies = V::KINDS[rank] != Kind::Elephant;
+            let distance = cell.distance(enemy_king).into();
             let mobility = ((attacks & !position.army(side)).len() / 3).min(MOBILITIES - 1);
             features.add_if(applies, Families::<V>::MOBILITY.feature([rank, mobility, owner]));
             features.add_if(applies, Families::<V>::APPROACH.feature([rank, distance, owner]));
@@ -150,7 +152,9 @@ fn encode_army<V: Variant>(
     side: Side,
     features: &mut Features,
 ) {
-    let (owner, own, enemy) = (usize::from(side != position.side_to_move()), &control[side], &control[!side]);
+    let owner = usize::from(side != position.side_to_move());
+    let own = &control[side];
+    let enemy = &control[!side];
     features.add(Families::<V>::CLOCK.feature([(position.halfmove_clock() / 10).min(10), owner]));
     for (rank, &kind) in V::KINDS.iter().enumerate().take(V::KINDS.len() - 1) {
         let count = position.pieces(side, kind).len().min(15);
@@ -166,8 +170,10 @@ fn encode_army<V: Variant>(
         features.add(Families::<V>::SAFETY.feature([rank, 0, 0, own.attackers(cell), owner]));
     }
     for cell in position.army(side) & enemy.attacked {
-        let (rank, attacker) = (rank_at(position, cell), enemy.lowest_attacker(cell));
-        let (several, defenders) = (enemy.twice.contains(cell).into(), own.attackers(cell));
+        let rank = rank_at(position, cell);
+        let attacker = enemy.lowest_attacker(cell);
+        let several = enemy.twice.contains(cell).into();
+        let defenders = own.attackers(cell);
         features.add(Families::<V>::PLACEMENT.feature([rank, cell.seen_by(side).index(), owner]));
         features.add(Families::<V>::SAFETY.feature([rank, attacker, several, defenders, owner]));
         features.add(Families::<V>::THREAT.feature([
@@ -186,12 +192,15 @@ fn encode_pawns<V: Variant>(
     side: Side,
     features: &mut Features,
 ) {
-    let (owner, own, enemy) = (usize::from(side != position.side_to_move()), &control[side], &control[!side]);
-    let (pawns, runs) = (position.pieces(side, Kind::Pawn), const { &running_hexes(V::RADIUS) }[side]);
+    let owner = usize::from(side != position.side_to_move());
+    let own = &control[side];
+    let enemy = &control[!side];
+    let pawns = position.pieces(side, Kind::Pawn);
+    let runs = const { &running_hexes(V::RADIUS) }[side];
     features.add(Families::<V>::LOOSE_PAWNS.feature([(pawns & !own.attacked).len().min(11), owner]));
     for cell in pawns & (runs | !enemy.before_pawns) {
-        let (path, steps) =
-            (path_of(cell, side) & Position::<V>::BOARD, Position::<V>::steps_to_far_edge(cell, side));
+        let path = path_of(cell, side) & Position::<V>::BOARD;
+        let steps = Position::<V>::steps_to_far_edge(cell, side);
         let [is_open, is_safe] =
             [position.occupied(), enemy.attacked].map(|cells| (path & cells).is_empty().into());
         features.add_if(
@@ -209,9 +218,11 @@ fn encode_pawns<V: Variant>(
 
 /// Where each side's pawns are runners, on a board of this radius.
 const fn running_hexes(radius: usize) -> BySide<CellSet> {
-    let (mut sets, mut place) = ([CellSet::EMPTY; 2], 0);
+    let mut sets = [CellSet::EMPTY; 2];
+    let mut place = 0;
     while place < 15 * 29 {
-        let (column, line) = ((place / 29) as i8, (place % 29) as i8);
+        let column = (place / 29) as i8;
+        let line = (place % 29) as i8;
         let lines_left = 14 + 2 * radius as i8 - (column - 7).abs() - line;
         if let Some(cell) = Cell::at(column, line)
             && lines_left < 2 * RUNNING_DISTANCES as i8
@@ -231,9 +242,11 @@ fn encode_siege<V: Variant>(
     side: Side,
     features: &mut Features,
 ) {
-    let (owner, own, enemy) = (usize::from(side != position.side_to_move()), &control[side], &control[!side]);
-    let (pressed, room) =
-        (position.king_zone(!side) & own.attacked, free_neighbours(position, control, !side));
+    let owner = usize::from(side != position.side_to_move());
+    let own = &control[side];
+    let enemy = &control[!side];
+    let pressed = position.king_zone(!side) & own.attacked;
+    let room = free_neighbours(position, control, !side);
     features.add(Families::<V>::SHELTER.feature([room, pressed.len(), owner]));
     features.add(Families::<V>::SIEGE.feature([
         own.besiegers.min(5),

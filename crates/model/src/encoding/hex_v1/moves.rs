@@ -37,20 +37,28 @@ pub(super) fn encode_moves<V: Variant>(
     features: &mut Vec<u16>,
 ) {
     let mover = position.side_to_move();
-    let (own, enemy, enemy_king) = (&control[mover], &control[!mover], position.king(!mover));
-    let (contest, offsets, victims) = (own.contest(enemy), offsets_from(enemy_king), victims(position));
-    let (screens, menacing) = (position.screens(!mover), menacing_hexes(position));
-    let (check_with_room, first) = (1 + free_neighbours(position, control, !mover), features.len());
+    let own = &control[mover];
+    let enemy = &control[!mover];
+    let enemy_king = position.king(!mover);
+    let contest = own.contest(enemy);
+    let offsets = offsets_from(enemy_king);
+    let victims = victims(position);
+    let screens = position.screens(!mover);
+    let menacing = menacing_hexes(position);
+    let check_with_room = 1 + free_neighbours(position, control, !mover);
+    let first = features.len();
     features.resize(first + 6 * moves.len(), 0);
     let mut slots = features[first..].as_chunks_mut::<6>().0.iter_mut();
     for same_piece in moves.chunk_by(|a, b| a.origin() == b.origin()) {
         let from = same_piece[0].origin();
         let Some(kind) = position.kind_at(from) else { continue };
-        let (rank, attacker) = (rank_at(position, from), usize::from(contest[from.index()] >> 2));
+        let rank = rank_at(position, from);
+        let attacker = usize::from(contest[from.index()] >> 2);
         let is_passed = usize::from(kind == Kind::Pawn && !enemy.before_pawns.contains(from));
         let origin = Families::<V>::ORIGIN.feature([rank, from.seen_by(mover).index()]);
         let escape = Families::<V>::ESCAPE.feature([rank, attacker, own.attackers(from), is_passed]);
-        let (covered, menacing) = (position.attacks(Piece { side: mover, kind }, from), &menacing[rank]);
+        let covered = position.attacks(Piece { side: mover, kind }, from);
+        let menacing = &menacing[rank];
         // A screen's move nearly always uncovers a check.
         let checking = if screens.contains(from) {
             Position::<V>::BOARD
@@ -61,10 +69,10 @@ pub(super) fn encode_moves<V: Variant>(
             let to = candidate.destination();
             let [contest, offset, victim] =
                 [&contest, &offsets, &victims].map(|bytes| usize::from(bytes[to.index()]));
-            let (attacker, defenders) =
-                (contest >> 2, ((contest & 3) - usize::from(covered.contains(to))).min(2));
-            let (attacked, check) =
-                (usize::from(attacker > 0), usize::from(checking.contains(to)) * check_with_room);
+            let attacker = contest >> 2;
+            let defenders = ((contest & 3) - usize::from(covered.contains(to))).min(2);
+            let attacked = usize::from(attacker > 0);
+            let check = usize::from(checking.contains(to)) * check_with_room;
             let detail = match (candidate.promotion(), candidate.castling()) {
                 (None, None) => {
                     Families::<V>::CHECK.feature([rank, check, attacked, menacing.contains(to).into()])
@@ -88,7 +96,8 @@ pub(super) fn encode_moves<V: Variant>(
 
 /// Each hex's column and line, laid out for vector instructions.
 static COORDINATES: [[u8; 256]; 2] = {
-    let (mut coordinates, mut place) = ([[0; 256]; 2], 0);
+    let mut coordinates = [[0; 256]; 2];
+    let mut place = 0;
     while place < 15 * 29 {
         if let Some(cell) = Cell::at((place / 29) as i8, (place % 29) as i8) {
             (coordinates[0][cell.index()], coordinates[1][cell.index()]) =
@@ -101,7 +110,8 @@ static COORDINATES: [[u8; 256]; 2] = {
 
 #[inline(always)]
 fn offsets_from(king: Cell) -> [u8; 256] {
-    let (mut offsets, [columns, lines]) = ([0; 256], &COORDINATES);
+    let mut offsets = [0; 256];
+    let [columns, lines] = &COORDINATES;
     for index in 0..192 {
         offsets[index] =
             columns[index].abs_diff(king.column() as u8) * 15 + lines[index].abs_diff(king.line() as u8) / 2;
@@ -122,7 +132,9 @@ fn victims<V: Variant>(position: &Position<V>) -> [u8; 256] {
 /// For each rank of the side to move, the hexes from which it would attack a higher rank other than the king.
 #[inline(always)]
 fn menacing_hexes<V: Variant>(position: &Position<V>) -> [CellSet; 10] {
-    let (enemy, mut hexes, mut higher) = (!position.side_to_move(), [CellSet::EMPTY; 10], CellSet::EMPTY);
+    let enemy = !position.side_to_move();
+    let mut hexes = [CellSet::EMPTY; 10];
+    let mut higher = CellSet::EMPTY;
     for (rank, &kind) in V::KINDS.iter().enumerate().rev().skip(1) {
         if !position.pieces(!enemy, kind).is_empty() {
             for cell in higher {

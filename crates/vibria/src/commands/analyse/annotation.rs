@@ -25,7 +25,8 @@ struct Annotator<G: Playable> {
 }
 
 pub(super) fn annotate_file<G: Playable>(path: &Path, spec: &PlayerSpec) -> Result<()> {
-    let (records, contender) = (read_records::<G>(path)?, load_player::<G>(spec)?);
+    let records = read_records::<G>(path)?;
+    let contender = load_player::<G>(spec)?;
     let limits = contender.limits.or(Limits::time(DEFAULT_TIME));
     let mut annotator = Annotator { player: contender.player(0), limits, name: spec.to_string() };
     for (index, record) in records.enumerate() {
@@ -38,8 +39,8 @@ pub(super) fn annotate_file<G: Playable>(path: &Path, spec: &PlayerSpec) -> Resu
 
 impl<G: Playable> Annotator<G> {
     fn annotate(&mut self, record: &mut Record<G>) -> Result<()> {
-        let (mut history, mut counts) =
-            (History::new(record.history.first_position().clone()), BySide([[0; 3]; 2]));
+        let mut history = History::new(record.history.first_position().clone());
+        let mut counts = BySide([[0; 3]; 2]);
         let moves = record.history.moves();
         let bar = ProgressBar::new(moves.len() as u64);
         self.player.new_game(0);

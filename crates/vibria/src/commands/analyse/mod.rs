@@ -60,8 +60,10 @@ impl GameTask for Analyse {
 
 impl Analyse {
     fn show_best_lines<G: Playable>(&self, history: &History<G>) -> Result<()> {
-        let (contender, interrupt) = (load_player::<G>(&self.player)?, interrupt::flag()?);
-        let (mut player, status) = (contender.player(0), ProgressBar::new_spinner());
+        let contender = load_player::<G>(&self.player)?;
+        let interrupt = interrupt::flag()?;
+        let mut player = contender.player(0);
+        let status = ProgressBar::new_spinner();
         let should_stop = || interrupt.load(Relaxed);
         let on_progress = |thought: &Thought<G>| {
             status.set_message(format!(
@@ -69,16 +71,21 @@ impl Analyse {
                 thought.depth, thought.nodes
             ));
         };
-        let (mut turn, started) =
-            (Turn::new(contender.limits.or(Limits::time(DEFAULT_TIME))), Instant::now());
-        (turn.lines, turn.should_stop, turn.on_progress) = (self.lines.into(), &should_stop, &on_progress);
+        let mut turn = Turn::new(contender.limits.or(Limits::time(DEFAULT_TIME)));
+        let started = Instant::now();
+        turn.lines = self.lines.into();
+        turn.should_stop = &should_stop;
+        turn.on_progress = &on_progress;
         let thought = think(player.as_mut(), history, turn, started);
         status.finish_and_clear();
         if let Some(forfeit) = &thought.forfeit {
             bail!("{}: {}", self.player, forfeit.reason);
         }
-        let (mut output, mover) = (io::stdout(), G::SIDE_NAMES[history.position().side_to_move()]);
-        let (depth, nodes, seconds) = (thought.depth, thought.nodes, started.elapsed().as_secs_f64());
+        let mut output = io::stdout();
+        let mover = G::SIDE_NAMES[history.position().side_to_move()];
+        let depth = thought.depth;
+        let nodes = thought.nodes;
+        let seconds = started.elapsed().as_secs_f64();
         writeln!(
             output,
             "{}: depth {depth}, {nodes} nodes, {seconds:.2} s. Values are for {mover}.",
@@ -92,7 +99,9 @@ impl Analyse {
         for ((moves, _), value) in thought.lines().zip(values) {
             writeln!(output, "  {value:>width$}  {}", history.line_text(moves))?;
         }
-        thought.games.iter().try_for_each(|games| writeln!(output, "It played out all {games} games."))?;
+        for games in thought.games.iter() {
+            writeln!(output, "It played out all {games} games.")?;
+        }
         Ok(())
     }
 }

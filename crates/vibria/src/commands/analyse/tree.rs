@@ -9,7 +9,7 @@ use vibria_players::{Assessment, Playable, PlayerKind, PlayerSpec};
 use crate::failure::bad_usage;
 
 const DEFAULT_DEPTH: u32 = 2;
-const MOST_POSITIONS: usize = 10_000;
+const MAX_POSITIONS: usize = 10_000;
 const CUT_MOVES_SHOWN: usize = 8;
 
 pub(super) fn draw<G: Playable>(root: &G, spec: &PlayerSpec) -> Result<()> {
@@ -21,12 +21,13 @@ pub(super) fn draw<G: Playable>(root: &G, spec: &PlayerSpec) -> Result<()> {
         }
     };
     let depth = spec.limits.depth.unwrap_or(DEFAULT_DEPTH);
-    let tree = GameTree::grow(root, depth, cuts_off, MOST_POSITIONS).ok_or_else(|| {
+    let tree = GameTree::grow(root, depth, cuts_off, MAX_POSITIONS).ok_or_else(|| {
         bad_usage(format!(
-            "at depth {depth} the tree has more than {MOST_POSITIONS} positions; give a smaller depth="
+            "at depth {depth} the tree has more than {MAX_POSITIONS} positions; give a smaller depth="
         ))
     })?;
-    let (mut output, side) = (BufWriter::new(io::stdout()), root.side_to_move());
+    let mut output = BufWriter::new(io::stdout());
+    let side = root.side_to_move();
     let [first, second] = [side, !side].map(|side| G::SIDE_NAMES[side]);
     writeln!(
         output,
@@ -69,10 +70,9 @@ fn write_branches<G: Playable>(
     if !tree.cut_off.is_empty() {
         let mut texts: Vec<_> =
             tree.cut_off.iter().take(CUT_MOVES_SHOWN).map(|&cut| position.recorded_text(cut)).collect();
-        texts.extend(
-            (tree.cut_off.len() > texts.len())
-                .then(|| format!("and {} more", tree.cut_off.len() - texts.len())),
-        );
+        if tree.cut_off.len() > texts.len() {
+            texts.push(format!("and {} more", tree.cut_off.len() - texts.len()));
+        }
         writeln!(output, "{indent}└─ cut-off, not searched: {}", texts.join(" "))?;
     }
     Ok(())

@@ -41,17 +41,23 @@ impl GameTask for Build {
                 format!("{name}: it already exists, and is no book of {}; choose a new file", G::NAME);
             ensure!(Book::<G>::open(&self.output).is_ok(), refusal);
         }
-        let (mut builder, status) = (BookBuilder::<G>::new(self.plies.into()), ProgressBar::new_spinner());
-        let (mut games, mut skipped) = (0, 0);
+        let mut builder = BookBuilder::<G>::new(self.plies.into());
+        let status = ProgressBar::new_spinner();
+        let mut games = 0;
+        let mut skipped = 0;
         let mut count = |record: Record<G>| {
             *(if builder.add(&record.history, record.value()) { &mut games } else { &mut skipped }) += 1;
             status.set_message(format!("{games} games"));
         };
         for source in &self.sources {
             if source.is_dir() {
-                stored_records::<G>(source)?.try_for_each(|record| record.map(&mut count))?;
+                for record in stored_records::<G>(source)? {
+                    record.map(&mut count)?;
+                }
             } else {
-                read_records::<G>(source)?.try_for_each(|record| record.map(|(_, record)| count(record)))?;
+                for record in read_records::<G>(source)? {
+                    record.map(|(_, record)| count(record))?;
+                }
             }
         }
         status.finish_and_clear();

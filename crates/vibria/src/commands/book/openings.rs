@@ -39,9 +39,11 @@ impl GameTask for Openings {
     type Output = Result<()>;
 
     fn run<G: Playable>(self) -> Result<()> {
-        let (book, name) = (self.book.as_deref().map(Book::<G>::open).transpose()?, self.output.display());
+        let book = self.book.as_deref().map(Book::<G>::open).transpose()?;
+        let name = self.output.display();
         let plies = self.plies.unwrap_or(if book.is_some() { 8 } else { 4 });
-        let (mut file, bar) = (RecordFile::create(&self.output)?, ProgressBar::new(self.count.into()));
+        let mut file = RecordFile::create(&self.output)?;
+        let bar = ProgressBar::new(self.count.into());
         for opening in
             level_openings(book.as_ref(), plies.into(), self.nodes, self.seed).take(self.count as usize)
         {

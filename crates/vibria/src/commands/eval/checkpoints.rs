@@ -69,9 +69,12 @@ pub(super) fn rate<G: Playable>(eval: &Eval, interrupt: &AtomicBool) -> Result<(
         matchups: Vec::new(),
         matches: Vec::new(),
     };
-    let (mut rung, mut player) = (Rung::BOTTOM, spec.to_string());
+    let mut rung = Rung::BOTTOM;
+    let mut player = spec.to_string();
     for checkpoint in stored.iter().take_while(|_| !interrupt.load(Relaxed)) {
-        spec.net_mut().into_iter().for_each(|path| *path = Some(checkpoint.path.to_string_lossy().into()));
+        for path in spec.net_mut() {
+            *path = Some(checkpoint.path.to_string_lossy().into());
+        }
         let entry = eval.enter::<G>(&spec, ladder::LIMIT)?;
         player = entry.name;
         let entry = Entry { name: format!("iteration {}", checkpoint.iteration), ..entry };
@@ -98,14 +101,16 @@ impl<G: Playable> Survey<'_, G> {
             if next > rung && self.matchups.iter().all(|played| played.entrant != Entrant::Rung(next)) {
                 self.play(Entrant::Rung(next), &ladder::entry(next), rung)?;
             }
-            (previous, rung) = (Some(rung), next);
+            previous = Some(rung);
+            rung = next;
         }
     }
 
     /// Gives the score, which is ½ if the match was interrupted before its first games.
     fn play(&mut self, entrant: Entrant, entry: &Entry<G>, rung: Rung) -> Result<f64> {
         let played = self.venue.play_match([entry, &ladder::entry(rung)])?;
-        let (games, score) = (played.games, played.score);
+        let games = played.games;
+        let score = played.score;
         if games > 0 {
             self.eval.print_part(format!(
                 "{:<24}against rung {:<4}{}",

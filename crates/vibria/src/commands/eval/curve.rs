@@ -30,7 +30,8 @@ impl Axis {
     }
 
     fn place(&self, value: f64) -> f64 {
-        let (low, high) = (self.ticks[0], self.ticks[self.ticks.len() - 1]);
+        let low = self.ticks[0];
+        let high = self.ticks[self.ticks.len() - 1];
         self.ends[0] + (self.ends[1] - self.ends[0]) * (value - low) / (high - low)
     }
 }

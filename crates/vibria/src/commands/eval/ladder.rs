@@ -17,7 +17,7 @@ pub(super) const LIMIT: (&str, &str) = ("nodes", "400");
 pub(super) const GAMES: u32 = 20;
 /// The climb ends at a score this low, or after this many rungs in a row that were not beaten.
 pub(super) const OUTCLASSED: f64 = 0.35;
-const MOST_UNBEATEN_RUNGS: u32 = 3;
+const MAX_UNBEATEN_RUNGS: u32 = 3;
 
 #[derive(Serialize)]
 struct LadderReport {
@@ -36,13 +36,15 @@ pub(super) fn entry<G: Playable>(rung: Rung) -> Entry<G> {
 pub(super) fn climb<G: Playable>(eval: &Eval, interrupt: &AtomicBool) -> Result<()> {
     let player = eval.enter::<G>(&eval.player, LIMIT)?;
     let mut venue = Venue::new(eval, GAMES, interrupt)?;
-    let (mut rungs, mut highest_rung_beaten) = (Vec::new(), None);
+    let mut rungs = Vec::new();
+    let mut highest_rung_beaten = None;
     eval.print_part(format!(
         "{} on the ladder\nrung  {:<24}{:<16}score  Elo (95%)",
         player.name, "opponent", "games"
     ))?;
     for rung in std::iter::successors(Some(Rung::BOTTOM), |rung| rung.above()) {
-        let (played, number) = (venue.play_match([&player, &entry(rung)])?, rung.number());
+        let played = venue.play_match([&player, &entry(rung)])?;
+        let number = rung.number();
         let score = played.score;
         if played.games > 0 {
             eval.print_part(format!(
@@ -56,7 +58,7 @@ pub(super) fn climb<G: Playable>(eval: &Eval, interrupt: &AtomicBool) -> Result<
         }
         highest_rung_beaten = (score > 0.5).then_some(number).or(highest_rung_beaten);
         let unbeaten = number + 1 - highest_rung_beaten.map_or(0, |beaten| beaten + 1);
-        if score < OUTCLASSED || unbeaten >= MOST_UNBEATEN_RUNGS || interrupt.load(Relaxed) {
+        if score < OUTCLASSED || unbeaten >= MAX_UNBEATEN_RUNGS || interrupt.load(Relaxed) {
             break;
         }
     }

@@ -118,11 +118,14 @@ struct Entry<G: Playable> {
 impl Eval {
     /// `default` is the setting for a player that gets no limit from its text or from a flag.
     fn enter<G: Playable>(&self, spec: &PlayerSpec, default: (&str, &str)) -> Result<Entry<G>> {
-        let (mut spec, SharedLimits { depth, nodes, ms, clock }) = (spec.clone(), &self.limits);
+        let mut spec = spec.clone();
+        let SharedLimits { depth, nodes, ms, clock } = &self.limits;
         let flags = [("depth", depth), ("nodes", nodes), ("ms", ms), ("clock", clock)];
         let mut settings: Vec<_> =
             flags.into_iter().filter_map(|(key, value)| Some((key, value.as_deref()?))).collect();
-        settings.extend(settings.is_empty().then_some(default));
+        if settings.is_empty() {
+            settings.push(default);
+        }
         if spec.limits == Limits::default() && spec.kind != PlayerKind::Random {
             settings.into_iter().try_for_each(|(key, value)| spec.set(key, value)).map_err(bad_usage)?;
         }

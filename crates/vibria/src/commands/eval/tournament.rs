@@ -42,7 +42,8 @@ pub(super) fn play<G: Playable>(eval: &Eval, interrupt: &AtomicBool) -> Result<(
     if let [first, second] = &entries[..] {
         return eval.print_last(&venue.play_match([first, second])?);
     }
-    let (count, mut matches) = (entries.len(), Vec::new());
+    let count = entries.len();
+    let mut matches = Vec::new();
     let mut table = CrossTable::new(count);
     let pairings =
         (0..if eval.gauntlet { 1 } else { count }).flat_map(|a| (a + 1..count).map(move |b| [a, b]));
@@ -80,7 +81,9 @@ impl fmt::Display for TournamentReport {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.players.iter().map(|standing| standing.player.chars().count()).fold(6, usize::max);
         write!(formatter, "    {:<width$}     Elo (95%)  games  score", "player")?;
-        (1..=self.players.len()).try_for_each(|place| write!(formatter, "{place:>6}"))?;
+        for place in 1..=self.players.len() {
+            write!(formatter, "{place:>6}")?;
+        }
         for (Standing { player, games, score, elo, elo_error, scores }, place) in self.players.iter().zip(1..)
         {
             write!(

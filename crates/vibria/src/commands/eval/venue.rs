@@ -52,19 +52,23 @@ impl<'a, G: Playable> Venue<'a, G> {
 
     /// The player being measured comes first.
     pub fn play_match(&mut self, [player, opponent]: [&Entry<G>; 2]) -> Result<MatchReport> {
-        let (name, opponent_name) = (player.name.as_str(), opponent.name.as_str());
-        let (sprt, Self { eval, openings, tables, book, file, interrupt }) = (self.eval.sprt, self);
+        let name = player.name.as_str();
+        let opponent_name = opponent.name.as_str();
+        let sprt = self.eval.sprt;
+        let Self { eval, openings, tables, book, file, interrupt } = self;
         let threads_per_game =
             eval.opponents.iter().map(|spec| spec.threads).fold(eval.player.threads, usize::max);
         let mut gauntlet = Gauntlet::new(*openings, eval.seed, eval.threads.count() / threads_per_game);
-        (gauntlet.book, gauntlet.umpire.hears_players) = (book, eval.adjudicate);
+        gauntlet.book = book;
+        gauntlet.umpire.hears_players = eval.adjudicate;
         gauntlet.umpire.oracle = tables.as_ref().map(|tables| tables as _);
         let style = ProgressStyle::with_template("{bar:20.cyan/blue} {pos}/{len} {wide_msg}")?;
         let bar = ProgressBar::new(2 * gauntlet.openings as u64)
             .with_style(style)
             .with_message(opponent_name.to_owned());
         bar.tick();
-        let (mut tally, mut written) = (Tally::default(), Ok(()));
+        let mut tally = Tally::default();
+        let mut written = Ok(());
         gauntlet.play_recorded(
             [&player.contender],
             &opponent.contender,

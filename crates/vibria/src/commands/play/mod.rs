@@ -163,7 +163,7 @@ impl<G: Game> Sitting<G> {
     fn answer_and_draw(&mut self) -> io::Result<()> {
         let is_engines_turn = self.record.history.ending().is_none()
             && self.record.history.position().side_to_move() != self.human;
-        let answer = is_engines_turn.then(|| self.think());
+        let answer = if is_engines_turn { Some(self.think()) } else { None };
         if let Some(forfeit) = answer.as_ref().and_then(|answer| answer.forfeit.as_ref()) {
             self.engine.new_game(0);
             return writeln!(
@@ -172,7 +172,9 @@ impl<G: Game> Sitting<G> {
                 self.engine_name, forfeit.reason
             );
         }
-        answer.iter().flat_map(Thought::best).for_each(|best| self.play_move(best));
+        for best in answer.iter().flat_map(Thought::best) {
+            self.play_move(best);
+        }
 
         let mut before = self.record.history.clone();
         before.truncate(self.record.history.moves().len().saturating_sub(1));

@@ -42,9 +42,11 @@ impl<G: Game> Sitting<G> {
 
 /// The game with this number, counted from 1, or else the file's last.
 pub(super) fn load<G: Game>(path: &Path, number: Option<usize>) -> Result<Record<G>> {
-    let (mut last, mut count) = (None, 0);
+    let mut last = None;
+    let mut count = 0;
     for record in read_records(path)?.take(number.unwrap_or(usize::MAX)) {
-        (last, count) = (Some(record?.1), count + 1);
+        last = Some(record?.1);
+        count = count + 1;
     }
     let missing = || format!("{}: it holds no game {}", path.display(), number.unwrap_or(1));
     last.filter(|_| number.is_none_or(|number| number == count)).with_context(missing)

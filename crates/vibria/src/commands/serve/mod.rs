@@ -23,7 +23,7 @@ use self::run::Run;
 use crate::arguments::ThreadsArgument;
 use crate::games::Games;
 
-const MOST_CONNECTIONS: usize = 256;
+const MAX_CONNECTIONS: usize = 256;
 /// How long a request's head may take to arrive, and then its body.
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -61,7 +61,7 @@ impl Serve {
 }
 
 async fn accept(listener: TcpListener, routes: Arc<Routes>) -> Result<()> {
-    let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
+    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     loop {
         let place = Arc::clone(&places).acquire_owned().await?;
         let Ok((stream, _)) = listener.accept().await else {

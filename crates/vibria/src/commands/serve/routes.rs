@@ -22,9 +22,9 @@ use super::run::{Run, RunLoader};
 use crate::games::Games;
 use crate::site::{self, DESCRIPTION_FILE, Description};
 
-const MOST_BODY_BYTES: usize = 1 << 20;
+const MAX_BODY_BYTES: usize = 1 << 20;
 /// The analysis view runs two searches while an engine plays.
-const FEWEST_SEARCHES: usize = 3;
+const MIN_SEARCHES: usize = 3;
 /// How long a search waits for its turn.
 const QUEUE_TIME: Duration = Duration::from_secs(3);
 const JSON: &str = "application/json";
@@ -80,7 +80,7 @@ impl Routes {
             guard,
             files,
             run: run.map(Arc::new),
-            searches: Arc::new(Semaphore::new(cores.max(FEWEST_SEARCHES))),
+            searches: Arc::new(Semaphore::new(cores.max(MIN_SEARCHES))),
             chores: Arc::new(Semaphore::new(4)),
             answer: |game, answer| Offered::run(game, answer),
             recent_games: |run| Offered::run(Some(run.game.clone()), run),
@@ -108,9 +108,11 @@ impl Routes {
 
     async fn route(&self, request: Request<Incoming>) -> Result<Reply, Refusal> {
         self.guard.admit(request.headers()).map_err(|cause| refusal(StatusCode::FORBIDDEN, cause))?;
-        let (path, recent_games) = (request.uri().path().trim_start_matches('/'), self.recent_games);
+        let path = request.uri().path().trim_start_matches('/');
+        let recent_games = self.recent_games;
         let missing = || refusal(StatusCode::NOT_FOUND, "there is no such page");
-        let (run, is_reading) = (self.run.clone(), [Method::GET, Method::HEAD].contains(request.method()));
+        let run = self.run.clone();
+        let is_reading = [Method::GET, Method::HEAD].contains(request.method());
         match path {
             "api/desk" if request.method() == Method::POST => self.ask_desk(request).await,
             _ if path == "api/desk" || !is_reading => {
@@ -130,7 +132,9 @@ impl Routes {
         let body = read_body(request.into_body()).await?;
         let request =
             vibria_desk::Request::parse(&body).map_err(|cause| refusal(StatusCode::BAD_REQUEST, cause))?;
-        let (interest, answer, loader) = (Interest::default(), self.answer, RunLoader(self.run.clone()));
+        let interest = Interest::default();
+        let answer = self.answer;
+        let loader = RunLoader(self.run.clone());
         let is_abandoned = Arc::clone(&interest.0);
         work(if request.needs_engine() { &self.searches } else { &self.chores }, move || {
             let started = Instant::now();
@@ -143,15 +147,16 @@ impl Routes {
 
 /// A body that is too long is still read to its end, because a client that is cut off never sees the answer.
 async fn read_body(mut body: Incoming) -> Result<Vec<u8>, Refusal> {
-    let (mut bytes, declared) = (Vec::new(), body.size_hint().lower());
+    let mut bytes = Vec::new();
+    let declared = body.size_hint().lower();
     let read = async {
         while let Some(frame) = body.frame().await {
-            bytes.extend(frame?.data_ref().filter(|_| bytes.len() <= MOST_BODY_BYTES).into_iter().flatten());
+            bytes.extend(frame?.data_ref().filter(|_| bytes.len() <= MAX_BODY_BYTES).into_iter().flatten());
         }
         Ok::<(), hyper::Error>(())
     };
     match timeout(PATIENCE, read).await {
-        _ if declared.max(bytes.len() as u64) > MOST_BODY_BYTES as u64 => {
+        _ if declared.max(bytes.len() as u64) > MAX_BODY_BYTES as u64 => {
             Err(refusal(StatusCode::PAYLOAD_TOO_LARGE, "the request is longer than the limit of 1 MB"))
         }
         Ok(read) => read.map(|()| bytes).map_err(|error| refusal(StatusCode::BAD_REQUEST, error)),

@@ -23,7 +23,8 @@ impl Run {
     pub fn open(folder: &Path) -> Result<Self> {
         let game =
             stored_game(folder).with_context(|| format!("{}: it is not a run folder", folder.display()))?;
-        let (name, reader) = (folder.display().to_string(), RunReader::new(folder)?);
+        let name = folder.display().to_string();
+        let reader = RunReader::new(folder)?;
         Ok(Self { game, name, reader, metrics: Mutex::default() })
     }
 

@@ -43,7 +43,8 @@ pub(super) struct Fit {
 
 impl Fit {
     pub fn new<G: Weighted>(weights: &Weights, positions: usize) -> Self {
-        let (geometry, mut neighbours) = (Geometry::<G>::new(), Vec::new());
+        let geometry = Geometry::<G>::new();
+        let mut neighbours = Vec::new();
         let pairs = G::CELLS.cells().flat_map(|a| G::CELLS.cells().map(move |b| [a, b]));
         let adjacent = pairs.filter(|&[a, b]| G::distance(a, b) == 1);
         let places: Vec<_> =

@@ -13,7 +13,7 @@ use crate::evaluation::chessmen::{Knowledge, Weighted, hints};
 use crate::{Evaluator, Heuristics, Score, SearchSettings, Searcher, Terms};
 
 const NODES_PER_MOVE: u64 = 400;
-const MOST_PLIES: usize = 400;
+const MAX_PLIES: usize = 400;
 /// Random moves show what the engine would never try.
 const RANDOM_OPENING_PLIES: usize = 6;
 const RANDOM_SHARE: f64 = 0.03;
@@ -51,7 +51,8 @@ pub(super) fn play<G: Weighted>(
     random: &mut impl Rng,
 ) -> Vec<Sample> {
     let settings = SearchSettings::of::<G>().sized_for(NODES_PER_MOVE);
-    let (mut searcher, mut samples) = (Searcher::new(settings, || Arc::clone(knowledge)), Vec::new());
+    let mut searcher = Searcher::new(settings, || Arc::clone(knowledge));
+    let mut samples = Vec::new();
     while samples.len() < positions {
         let (plies, mut target) = play_game(&mut searcher, knowledge, random);
         for Ply { sample, searched, was_followed } in plies.into_iter().rev() {
@@ -68,7 +69,8 @@ fn play_game<G: Weighted>(
     knowledge: &Knowledge<G>,
     random: &mut impl Rng,
 ) -> (Vec<Ply>, f32) {
-    let (mut history, mut plies) = (History::<G>::default(), Vec::new());
+    let mut history = History::<G>::default();
+    let mut plies = Vec::new();
     searcher.clear();
     loop {
         let position = history.position();
@@ -82,7 +84,7 @@ fn play_game<G: Weighted>(
             Score::WinIn(_) => 1.0,
             Score::LossIn(_) => 0.0,
         });
-        if plies.len() >= MOST_PLIES || searched.min(1.0 - searched) < HOPELESS {
+        if plies.len() >= MAX_PLIES || searched.min(1.0 - searched) < HOPELESS {
             return (plies, searched);
         }
         let strays = plies.len() < RANDOM_OPENING_PLIES || random.random_bool(RANDOM_SHARE);

@@ -24,11 +24,13 @@ pub fn tune<G: Weighted>(
     on_round: impl Fn(usize, f32),
 ) -> Result<String, String> {
     let mut fit = Fit::new::<G>(&Weights::parse::<G>(text)?, positions);
-    let (mut random, mut window) = (Xoshiro256PlusPlus::seed_from_u64(positions as u64), VecDeque::new());
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(positions as u64);
+    let mut window = VecDeque::new();
     for round in 0..ROUNDS {
         let knowledge = Arc::new(Knowledge::<G>::new(fit.weights()));
         let fresh = games::play(&knowledge, positions / ROUNDS, &mut random);
-        let (error, count) = (fit.error(&fresh), fresh.len());
+        let error = fit.error(&fresh);
+        let count = fresh.len();
         window.extend(fresh);
         window.drain(..window.len().saturating_sub(count * (1 + round / 2)));
         let remaining = 1.0 - round as f32 / ROUNDS as f32;
