@@ -1,21 +1,21 @@
 //! Kills, full disks and damaged files.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 use std::{fs, thread};
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use vibria_model::Checkpoint;
-use vibria_rules::Connect4;
-use vibria_selfplay::fuzzing;
+use vibria_model::Encodings;
+use vibria_rules::{Connect4, Rules};
+use vibria_storage::read_checkpoint;
+use vibria_storage::run::Shard;
 
 use crate::runs::{SMALL, assert_same_net};
-use crate::sandbox::{Running, Sandbox, number, wait_until};
+use crate::sandbox::{Sandbox, number, wait_until};
 
 /// The weights do not depend on how the run is cut up, and gates, each followed by a save, come often.
 fn steady(run: &str, iterations: u64) -> String {
@@ -33,13 +33,14 @@ fn files(sandbox: &Sandbox, folder: &str, extension: &str) -> Vec<PathBuf> {
 /// Every checkpoint opens, every game in the metrics is on disk, and no shard seen before has changed.
 fn check_intact(sandbox: &Sandbox, shards: &mut BTreeMap<PathBuf, Vec<u8>>) {
     for path in files(sandbox, "run/checkpoints", "safetensors") {
-        assert!(Checkpoint::from_bytes::<Connect4>(&fs::read(&path).unwrap()).is_ok(), "{path:?}");
+        assert!(read_checkpoint(&path, &Encodings::of::<Connect4>()).is_ok(), "{path:?}");
     }
     assert!(shards.iter().all(|(path, bytes)| fs::read(path).unwrap() == *bytes));
     for path in files(sandbox, "run/games", "games") {
         shards.entry(path).or_insert_with_key(|path| {
             let bytes = fs::read(path).unwrap();
-            assert!(fuzzing::shard::<Connect4>(&bytes), "{path:?}");
+            let games = Shard::from_bytes(&bytes).unwrap().games;
+            assert!(games.iter().all(|game| game.history(Rules::of::<Connect4>()).is_ok()), "{path:?}");
             bytes
         });
     }
@@ -77,11 +78,11 @@ fn a_run_killed_at_30_random_moments_loses_no_game_or_checkpoint() {
             match round % 6 {
                 1 | 2 => thread::sleep(pause),
                 kind => {
-                    let draft = sandbox.path(&format!(
-                        "run/checkpoints/{}.partial",
-                        if kind == 3 { "best" } else { "latest" }
-                    ));
-                    wait_until(|| draft.exists() || has_shard(30));
+                    let name = if kind == 3 { "/best." } else { "/latest." };
+                    let is_draft = |path: &PathBuf| path.to_string_lossy().contains(name);
+                    wait_until(|| {
+                        files(&sandbox, "run/checkpoints", "partial").iter().any(is_draft) || has_shard(30)
+                    });
                 }
             }
         }
@@ -103,32 +104,31 @@ fn a_run_killed_at_30_random_moments_loses_no_game_or_checkpoint() {
 fn a_run_whose_writes_fail_says_where_and_resumes_once_they_work() {
     let sandbox = Sandbox::new();
     let mut shards = BTreeMap::new();
-    let script = format!("trap '' XFSZ; ulimit -f 8; exec \"$0\" {}", steady("run", 5));
-    let mut command = Command::new("sh");
-    let output = command
-        .args(["-c", &script, env!("CARGO_BIN_EXE_vibria")])
-        .current_dir(sandbox.path(""))
-        .output()
-        .unwrap();
-    assert!(
-        String::from_utf8_lossy(&output.stderr).contains("best.safetensors: File too large"),
-        "{output:?}"
-    );
+    let log = sandbox.failure_with_file_limit(&steady("run", 5), 4096);
+    assert!(log.contains("best.safetensors: File too large"), "{log}");
 
-    for file in ["checkpoints/latest", "games/", "checkpoints/best"] {
-        let mut process =
-            Running(sandbox.command(&steady("run", 400)).stderr(Stdio::piped()).spawn().unwrap());
-        let shard = |ahead: usize| format!("run/games/{:06}", shards.len() + ahead);
-        wait_until(|| sandbox.path(&(shard(1) + ".games")).exists());
-        let name = if file == "games/" { shard(40) } else { format!("run/{file}") };
-        // Every write to this device finds the disk full.
-        wait_until(|| symlink("/dev/full", sandbox.path(&format!("{name}.partial"))).is_ok());
-        let mut log = String::new();
-        process.0.stderr.take().unwrap().read_to_string(&mut log).unwrap();
-        assert_eq!(process.0.wait().unwrap().code(), Some(1), "{log}");
-        assert!(log.contains(&format!("error: {name}")) && log.contains("No space left"), "{log}");
-        check_intact(&sandbox, &mut shards);
+    // With the optimiser's state, this is the largest of the files.
+    sandbox.run(&steady("run", 1));
+    let latest_bytes = sandbox.path("run/checkpoints/latest.safetensors").metadata().unwrap().len();
+    let log = sandbox.failure_with_file_limit(&steady("run", 5), latest_bytes - 1024);
+    assert!(log.contains("error: run/checkpoints/latest.safetensors: File too large"), "{log}");
+    check_intact(&sandbox, &mut shards);
+
+    let mut process = sandbox.command(&steady("run", 400)).stderr(Stdio::piped()).spawn().unwrap();
+    let shard = |ahead: usize| format!("run/games/{:06}.games", shards.len() + ahead);
+    wait_until(|| sandbox.path(&shard(1)).exists());
+    // Every write to this device finds the disk full.
+    let name = shard(40);
+    let linked = symlink("/dev/full", sandbox.path(&name));
+    if linked.is_err() {
+        process.kill().unwrap();
     }
+    let output = process.wait_with_output().unwrap();
+    let log = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(1), "{log}");
+    assert!(log.contains(&format!("error: {name}: No space left")), "{log}");
+    fs::remove_file(sandbox.path(&name)).unwrap();
+    check_intact(&sandbox, &mut shards);
     check_ends_as_if_undisturbed(&sandbox);
 }
 

@@ -1,17 +1,12 @@
 //! What earlier versions stored must open and resume for ever. The files in `data/formats-*` never change.
 
-use std::path::Path;
-use std::process::Command;
-
 use vibria_rules::TicTacToe;
 
 use crate::sandbox::{Sandbox, number};
 
 #[test]
 fn the_runs_and_checkpoints_of_format_1_open_and_resume() {
-    let sandbox = Sandbox::new();
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/formats-1");
-    assert!(Command::new("cp").arg("-R").arg(stored).arg(sandbox.path("old")).status().unwrap().success());
+    let sandbox = Sandbox::with_format_1();
     for (run, chances, choice) in
         [("old/sparse", [263, 399, 338], "bestmove a3"), ("old/resnet", [290, 378, 332], "bestmove a2")]
     {

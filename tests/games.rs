@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use vibria_players::GameName;
+use vibria_players::BUILT_IN_GAMES;
 
 use crate::sandbox::{Sandbox, number};
 
@@ -11,9 +11,13 @@ const TINY: &str = "--iterations 1 --threads 1 --device cpu --set selfplay.games
                     --set selfplay.most_plies=30 --set replay.least_positions=1 --set training.batch_size=8 \
                     --set gate.simulations=1 --set gate.most_openings=1 --set net.blocks=1 --set net.channels=16";
 
+fn names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN_GAMES.iter().map(|game| game.name())
+}
+
 #[test]
 fn every_game_trains_both_nets_and_its_games_are_written_and_read_again() {
-    for game in GameName::ALL {
+    for game in names() {
         let sandbox = Sandbox::new();
         for net in ["sparse", "resnet"] {
             sandbox.run(&format!("train {game} --run {net} {TINY} --set net.architecture={net}"));
@@ -37,7 +41,7 @@ fn every_game_trains_both_nets_and_its_games_are_written_and_read_again() {
 
 #[test]
 fn every_game_s_evaluation_beats_random_play() {
-    for game in GameName::ALL {
+    for game in names() {
         let report = Sandbox::new().json(&format!("eval {game} alphabeta,depth=3 random --games 10 --json"));
         assert!(number(&report["score"]) >= 0.8, "{report}");
     }
@@ -48,7 +52,7 @@ fn every_board_is_drawn_with_its_pieces_or_empty() {
     let sandbox = Sandbox::new();
     let cells_and_pieces =
         [(169, 54), (169, 74), (91, 36), (91, 32), (37, 18), (64, 32), (81, 0), (42, 0), (9, 0)];
-    for (game, (cells, pieces)) in GameName::ALL.iter().zip(cells_and_pieces) {
+    for (game, (cells, pieces)) in names().zip(cells_and_pieces) {
         for (position, pieces) in [("--position startpos", pieces), ("", 0)] {
             sandbox.run(&format!("board {game} {position} --svg board.svg"));
             let picture = fs::read_to_string(sandbox.path("board.svg")).unwrap();

@@ -1,37 +1,22 @@
 //! Training from nothing must learn. One thread and a count of iterations make each run the same every time.
 
-use std::fs;
-
-use vibria_model::Checkpoint;
-use vibria_players::{Contender, GameName, GameTask, Loader, Playable, Player, PlayerSpec, Turn};
-use vibria_rules::{Game, History, Side, TicTacToe, Value};
-use vibria_selfplay::LocalLoader;
+use vibria_players::{BUILT_IN_GAMES, Loader, Player, PlayerSpec, SearchRequest, built_in_game};
+use vibria_rules::{AnyHistory, Side, Value};
 
 use crate::sandbox::{Sandbox, number};
 
 /// Tries every line of the opponent's, and gives the number of games.
-fn check_never_loses<G: Playable>(
-    player: &mut dyn Player<G>,
-    spec: &PlayerSpec,
-    side: Side,
-    history: &History<G>,
-) -> usize {
-    let position = history.position();
+fn check_never_loses(player: &mut dyn Player, spec: &PlayerSpec, side: Side, history: &AnyHistory) -> usize {
     if let Some(ending) = history.ending() {
-        assert_ne!(ending.value.for_white(position.side_to_move()).for_side(side), Value::LOSS, "{history}");
+        assert_ne!(ending.value.for_white(history.side_to_move()).for_side(side), Value::LOSS, "{history}");
         return 1;
     }
-    let mut moves = position.legal_moves();
-    if position.side_to_move() == side {
+    let mut moves = history.legal_moves();
+    if history.side_to_move() == side {
         player.new_game(0);
-        moves = vec![player.think(history, Turn::new(spec.limits)).best().unwrap()];
+        moves = vec![player.search(history, &SearchRequest::new(spec.limits)).best_move().unwrap()];
     }
-    let games = moves.into_iter().map(|next| {
-        let mut longer = history.clone();
-        longer.play(next);
-        check_never_loses(player, spec, side, &longer)
-    });
-    games.sum()
+    moves.into_iter().map(|next| check_never_loses(player, spec, side, &history.after(next))).sum()
 }
 
 #[test]
@@ -40,12 +25,12 @@ fn a_tictactoe_net_with_32_simulations_loses_to_no_line_of_play() {
     sandbox.run(
         "train tictactoe --iterations 40 --threads 1 --set selfplay.simulations=32 --set gate.work_share=0",
     );
-    let spec: PlayerSpec = "net:runs/tictactoe/checkpoints/best.safetensors,nodes=32".parse().unwrap();
-    let contender =
-        Contender::<TicTacToe>::load(&spec, &|path: &str| Ok(fs::read(sandbox.path(path)).unwrap())).unwrap();
-    let games = Side::BOTH.map(|side| {
-        check_never_loses(contender.player(0).as_mut(), &spec, side, &History::new(TicTacToe::start()))
-    });
+    let game = built_in_game("tictactoe").unwrap();
+    let spec: PlayerSpec =
+        format!("net:{},nodes=32", sandbox.path("runs/tictactoe").display()).parse().unwrap();
+    let factory = Loader::of_files(None).player(game, &spec).unwrap();
+    let games = Side::BOTH
+        .map(|side| check_never_loses(factory.player(0).as_mut(), &spec, side, &game.rules().start()));
     assert!(games[0] > 50 && games[1] > 400, "{games:?}");
 }
 
@@ -122,20 +107,11 @@ fn with_no_learning_the_rating_stays_flat() {
 
 #[test]
 fn every_shipped_net_is_small_self_taught_and_beats_random_play_with_no_search() {
-    struct Check;
-    impl GameTask for Check {
-        type Output = ();
-
-        fn run<G: Playable>(self) {
-            let bytes = LocalLoader.shipped(G::NAME).unwrap();
-            assert!(bytes.len() < 4_000_000);
-            assert_eq!(Checkpoint::from_bytes::<G>(bytes).unwrap().provenance.teacher, None);
-        }
-    }
     let sandbox = Sandbox::new();
-    for game in GameName::ALL {
-        game.run(Check);
-        let report = sandbox.json(&format!("eval {game} net,nodes=1 random --games 20 --json"));
+    for &game in BUILT_IN_GAMES {
+        assert!(game.shipped_net().unwrap().len() < 4_000_000);
+        assert_eq!(Loader::of_files(None).checkpoint(game, None).unwrap().provenance.teacher, None);
+        let report = sandbox.json(&format!("eval {} net,nodes=1 random --games 20 --json", game.name()));
         assert!(number(&report["score"]) > 0.7, "{report}");
     }
 }

@@ -8,10 +8,10 @@ use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use vibria_model::{Checkpoint, Encode};
+use vibria_model::{Checkpoint, Encode, Encodings};
 
 /// Only a hang could take this long.
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 pub struct Sandbox(tempfile::TempDir);
 
@@ -35,6 +35,16 @@ impl Drop for Running {
 impl Sandbox {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With a copy of the files of format 1 in `old`.
+    pub fn with_format_1() -> Self {
+        let sandbox = Self::new();
+        let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/formats-1");
+        assert!(
+            Command::new("cp").arg("-R").arg(stored).arg(sandbox.path("old")).status().unwrap().success()
+        );
+        sandbox
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -72,13 +82,24 @@ impl Sandbox {
         self.converse(arguments, "")
     }
 
+    /// The standard error of a command that must fail, because no file can grow beyond `max_bytes`.
+    pub fn failure_with_file_limit(&self, arguments: &str, max_bytes: u64) -> String {
+        const BLOCK_BYTES: u64 = 512;
+        let script = format!("trap '' XFSZ; ulimit -f {}; exec \"$0\" {arguments}", max_bytes / BLOCK_BYTES);
+        let mut command = Command::new("sh");
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_vibria")]).current_dir(self.0.path());
+        let output = command.output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
     pub fn json(&self, arguments: &str) -> Value {
         serde_json::from_str(&self.run(arguments)).unwrap()
     }
 
     pub fn checkpoint<G: Encode>(&self, run: &str, name: &str) -> Checkpoint {
         let bytes = fs::read(self.path(run).join(format!("checkpoints/{name}.safetensors"))).unwrap();
-        Checkpoint::from_bytes::<G>(&bytes).unwrap()
+        Checkpoint::from_bytes(&bytes, &Encodings::of::<G>()).unwrap()
     }
 
     /// The whole lines of one kind in a run's `metrics.jsonl`.
@@ -124,7 +145,7 @@ impl Sandbox {
 pub fn wait_until(mut condition: impl FnMut() -> bool) {
     let started = Instant::now();
     while !condition() {
-        assert!(started.elapsed() < PATIENCE, "it never happened");
+        assert!(started.elapsed() < TIMEOUT, "it never happened");
         std::thread::sleep(Duration::from_micros(200));
     }
 }

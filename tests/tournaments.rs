@@ -91,7 +91,7 @@ fn a_run_rated_on_another_ladder_is_measured_again() {
         .replace(&format!("\"baseline_version\":{version}"), "\"baseline_version\":1");
     latest.run_state = Some(outdated.replace("\"games\":4,", "\"games\":777,"));
     assert!(latest.run_state.as_ref().unwrap().contains(":777,"));
-    fs::write(sandbox.path("run/checkpoints/latest.safetensors"), latest.to_bytes::<Connect4>()).unwrap();
+    fs::write(sandbox.path("run/checkpoints/latest.safetensors"), latest.to_bytes()).unwrap();
 
     assert!(says_so());
     let ladder = ladder();

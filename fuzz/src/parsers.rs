@@ -1,10 +1,17 @@
 //! What must hold for any bytes given to each parser. The fuzz targets and `tests/parsing.rs` share it.
 
-use vibria_arena::serve_uci;
-use vibria_model::{Checkpoint, SparseNet, Weights};
-use vibria_players::{GameName, GameTask, Net, Playable};
-use vibria_rules::{Game, History, Record, Records, TicTacToe, mix, perft};
-use vibria_selfplay::fuzzing;
+use vibria_engine::serve_uci;
+use vibria_mcts::softmax;
+use vibria_model::{Checkpoint, InputKind, Inputs, Net};
+use vibria_net::Targets;
+use vibria_players::{BUILT_IN_GAMES, GameHandle, Loader, built_in_game};
+use vibria_rules::{AnyHistory, Record, Rules, mix};
+use vibria_selfplay::remote::check_message;
+use vibria_selfplay::remote::message::{Message, PlayedGame, WeightsVersion};
+use vibria_selfplay::replay::ReplayGame;
+use vibria_selfplay::settings::{Overrides, Settings};
+use vibria_storage::records_in;
+use vibria_storage::run::{Shard, StoredGame};
 
 pub struct Parser {
     /// Whether the parser accepts the bytes. It panics if they show a fault.
@@ -20,7 +27,7 @@ pub const MOVES: Parser = Parser { accepts: |bytes| Text::Move.check(bytes), see
 pub const RECORDS: Parser =
     Parser { accepts: |bytes| Text::Record.check(bytes), seeds: || Text::Record.seeds() };
 pub const SETTINGS: Parser = Parser {
-    accepts: |bytes| fuzzing::settings("tictactoe", bytes),
+    accepts: check_settings,
     seeds: || {
         let teacher =
             "seed = 3\n[teacher]\nplayer = \"alphabeta,nodes=9\"\n[training]\nhorizon = \"1h 5m\"\n";
@@ -36,12 +43,8 @@ pub const CHECKPOINTS: Parser = Parser {
         ]
     },
 };
-pub const SHARDS: Parser =
-    Parser { accepts: |bytes| fuzzing::shard::<TicTacToe>(&resealed(bytes)), seeds: || vec![SHARD.into()] };
-pub const MESSAGES: Parser = Parser {
-    accepts: |bytes| fuzzing::message::<TicTacToe>(&resealed(bytes)),
-    seeds: || fuzzing::messages_of(SHARD),
-};
+pub const SHARDS: Parser = Parser { accepts: check_shard, seeds: || vec![SHARD.into()] };
+pub const MESSAGES: Parser = Parser { accepts: check_game_message, seeds: game_messages };
 pub const UCI: Parser = Parser {
     accepts: check_uci,
     seeds: || {
@@ -60,22 +63,76 @@ fn resealed(bytes: &[u8]) -> Vec<u8> {
     [&header[..12], &crc32fast::hash(body).to_le_bytes(), body].concat()
 }
 
+fn tictactoe() -> GameHandle {
+    built_in_game("tictactoe").unwrap()
+}
+
+/// Accepted settings must survive being stored.
+fn check_settings(bytes: &[u8]) -> bool {
+    let mut overrides = Overrides::default();
+    if overrides.add_saved("fuzz", bytes).is_err() {
+        return false;
+    }
+    let Ok((settings, _)) = Settings::for_new_run("tictactoe", &overrides, false) else { return false };
+    assert_eq!(Settings::of_trainer("tictactoe", &settings.to_toml()), Ok(settings));
+    true
+}
+
 fn check_checkpoint(bytes: &[u8]) -> bool {
-    let Ok(checkpoint) = Checkpoint::from_bytes::<TicTacToe>(bytes) else { return false };
-    let again = Checkpoint::from_bytes::<TicTacToe>(&checkpoint.to_bytes::<TicTacToe>()).unwrap();
+    let game = tictactoe();
+    let Ok(checkpoint) = Checkpoint::from_bytes(bytes, &game.encodings()) else { return false };
+    let again = Checkpoint::from_bytes(&checkpoint.to_bytes(), &game.encodings()).unwrap();
     assert!(again.weights == checkpoint.weights);
-    if let Weights::Sparse(weights) = &checkpoint.weights {
-        let policy = Net::Sparse(SparseNet::new(weights).into()).policy(&TicTacToe::start()).unwrap();
-        assert!(policy.iter().all(|entry| (0.0..=1.001).contains(&entry.1)));
+    if let Some(net) = checkpoint.weights.inline_net() {
+        let (inputs, _) = game.encode(&game.rules().start(), net.encoding(), 1);
+        let mut priors = Net::Inline(net).evaluate(&inputs).unwrap().logits().to_vec();
+        softmax(&mut priors, 1.0);
+        assert!(priors.iter().all(|prior| (0.0..=1.001).contains(prior)));
     }
     true
+}
+
+/// An accepted shard's samples must be ready to learn from.
+fn check_shard(bytes: &[u8]) -> bool {
+    Shard::from_bytes(&resealed(bytes))
+        .is_ok_and(|shard| shard.games.iter().all(|game| targets(game).is_some()))
+}
+
+/// An accepted game must give no target that could make a net diverge.
+fn check_game_message(bytes: &[u8]) -> bool {
+    let Ok(played) = check_message(tictactoe().rules(), &resealed(bytes)) else { return false };
+    let targets = targets(&played.record).unwrap();
+    assert!(
+        targets.policy.iter().chain(targets.wdl.as_flattened()).all(|chance| (0.0..1.1).contains(chance))
+    );
+    true
+}
+
+fn game_messages() -> Vec<Vec<u8>> {
+    let Shard { game, games, .. } = Shard::from_bytes(SHARD).unwrap();
+    let message = |record| {
+        let record = StoredGame { id: StoredGame::FIRST_REMOTE_ID, ..record };
+        Message::Game(PlayedGame { game: game.clone(), version: WeightsVersion::default(), record })
+            .to_bytes()
+    };
+    games.into_iter().map(message).collect()
+}
+
+fn targets(stored: &StoredGame) -> Option<Targets> {
+    let game = ReplayGame::new(tictactoe(), stored, 0.8).ok()?;
+    let mut inputs = Inputs::new(tictactoe().encodings().newest(InputKind::Features));
+    let mut targets = Targets::default();
+    for sample in 0..game.sample_count() {
+        game.add_sample(sample, &mut |count| count - 1, &mut inputs, &mut targets);
+    }
+    Some(targets)
 }
 
 /// Every `go` before `quit` gets one `bestmove`, whatever else is said.
 fn check_uci(bytes: &[u8]) -> bool {
     let mut output = Vec::new();
-    let no_files = |_: &str| Err("no files".into());
-    serve_uci::<TicTacToe>(&"random".parse().unwrap(), &no_files, "fuzz", bytes, &mut output).unwrap();
+    let no_files = Loader { read: &|_| Err("no files".into()), to_device: None };
+    serve_uci(tictactoe(), &"random".parse().unwrap(), no_files, &mut &*bytes, &mut output).unwrap();
     let input = String::from_utf8_lossy(bytes);
     let output = String::from_utf8(output).unwrap();
     let obeyed = input.split('\n').take_while(|line| line.trim() != "quit");
@@ -95,43 +152,37 @@ enum Text {
 impl Text {
     fn check(self, bytes: &[u8]) -> bool {
         let [game, plies, rest @ ..] = bytes else { return false };
-        GameName::ALL[usize::from(*game) % GameName::ALL.len()].run(Check(self, *plies, rest))
+        let rules = BUILT_IN_GAMES[usize::from(*game) % BUILT_IN_GAMES.len()].rules();
+        let text = String::from_utf8_lossy(rest);
+        match self {
+            Self::Position => rules.parse(&text).map(|history| check_position(&history)).is_ok(),
+            Self::Move => {
+                let history = random_game(rules, *plies);
+                let found = history.read_move(&text).or_else(|_| history.parse_move(&text));
+                found.map(|found| assert!(history.legal_moves().contains(&found))).is_ok()
+            }
+            Self::Record => records_in(rules, rest).is_ok_and(|mut records| {
+                records.all(|record| record.map(|record| check_record(&record)).is_ok())
+            }),
+        }
     }
 
     fn seeds(self) -> Vec<Vec<u8>> {
-        let starts = (0..).zip(GameName::ALL).flat_map(|game| [0, 3, 90].map(|plies| (game, plies)));
-        starts
-            .map(|((number, game), plies)| {
-                [&[number, plies], game.run(Seed(self, plies)).as_bytes()].concat()
-            })
-            .collect()
-    }
-}
-
-/// An unfinished game of up to `plies` moves.
-fn random_game<G: Game>(plies: u8) -> History<G> {
-    let mut history = History::<G>::default();
-    for ply in 0..plies {
-        let moves = history.position().legal_moves();
-        let next = moves[mix(u64::from(plies) << 8 | u64::from(ply)) as usize % moves.len()];
-        if history.position().after(next).ending().is_none() {
-            history.play(next);
+        let mut seeds = Vec::new();
+        for (number, game) in (0..).zip(BUILT_IN_GAMES) {
+            for plies in [0, 3, 90] {
+                let text = self.seed(random_game(game.rules(), plies));
+                seeds.push([&[number, plies], text.as_bytes()].concat());
+            }
         }
+        seeds
     }
-    history
-}
 
-struct Seed(Text, u8);
-
-impl GameTask for Seed {
-    type Output = String;
-
-    fn run<G: Playable>(self) -> String {
-        let history = random_game::<G>(self.1);
-        match self.0 {
-            Text::Position => history.to_string(),
-            Text::Move => history.position().recorded_text(history.position().legal_moves()[0]),
-            Text::Record => {
+    fn seed(self, history: AnyHistory) -> String {
+        match self {
+            Self::Position => history.to_string(),
+            Self::Move => history.recorded_text(history.legal_moves()[0]),
+            Self::Record => {
                 let mut record = Record::new(history);
                 record.set_tag("Event", "A \"test\"");
                 record.comments.push((0, "A comment".into()));
@@ -141,35 +192,31 @@ impl GameTask for Seed {
     }
 }
 
-struct Check<'a>(Text, u8, &'a [u8]);
-
-impl GameTask for Check<'_> {
-    type Output = bool;
-
-    fn run<G: Playable>(self) -> bool {
-        let text = String::from_utf8_lossy(self.2);
-        match self.0 {
-            Text::Position => History::<G>::parse(&text).map(|history| check_position(&history)).is_ok(),
-            Text::Move => {
-                let position = random_game::<G>(self.1).position().clone();
-                let found = position.read_move(&text).or_else(|_| position.parse_move(&text));
-                found.map(|found| assert!(position.legal_moves().contains(&found))).is_ok()
-            }
-            Text::Record => Records::<G>::new(self.2).is_ok_and(|mut records| {
-                records.all(|record| record.map(|record| check_record(&record)).is_ok())
-            }),
+/// An unfinished game of up to `plies` moves.
+fn random_game(rules: &Rules, plies: u8) -> AnyHistory {
+    let mut history = rules.start();
+    for ply in 0..plies {
+        let moves = history.legal_moves();
+        let next = moves[mix(u64::from(plies) << 8 | u64::from(ply)) as usize % moves.len()];
+        if history.position_after(next).ending().is_none() {
+            history.play(next);
         }
     }
+    history
 }
 
 /// It reads back as it is written, and can be played on from.
-fn check_position<G: Game>(history: &History<G>) {
-    assert_eq!(History::<G>::parse(&history.to_string()).unwrap().position(), history.position());
-    let _ = (history.ending(), perft(history.position(), 2));
+fn check_position(history: &AnyHistory) {
+    assert_same_position(&history.rules().parse(&history.to_string()).unwrap(), history);
+    let _ = (history.ending(), history.perft(2));
 }
 
-fn check_record<G: Game>(record: &Record<G>) {
+fn check_record(record: &Record) {
     let text = record.to_string();
-    let again = Records::<G>::new(text.as_bytes()).unwrap().next().unwrap().unwrap();
-    assert_eq!(again.history.position(), record.history.position(), "{text}");
+    let again = records_in(record.history.rules(), text.as_bytes()).unwrap().next().unwrap().unwrap();
+    assert_same_position(&again.history, &record.history);
+}
+
+fn assert_same_position(found: &AnyHistory, expected: &AnyHistory) {
+    assert_eq!((found.key(), found.to_string()), (expected.key(), expected.to_string()));
 }

@@ -1,4 +1,4 @@
-// What the page and the Rust side say to each other. crates/desk has the same types.
+// What the page and the Rust side say to each other. crates/browser has the same types.
 
 export type Side = 0 | 1;
 export type Engine = "alphabeta" | "rollouts" | "net" | "hybrid";

@@ -1,9 +1,10 @@
-//! The transposition table. Threads share it without locks: a slot that two wrote at once fails its check.
+//! The transposition table (TT), by Zobrist key. Threads share it without locks: a slot that two wrote at once fails its check.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::Bound;
-use crate::score::DECISIVE;
+use crate::score::MATE_BOUND;
+use crate::search::params::{TT_AGE_WEIGHT, TT_REPLACEMENT_MARGIN};
 
 const EPOCH_MASK: u64 = 0xffff;
 const AGES: u8 = 64;
@@ -28,10 +29,9 @@ impl MoveTag {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Entry {
-    pub best: MoveTag,
-    pub points: i32,
-    /// The evaluation of the position as it stands.
-    pub standing: i32,
+    pub best_move: MoveTag,
+    pub score: i32,
+    pub static_eval: i32,
     pub depth: i32,
     pub bound: Bound,
 }
@@ -39,19 +39,19 @@ pub(crate) struct Entry {
 impl Entry {
     /// Whether the true score is known to lie outside this window, or is known exactly.
     #[inline]
-    pub fn settles(&self, alpha: i32, beta: i32) -> bool {
+    pub fn allows_cutoff(&self, alpha: i32, beta: i32) -> bool {
         match self.bound {
-            Bound::AtLeast => self.points >= beta,
-            Bound::Exactly => true,
-            Bound::AtMost => self.points <= alpha,
+            Bound::Lower => self.score >= beta,
+            Bound::Exact => true,
+            Bound::Upper => self.score <= alpha,
         }
     }
 
     #[inline]
     fn pack(self, age: u8) -> u64 {
-        u64::from(self.best.0)
-            | u64::from(self.points as u16) << 16
-            | u64::from(self.standing as u16) << 32
+        u64::from(self.best_move.0)
+            | u64::from(self.score as u16) << 16
+            | u64::from(self.static_eval as u16) << 32
             | u64::from(self.depth as u8) << 48
             | (self.bound as u64) << 56
             | u64::from(age) << 58
@@ -60,11 +60,11 @@ impl Entry {
     #[inline]
     fn unpack(bits: u64) -> Self {
         Self {
-            best: MoveTag(bits as u16),
-            points: ((bits >> 16) as i16).into(),
-            standing: ((bits >> 32) as i16).into(),
+            best_move: MoveTag(bits as u16),
+            score: ((bits >> 16) as i16).into(),
+            static_eval: ((bits >> 32) as i16).into(),
             depth: ((bits >> 48) as u8).into(),
-            bound: [Bound::AtLeast, Bound::Exactly, Bound::AtMost, Bound::AtMost][(bits >> 56) as usize & 3],
+            bound: [Bound::Lower, Bound::Exact, Bound::Upper, Bound::Upper][(bits >> 56) as usize & 3],
         }
     }
 }
@@ -89,7 +89,7 @@ impl Slot {
 #[repr(align(64))]
 struct Bucket([Slot; 4]);
 
-pub(crate) struct Table {
+pub(crate) struct TranspositionTable {
     buckets: Vec<Bucket>,
     /// Part of every label, so that changing it empties the table at no cost. Never 0.
     epoch: u16,
@@ -97,7 +97,7 @@ pub(crate) struct Table {
     age: u8,
 }
 
-impl Table {
+impl TranspositionTable {
     /// A table of this size, or of half as much until the memory is there.
     pub fn new(bytes: usize) -> Self {
         let mut buckets = Vec::new();
@@ -122,29 +122,31 @@ impl Table {
     }
 
     #[inline]
-    pub fn get(&self, key: u64, ply: usize) -> Option<Entry> {
+    pub fn probe(&self, key: u64, ply: usize) -> Option<Entry> {
         let (label, slots) = self.locate(key);
         let (_, contents) = slots.iter().map(Slot::label_and_contents).find(|slot| slot.0 == label)?;
         let entry = Entry::unpack(contents);
-        Some(Entry { points: shift_win(entry.points, -(ply as i32)), ..entry })
+        Some(Entry { score: shift_mate(entry.score, -(ply as i32)), ..entry })
     }
 
     #[inline]
-    pub fn put(&self, key: u64, ply: usize, mut entry: Entry) {
+    pub fn store(&self, key: u64, ply: usize, mut entry: Entry) {
         let (label, slots) = self.locate(key);
         let Some(slot) = slots.iter().min_by_key(|slot| self.worth_keeping(slot, label)) else { return };
         let (old_label, old_contents) = slot.label_and_contents();
         if old_label == label {
             let old = Entry::unpack(old_contents);
-            if entry.bound != Bound::Exactly
-                && entry.depth + 3 < old.depth
+            if entry.bound != Bound::Exact
+                && entry.depth + TT_REPLACEMENT_MARGIN < old.depth
                 && self.staleness(old_contents) == 0
             {
                 return;
             }
-            entry.best = if entry.best == MoveTag::NONE { old.best } else { entry.best };
+            if entry.best_move == MoveTag::NONE {
+                entry.best_move = old.best_move;
+            }
         }
-        let contents = Entry { points: shift_win(entry.points, ply as i32), ..entry }.pack(self.age);
+        let contents = Entry { score: shift_mate(entry.score, ply as i32), ..entry }.pack(self.age);
         slot.contents.store(contents, Relaxed);
         slot.check.store(label ^ contents, Relaxed);
     }
@@ -161,7 +163,7 @@ impl Table {
         match slot.label_and_contents() {
             (label, _) if label == new_label => i32::MIN,
             (label, _) if label & EPOCH_MASK != new_label & EPOCH_MASK => i32::MIN + 1,
-            (_, contents) => Entry::unpack(contents).depth - 4 * self.staleness(contents),
+            (_, contents) => Entry::unpack(contents).depth - TT_AGE_WEIGHT * self.staleness(contents),
         }
     }
 
@@ -173,25 +175,30 @@ impl Table {
 
 /// Searches count a win's distance from the root, and the table from the position itself.
 #[inline]
-fn shift_win(points: i32, plies: i32) -> i32 {
-    if points.abs() > DECISIVE { points + points.signum() * plies } else { points }
+fn shift_mate(score: i32, plies: i32) -> i32 {
+    if score.abs() > MATE_BOUND { score + score.signum() * plies } else { score }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::score::WIN;
+    use crate::score::MATE;
 
     #[test]
     fn a_mate_keeps_its_distance_from_the_position_and_no_entry_outlives_a_clear() {
-        let mut table = Table::new(64);
-        let entry =
-            Entry { best: MoveTag::of(7), points: 9 - WIN, standing: -5, depth: 4, bound: Bound::AtMost };
-        table.put(77, 3, entry);
-        assert_eq!(table.get(77, 5), Some(Entry { points: 11 - WIN, ..entry }));
+        let mut table = TranspositionTable::new(64);
+        let entry = Entry {
+            best_move: MoveTag::of(7),
+            score: 9 - MATE,
+            static_eval: -5,
+            depth: 4,
+            bound: Bound::Upper,
+        };
+        table.store(77, 3, entry);
+        assert_eq!(table.probe(77, 5), Some(Entry { score: 11 - MATE, ..entry }));
         for _ in 0..70_000 {
             table.clear();
-            assert_eq!(table.get(77, 3), None);
+            assert_eq!(table.probe(77, 3), None);
         }
     }
 }

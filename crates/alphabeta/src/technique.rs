@@ -24,10 +24,10 @@ macro_rules! techniques {
 }
 
 techniques! {
-    /// Remembers results and best moves by position.
+    /// The transposition table: remembers results and best moves by position.
     Table = "table",
     /// Principal variation search: after the first move, a null window only asks whether another is better.
-    Scouting = "pvs",
+    Pvs = "pvs",
     /// Searches the root in a narrow window around the last iteration's score.
     Aspiration = "aspiration",
     /// Finds the root's score by null windows alone, in place of aspiration.
@@ -47,16 +47,16 @@ techniques! {
     /// Plays out captures and threats beyond the depth.
     Quiescence = "quiescence",
     /// Static exchange evaluation: puts off or skips moves that lose material on their cell.
-    Exchange = "see",
-    /// Gives up on a position that is too good even if its side passes.
+    See = "see",
+    /// Null-move pruning: gives up on a position that is too good even if its side passes.
     NullMove = "null-move",
-    /// Near the leaves, gives up on positions and quiet moves that are far outside the window.
+    /// Futility pruning of quiet moves far below alpha, and reverse futility pruning of positions far above beta.
     Futility = "futility",
-    /// In quiescence, skips captures that win too little to matter.
+    /// Delta pruning: in quiescence, skips captures that win too little to matter.
     Delta = "delta",
-    /// Searches late moves less deeply, unless they surprise.
-    Reductions = "reductions",
-    /// Near the leaves, skips the latest quiet moves.
+    /// Late move reductions: searches late moves less deeply, unless they surprise.
+    Lmr = "reductions",
+    /// Late move pruning: near the leaves, skips the latest quiet moves.
     LateMovePruning = "late-pruning",
     /// Searches a ply deeper after a safe check.
     CheckExtension = "check-extension",
@@ -78,7 +78,7 @@ impl Techniques {
         use Technique::*;
         Self::NONE.and(&[
             Table,
-            Scouting,
+            Pvs,
             Aspiration,
             Killers,
             MateKillers,

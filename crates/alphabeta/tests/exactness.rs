@@ -4,7 +4,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use vibria_alphabeta::{
-    GameTree, HandMade, Heuristics, Score, SearchSettings, Searcher, Technique, Techniques, Terms, minimax,
+    GameTree, HandCrafted, Heuristics, Score, SearchLimits, SearchSettings, Searcher, Technique, Techniques,
+    minimax,
 };
 use vibria_rules::{Connect4, Game, History, MiniHexchess, TicTacToe};
 
@@ -23,22 +24,24 @@ fn position_after<G: Game>(choices: &[usize]) -> History<G> {
 
 fn assert_all_agree<G: Heuristics>(choices: &[usize], depth: u32) {
     let history = position_after::<G>(choices);
-    let mut every_move = Terms::depth(depth);
-    every_move.lines = usize::MAX;
+    let mut every_move = SearchLimits::depth(depth);
+    every_move.multipv = usize::MAX;
     let truth = minimax(&history, &every_move).lines;
     let plain = Techniques::NONE;
-    let scouting = plain.with(Technique::Scouting, true);
+    let scouting = plain.with(Technique::Pvs, true);
     let mtdf = plain.and(&[Technique::Table, Technique::Mtdf]);
     for techniques in
         [plain, scouting, mtdf, Techniques::EXACT, Techniques::EXACT.with(Technique::Mtdf, true)]
     {
-        let mut settings = SearchSettings::of::<G>().sized_for(1000);
+        let mut settings = SearchSettings::new(G::TECHNIQUES).sized_for(1000);
         settings.techniques = techniques;
-        let found = &Searcher::new(settings, || HandMade).search(&history, &Terms::depth(depth)).lines[0];
+        let found = &Searcher::new(settings, &|| Box::new(HandCrafted))
+            .search(&history, &SearchLimits::depth(depth))
+            .lines[0];
         let of_its_move = truth.iter().find(|line| line.moves[0] == found.moves[0]).unwrap();
         assert_eq!([found.score, of_its_move.score], [truth[0].score; 2], "{techniques:?} in {history}");
     }
-    let tree = GameTree::grow(history.position(), depth, true, usize::MAX).unwrap();
+    let tree = GameTree::search(history.position(), depth, true, usize::MAX).unwrap();
     assert_eq!(tree.score, truth[0].score, "in {history}");
 }
 
@@ -63,7 +66,7 @@ proptest! {
 
 #[test]
 fn minimax_counts_the_games_of_tictactoe_and_finds_it_drawn() {
-    let report = minimax(&History::<TicTacToe>::default(), &Terms::default());
+    let report = minimax(&History::<TicTacToe>::default(), &SearchLimits::default());
     assert_eq!((report.games, report.lines[0].score), (Some(255_168), Score::Estimate(0)));
 }
 
@@ -74,7 +77,7 @@ fn minimax_loses_no_game_of_tictactoe_whatever_the_opponent_does() {
             assert!(ending.value.0 == 0.0 || !is_minimax_to_move, "it lost {history}");
             return 1;
         }
-        let own = || minimax(history, &Terms::default()).lines.swap_remove(0).moves;
+        let own = || minimax(history, &SearchLimits::default()).lines.swap_remove(0).moves;
         let moves = if is_minimax_to_move { own() } else { history.position().legal_moves() };
         let play = |next| {
             let mut after = history.clone();
@@ -95,8 +98,8 @@ fn alpha_beta_solves_every_late_connect_four_position() {
     {
         let fields: Vec<_> = line.split_whitespace().collect();
         if fields[0].len() >= 20 {
-            let report =
-                searcher.search(&History::<Connect4>::parse(fields[0]).unwrap(), &Terms::nodes(10_000_000));
+            let report = searcher
+                .search(&History::<Connect4>::parse(fields[0]).unwrap(), &SearchLimits::nodes(10_000_000));
             let result = |column: usize| "LDW".find(fields[2 + column]);
             assert_eq!(result(report.lines[0].moves[0].into()), (0..7).map(result).max().unwrap(), "{line}");
             solved += 1;

@@ -2,11 +2,13 @@
 
 use std::cell::Cell;
 
-use vibria_alphabeta::{HandMade, Heuristics, Report, Score, SearchSettings, Searcher, Technique, Terms};
+use vibria_alphabeta::{
+    HandCrafted, Heuristics, Report, Score, SearchLimits, SearchSettings, Searcher, Technique,
+};
 use vibria_rules::{Cescacs, Chess, Connect4, Game, Glinski, History, Value};
 
-fn search<G: Heuristics>(history: &History<G>, terms: &Terms<'_, G>) -> Report<G> {
-    Searcher::default().search(history, terms)
+fn search<G: Heuristics>(history: &History<G>, limits: &SearchLimits<'_, G>) -> Report<G> {
+    Searcher::default().search(history, limits)
 }
 
 fn best<G: Game>(report: &Report<G>) -> G::Move {
@@ -16,7 +18,7 @@ fn best<G: Game>(report: &Report<G>) -> G::Move {
 #[test]
 fn it_mates_and_does_not_settle_for_stalemate() {
     let history = History::<Cescacs>::parse("/28:k/24:2K2/19:R7/ w - - 0 60").unwrap();
-    let report = search(&history, &Terms::depth(3));
+    let report = search(&history, &SearchLimits::depth(3));
     assert_eq!(report.lines[0].score, Score::WinIn(1));
     assert_eq!(history.position().after(best(&report)).ending().unwrap().cause, "checkmate");
 }
@@ -25,10 +27,11 @@ fn it_mates_and_does_not_settle_for_stalemate() {
 fn it_finds_a_mate_in_three_with_any_one_technique_switched_and_on_several_threads() {
     let history = History::<Chess>::parse("r5rk/5p1p/5R2/4B3/8/8/7P/7K w - - 0 1").unwrap();
     for (&technique, threads) in Technique::ALL.iter().zip([1, 3].into_iter().cycle()) {
-        let mut settings = SearchSettings::of::<Chess>();
+        let mut settings = SearchSettings::new(Chess::TECHNIQUES);
         settings.techniques = settings.techniques.with(technique, !settings.techniques.has(technique));
         settings.threads = threads;
-        let report = Searcher::new(settings, || HandMade).search(&history, &Terms::depth(12));
+        let report =
+            Searcher::new(settings, &|| Box::new(HandCrafted)).search(&history, &SearchLimits::depth(12));
         assert_eq!(report.lines[0].score, Score::WinIn(5), "{technique:?}");
         assert_eq!(Chess::move_text(best(&report)), "f6a6");
     }
@@ -36,7 +39,7 @@ fn it_finds_a_mate_in_three_with_any_one_technique_switched_and_on_several_threa
 
 #[test]
 fn a_side_with_only_pawns_may_not_pass() {
-    let pass = |text| History::<Chess>::parse(text).unwrap().position().after_pass();
+    let pass = |text| History::<Chess>::parse(text).unwrap().position().after_null_move();
     assert_eq!(pass("8/8/3k4/3p4/3P4/3K4/8/7n w - - 0 1"), None);
     assert!(pass("8/8/3k4/3p4/3P4/3K4/8/7n b - - 0 1").is_some());
 }
@@ -45,13 +48,13 @@ fn a_side_with_only_pawns_may_not_pass() {
 fn an_exchange_counts_hidden_attackers_and_stops_when_it_no_longer_pays() {
     let exchange = |text, played| {
         let position = History::<Chess>::parse(text).unwrap().position().clone();
-        position.exchange(position.parse_move(played).unwrap())
+        position.see(position.parse_move(played).unwrap())
     };
     assert_eq!(exchange("3r3k/8/8/3p4/8/8/3R4/7K w - - 0 1", "d2d5"), 100 - 500);
     assert_eq!(exchange("3r3k/8/8/3p4/8/8/3R4/3R3K w - - 0 1", "d2d5"), 100);
     assert_eq!(exchange("8/8/4k3/3p4/8/8/3R4/3R3K w - - 0 1", "d2d5"), 100);
     let hex = *History::<Cescacs>::parse("/28:k/18:p6/15:p7/7:R7/0:K/ w - - 0 1").unwrap().position();
-    assert_eq!(hex.exchange(hex.parse_move("p7p15").unwrap()), 100 - 1000);
+    assert_eq!(hex.see(hex.parse_move("p7p15").unwrap()), 100 - 1000);
 }
 
 #[test]
@@ -60,9 +63,9 @@ fn quiescence_sees_the_recapture() {
         let history =
             History::<Cescacs>::parse(&format!("/28:k/18:{line_18}/15:p7/7:R7/0:K/ w - - 0 1")).unwrap();
         let capture = [history.position().parse_move("p7p15").unwrap()];
-        let mut terms = Terms::depth(1);
-        terms.only = &capture;
-        search(&history, &terms).lines[0].score
+        let mut limits = SearchLimits::depth(1);
+        limits.search_moves = &capture;
+        search(&history, &limits).lines[0].score
     };
     assert!(matches!(play("3p3"), Score::Estimate(500..)));
     assert!(matches!(play("p6"), Score::Estimate(..0)));
@@ -72,7 +75,7 @@ fn assert_mates_a_bare_king<G: Heuristics>(text: &str, nodes: u64) {
     let mut history = History::<G>::parse(text).unwrap();
     let mut searcher = Searcher::default();
     while history.ending().is_none() {
-        history.play(best(&searcher.search(&history, &Terms::nodes(nodes))));
+        history.play(best(&searcher.search(&history, &SearchLimits::nodes(nodes))));
     }
     assert_eq!(history.ending().unwrap().value, Value::LOSS, "{text} ended as {history}");
 }
@@ -92,8 +95,8 @@ fn one_board_with_two_histories_gets_each_ones_result() {
     for text in "f0f2 f28f26 f2f0 f26f28".split(' ') {
         shuffled.play_text(text).unwrap();
     }
-    assert_eq!(search(&shuffled, &Terms::depth(3)).lines[0].score, Score::Estimate(0));
-    let fresh = search(&History::new(*shuffled.position()), &Terms::depth(3));
+    assert_eq!(search(&shuffled, &SearchLimits::depth(3)).lines[0].score, Score::Estimate(0));
+    let fresh = search(&History::new(*shuffled.position()), &SearchLimits::depth(3));
     assert!(matches!(fresh.lines[0].score, Score::Estimate(points) if points < -500));
 }
 
@@ -101,25 +104,24 @@ fn one_board_with_two_histories_gets_each_ones_result() {
 fn every_limit_holds_and_still_gives_a_move() {
     let start = History::<Cescacs>::default();
     for nodes in [0, 1, 50, 5000] {
-        let report = search(&start, &Terms::nodes(nodes));
+        let report = search(&start, &SearchLimits::nodes(nodes));
         assert_eq!(report.nodes, nodes);
         assert!(start.position().legal_moves().contains(&best(&report)));
     }
-    assert_eq!(search(&start, &Terms::depth(3)).depth, 3);
+    assert_eq!(search(&start, &SearchLimits::depth(3)).depth, 3);
 
     let polls = Cell::new(0);
     let should_stop = || polls.replace(polls.get() + 1) == 9;
-    let mut terms = Terms::default();
-    terms.should_stop = &should_stop;
-    assert!(!search(&start, &terms).lines[0].moves.is_empty());
+    let limits = SearchLimits { should_stop: &should_stop, ..SearchLimits::default() };
+    assert!(!search(&start, &limits).lines[0].moves.is_empty());
     assert_eq!(polls.get(), 10);
 }
 
 #[test]
 fn several_lines_begin_with_different_moves_and_come_best_first() {
-    let mut terms = Terms::depth(4);
-    terms.lines = 9;
-    let report = search(&History::<Connect4>::parse("121212").unwrap(), &terms);
+    let mut limits = SearchLimits::depth(4);
+    limits.multipv = 9;
+    let report = search(&History::<Connect4>::parse("121212").unwrap(), &limits);
     let mut firsts: Vec<_> = report.lines.iter().map(|line| line.moves[0]).collect();
     assert_eq!(firsts[..2], [0, 1]);
     assert_eq!((report.lines[0].score, report.lines[6].score), (Score::WinIn(1), Score::LossIn(2)));
@@ -131,25 +133,25 @@ fn several_lines_begin_with_different_moves_and_come_best_first() {
 fn a_cleared_searcher_plays_like_a_new_one() {
     let start = History::<Cescacs>::default();
     let mut searcher = Searcher::default();
-    let first = searcher.search(&start, &Terms::depth(6));
+    let first = searcher.search(&start, &SearchLimits::depth(6));
     searcher.clear();
-    let second = searcher.search(&start, &Terms::depth(6));
+    let second = searcher.search(&start, &SearchLimits::depth(6));
     assert_eq!((&first.lines[0].moves, first.nodes), (&second.lines[0].moves, second.nodes));
 }
 
 #[test]
 fn threats_by_both_sides_do_not_carry_the_search_past_its_depth() {
-    let mut terms = Terms::depth(2);
-    terms.nodes = Some(1000);
-    assert_eq!(search(&History::<Connect4>::parse("1717").unwrap(), &terms).depth, 2);
+    let mut limits = SearchLimits::depth(2);
+    limits.nodes = Some(1000);
+    assert_eq!(search(&History::<Connect4>::parse("1717").unwrap(), &limits).depth, 2);
 }
 
 #[test]
 fn several_lines_stay_in_order_wherever_the_search_is_cut_short() {
     for nodes in (2000..6000).step_by(250) {
-        let mut terms = Terms::nodes(nodes);
-        terms.lines = 3;
-        let lines = search(&History::<Chess>::default(), &terms).lines;
+        let mut limits = SearchLimits::nodes(nodes);
+        limits.multipv = 3;
+        let lines = search(&History::<Chess>::default(), &limits).lines;
         let points = |score| if let Score::Estimate(points) = score { -points } else { panic!("{score:?}") };
         assert!(lines.len() == 3 && lines.is_sorted_by_key(|line| points(line.score)), "{lines:?}");
     }

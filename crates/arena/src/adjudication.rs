@@ -1,48 +1,49 @@
 //! Ends a game whose result is known, or agreed on by both players.
 
-use vibria_rules::{Ending, Oracle, Value};
-
-/// What can end a game before the rules do. By default nothing can.
-pub struct Umpire<'a, G> {
-    /// Whether a game ends once both players agree that it is won.
-    pub hears_players: bool,
-    /// A game ends once this is sure of its outcome.
-    pub oracle: Option<&'a dyn Oracle<G>>,
-}
-
-impl<G> Default for Umpire<'_, G> {
-    fn default() -> Self {
-        Self { hears_players: false, oracle: None }
-    }
-}
-
-impl<G> Umpire<'_, G> {
-    /// `agreed` is the result that the players agree on, if they do.
-    pub(crate) fn ruling(&self, position: &G, agreed: Option<Value>) -> Option<Ending> {
-        let known = self.oracle.and_then(|oracle| oracle.sure_outcome(position));
-        let agreed =
-            agreed.filter(|_| self.hears_players).map(|value| Ending { cause: "adjudication", value });
-        known.map(|outcome| Ending { cause: "endgame table", value: outcome.value }).or(agreed)
-    }
-}
+use vibria_rules::{AnyHistory, Ending, Oracle, Value};
 
 /// The loser's expected score must be under 3% by both players' searches, for this many plies in a row.
-const HOPELESS: f32 = 0.94;
-const PLIES: i32 = 6;
+const WIN_THRESHOLD: f32 = 0.94;
+const AGREEMENT_PLIES: i32 = 6;
+
+/// What can end a game before the rules do. By default nothing can.
+#[derive(Clone, Copy, Default)]
+pub struct Adjudicator<'a> {
+    /// Whether a game ends once both players agree that it is won.
+    pub by_agreement: bool,
+    /// A game ends once this is sure of its outcome.
+    pub oracle: Option<&'a dyn Oracle>,
+}
+
+impl Adjudicator<'_> {
+    pub(crate) fn ending(&self, history: &AnyHistory, agreement: &Agreement) -> Option<Ending> {
+        if let Some(outcome) = self.oracle.and_then(|oracle| oracle.sure_outcome_after(history)) {
+            return Some(Ending { cause: "endgame table", value: outcome.value });
+        }
+        if !self.by_agreement {
+            return None;
+        }
+        agreement.result().map(|value| Ending { cause: "adjudication", value })
+    }
+}
 
 /// The latest plies that agree on a winner, counted as negative if it is the side that has just moved.
 #[derive(Default)]
-pub(crate) struct Adjudicator(i32);
+pub(crate) struct Agreement(i32);
 
-impl Adjudicator {
-    /// Hears what the side that has just moved expects. Gives the result for the next mover, once it is agreed.
-    pub fn hear(&mut self, expected: Option<Value>) -> Option<Value> {
+impl Agreement {
+    /// Takes what the side that has just moved expects.
+    pub fn add(&mut self, expected: Option<Value>) {
         self.0 = match expected {
-            Some(Value(value)) if value >= HOPELESS => -(self.0.max(0) + 1),
-            Some(Value(value)) if value <= -HOPELESS => 1 - self.0.min(0),
+            Some(Value(value)) if value >= WIN_THRESHOLD => -(self.0.max(0) + 1),
+            Some(Value(value)) if value <= -WIN_THRESHOLD => 1 - self.0.min(0),
             _ => 0,
         };
-        if self.0.abs() >= PLIES { Some(Value(self.0.signum() as f32)) } else { None }
+    }
+
+    /// The result for the next mover, once it is agreed.
+    fn result(&self) -> Option<Value> {
+        if self.0.abs() >= AGREEMENT_PLIES { Some(Value(self.0.signum() as f32)) } else { None }
     }
 }
 
@@ -53,8 +54,11 @@ mod tests {
     #[test]
     fn only_an_unbroken_agreement_of_both_players_ends_a_game() {
         let verdict = |values: &[f32]| {
-            let mut adjudicator = Adjudicator::default();
-            values.iter().find_map(|&value| adjudicator.hear(Some(Value(value))))
+            let mut agreement = Agreement::default();
+            values.iter().find_map(|&value| {
+                agreement.add(Some(Value(value)));
+                agreement.result()
+            })
         };
         assert_eq!(verdict(&[1.0, -1.0].repeat(3)), Some(Value::WIN));
         assert_eq!(verdict(&[-1.0, 1.0].repeat(3)), Some(Value::LOSS));

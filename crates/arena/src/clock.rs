@@ -2,55 +2,57 @@
 
 use std::time::{Duration, Instant};
 
-use vibria_players::{Clock, Player, Thought, Turn};
-use vibria_rules::{Game, History};
+use vibria_players::{Clock, Player, SearchRequest, SearchResult};
+use vibria_rules::AnyHistory;
 
 /// What a move is assumed to cost beyond its search, in pipes and in whoever runs the match.
-pub(crate) const MOVE_OVERHEAD: Duration = Duration::from_millis(10);
+pub const MOVE_OVERHEAD: Duration = Duration::from_millis(10);
 /// A clock is always shared among this many moves, so it never runs out.
 const EXPECTED_MOVES: u32 = 25;
+/// The hard limit, as a multiple of the soft one.
+const HARD_LIMIT_FACTOR: u32 = 3;
 
-/// Lets a player think, and holds it to the turn's time limit and clock, counted from `started`.
-pub fn think<G: Game>(
-    player: &mut dyn Player<G>,
-    history: &History<G>,
-    turn: Turn<'_, G>,
+/// Lets a player search, and holds it to the request's time limit and clock, counted from `started`.
+pub fn search_in_time(
+    player: &mut dyn Player,
+    history: &AnyHistory,
+    request: &SearchRequest<'_>,
     started: Instant,
-) -> Thought<G> {
-    think_timed(player, history, turn, MOVE_OVERHEAD, &|| Some(started.elapsed()))
+) -> SearchResult {
+    search_with_timer(player, history, request, MOVE_OVERHEAD, &|| Some(started.elapsed()))
 }
 
-/// Like [`think`], where `elapsed` gives none until the player's own time begins.
-pub(crate) fn think_timed<G: Game>(
-    player: &mut dyn Player<G>,
-    history: &History<G>,
-    turn: Turn<'_, G>,
+/// Like [`search_in_time`], where `elapsed` gives none until the player's own time begins.
+pub fn search_with_timer(
+    player: &mut dyn Player,
+    history: &AnyHistory,
+    request: &SearchRequest<'_>,
     overhead: Duration,
     elapsed: &dyn Fn() -> Option<Duration>,
-) -> Thought<G> {
+) -> SearchResult {
     if player.keeps_time() {
-        return player.think(history, turn);
+        return player.search(history, request);
     }
-    let (usual, longest) = turn.limits.clock.map(|clock| allot(clock, overhead)).unzip();
-    let deadline = turn.limits.time.into_iter().chain(longest).min();
-    let interrupted = turn.should_stop;
-    let should_stop = || interrupted() || deadline.is_some_and(|deadline| elapsed() >= Some(deadline));
+    let (soft_limit, hard_limit) = request.limits.clock.map(|clock| allot(clock, overhead)).unzip();
+    let deadline = request.limits.time.into_iter().chain(hard_limit).min();
+    let should_stop =
+        || (request.should_stop)() || deadline.is_some_and(|deadline| elapsed() >= Some(deadline));
     let time_used = || {
-        usual.and_then(|usual| Some(elapsed()?.as_secs_f32() / usual.as_secs_f32().max(1e-6))).unwrap_or(0.0)
+        let Some(soft_limit) = soft_limit else { return 0.0 };
+        elapsed().unwrap_or_default().as_secs_f32() / soft_limit.as_secs_f32().max(1e-6)
     };
-    let mut timed = turn;
-    timed.should_stop = &should_stop;
-    timed.time_used = &time_used;
-    player.think(history, timed)
+    player.search(history, &SearchRequest { should_stop: &should_stop, time_used: &time_used, ..*request })
 }
 
-/// The time for an ordinary move, and the most for a hard one.
-fn allot(Clock { remaining, increment, moves_to_go, .. }: Clock, overhead: Duration) -> (Duration, Duration) {
+/// The soft limit, which is the time for an ordinary move, and the hard one.
+fn allot(Clock { remaining, increment, moves_to_go }: Clock, overhead: Duration) -> (Duration, Duration) {
     let moves = moves_to_go.unwrap_or(EXPECTED_MOVES).clamp(1, EXPECTED_MOVES);
     let to_come = remaining.saturating_add(increment.saturating_mul(moves - 1));
-    let usual = to_come.saturating_sub(overhead * (moves + 2)) / moves;
-    let affordable = remaining.saturating_sub(2 * overhead) / 4 * if moves == 1 { 3 } else { 2 };
-    (usual.min(affordable), usual.saturating_mul(3).min(affordable))
+    let share = to_come.saturating_sub(overhead * (moves + 2)) / moves;
+    // No move takes more than half of the clock, or three quarters if it is the last before more time is given.
+    let quarters = if moves == 1 { 3 } else { 2 };
+    let affordable = remaining.saturating_sub(2 * overhead) / 4 * quarters;
+    (share.min(affordable), share.saturating_mul(HARD_LIMIT_FACTOR).min(affordable))
 }
 
 #[cfg(test)]

@@ -1,11 +1,12 @@
+//! One game between two players.
+
 use std::time::{Duration, Instant};
 
-use vibria_alphabeta::Heuristics;
-use vibria_players::{Assessment, Forfeit, Limits, Player, Turn};
-use vibria_rules::{BySide, Ending, Game, History, Side, Value, mix};
+use vibria_players::{Forfeit, GameHandle, Limits, Player, PlayerFactory, SearchRequest};
+use vibria_rules::{AnyHistory, Ending, Side, Value, mix};
 
-use crate::adjudication::Adjudicator;
-use crate::{Umpire, think};
+use crate::adjudication::Agreement;
+use crate::{Adjudicator, search_in_time};
 
 /// A game still going after this many plies is a draw.
 const MAX_PLIES: usize = 1000;
@@ -13,97 +14,111 @@ const MAX_PLIES: usize = 1000;
 /// A finished game, as the player being measured saw it.
 #[derive(Clone, Debug)]
 pub struct GameResult {
+    /// The game.
+    pub history: AnyHistory,
     /// That player's result.
     pub value: Value,
     /// The rule that ended the game.
     pub cause: &'static str,
     /// What the loser did, if it forfeited.
     pub forfeit: Option<String>,
-    /// Equal for games with the same moves.
-    pub fingerprint: u64,
     /// The time that the player, and then its opponent, spent thinking.
     pub thinking: [Duration; 2],
     /// The moves that each of them chose.
     pub moves: [u32; 2],
 }
 
-pub(crate) struct Seat<G: Game> {
-    pub player: Box<dyn Player<G>>,
-    pub limits: Limits,
+impl GameResult {
+    /// Equal for games with the same moves.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hash = self.history.beginning().key();
+        for played in self.history.moves() {
+            hash = mix(hash ^ u64::from(played.0));
+        }
+        hash
+    }
 }
 
-/// Plays on from `opening`, the first seat taking `side`. Gives the result and the game, or nothing if it is stopped.
-pub(crate) fn play<G: Heuristics>(
-    mut seats: [&mut Seat<G>; 2],
-    side: Side,
-    opening: &History<G>,
-    seed: u64,
-    umpire: &Umpire<'_, G>,
-    should_stop: &dyn Fn() -> bool,
-) -> Option<(GameResult, History<G>)> {
-    for (seat, salt) in seats.iter_mut().zip(0..) {
-        seat.player.new_game(mix(seed ^ BySide([0, 2])[side] ^ salt));
+/// A player on one thread, with its limits.
+pub(crate) struct Seat {
+    player: Box<dyn Player>,
+    limits: Limits,
+}
+
+impl Seat {
+    pub fn new(factory: &PlayerFactory) -> Self {
+        Self { player: factory.player(0), limits: factory.limits }
     }
-    let mut history = opening.clone();
-    let mut thinking = [Duration::ZERO; 2];
-    let mut moves = [0; 2];
-    let mut limits = [seats[0].limits, seats[1].limits];
-    let mut forfeit = None;
-    let mut adjudicator = Adjudicator::default();
-    let mut agreed = None;
-    let ending = loop {
-        let too_long = if history.moves().len() >= opening.moves().len() + MAX_PLIES {
-            Some(Ending::draw("move limit"))
-        } else {
-            None
+}
+
+/// What the games of one opening share.
+pub(crate) struct GameSetup<'a> {
+    pub game: GameHandle,
+    pub opening: &'a AnyHistory,
+    pub seed: u64,
+    pub adjudicator: Adjudicator<'a>,
+    pub should_stop: &'a dyn Fn() -> bool,
+}
+
+impl GameSetup<'_> {
+    /// Plays on from the opening, the first seat taking `side`. Gives nothing if it is stopped.
+    pub fn play(&self, mut seats: [&mut Seat; 2], side: Side) -> Option<GameResult> {
+        for (index, seat) in seats.iter_mut().enumerate() {
+            seat.player.new_game(mix(self.seed ^ (2 * side as u64) ^ index as u64));
+        }
+        let mut history = self.opening.clone();
+        let mut limits = [seats[0].limits, seats[1].limits];
+        let mut thinking = [Duration::ZERO; 2];
+        let mut moves = [0; 2];
+        let mut forfeit = None;
+        let mut agreement = Agreement::default();
+        let ending = loop {
+            if let Some(ending) = self.ending(&history, &agreement) {
+                break ending;
+            }
+            let seat = usize::from(history.side_to_move() != side);
+            let request = SearchRequest {
+                should_stop: self.should_stop,
+                opponents_clock: limits[1 - seat].clock,
+                ..SearchRequest::new(limits[seat])
+            };
+            let started = Instant::now();
+            let result = search_in_time(seats[seat].player.as_mut(), &history, &request, started);
+            let spent = started.elapsed();
+            if (self.should_stop)() {
+                return None;
+            }
+            thinking[seat] += spent;
+            moves[seat] += 1;
+            if let Some(fault) =
+                result.forfeit.clone().or_else(|| charge_clock(&mut limits[seat], spent).err())
+            {
+                forfeit = Some(fault.reason);
+                break Ending::loss(fault.cause);
+            }
+            history.play(result.best_move()?);
+            agreement.add(result.eval.map(|eval| eval.expected_result(self.game)));
         };
-        if let Some(ending) =
-            history.ending().or_else(|| umpire.ruling(history.position(), agreed)).or(too_long)
-        {
-            break ending;
+        let value = ending.value.for_white(history.side_to_move()).for_side(side);
+        Some(GameResult { history, value, cause: ending.cause, forfeit, thinking, moves })
+    }
+
+    fn ending(&self, history: &AnyHistory, agreement: &Agreement) -> Option<Ending> {
+        let ending = history.ending().or_else(|| self.adjudicator.ending(history, agreement));
+        if ending.is_none() && history.plies() >= self.opening.plies() + MAX_PLIES {
+            return Some(Ending::draw("move limit"));
         }
-        let seat = usize::from(history.position().side_to_move() != side);
-        let started = Instant::now();
-        let mut turn = Turn::new(limits[seat]);
-        turn.should_stop = should_stop;
-        turn.opponents_clock = limits[1 - seat].clock;
-        let thought = think(seats[seat].player.as_mut(), &history, turn, started);
-        let chosen = thought.best();
-        let spent = started.elapsed();
-        if should_stop() {
-            return None;
-        }
-        thinking[seat] += spent;
-        moves[seat] += 1;
-        if let Some(fault) = thought.forfeit.or_else(|| charge(&mut limits[seat], spent).err()) {
-            forfeit = Some(fault.reason);
-            break Ending::loss(fault.cause);
-        }
-        history.play(chosen?);
-        agreed = adjudicator.hear(thought.assessment.map(Assessment::expected_result::<G>));
-    };
-    let result = GameResult {
-        value: ending.value.for_white(history.position().side_to_move()).for_side(side),
-        cause: ending.cause,
-        forfeit,
-        fingerprint: history.moves().iter().fold(history.first_position().key(), |hash, &played| {
-            mix(hash ^ u64::from(G::move_code(played)))
-        }),
-        thinking,
-        moves,
-    };
-    Some((result, history))
+        ending
+    }
 }
 
 /// Takes a move's time off a player's clock, if it has one, and adds the increment.
-fn charge(limits: &mut Limits, spent: Duration) -> Result<(), Forfeit> {
+fn charge_clock(limits: &mut Limits, spent: Duration) -> Result<(), Forfeit> {
     let Some(clock) = &mut limits.clock else { return Ok(()) };
-    let late = || {
-        Forfeit::new(
-            "loss on time",
-            format!("it took {spent:.1?} for a move, with {:.1?} left", clock.remaining),
-        )
-    };
-    clock.remaining = clock.remaining.checked_sub(spent).ok_or_else(late)? + clock.increment;
+    if spent > clock.remaining {
+        let reason = format!("it took {spent:.1?} for a move, with {:.1?} left", clock.remaining);
+        return Err(Forfeit::new("loss on time", reason));
+    }
+    clock.remaining = clock.remaining - spent + clock.increment;
     Ok(())
 }

@@ -1,18 +1,20 @@
+//! The match runner: pairs of games on many threads.
+
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
-use vibria_alphabeta::Heuristics;
-use vibria_players::Contender;
-use vibria_rules::{Game, History, Side, mix};
+use crossbeam_channel::Sender;
+use vibria_players::{GameHandle, PlayerFactory};
+use vibria_rules::{AnyHistory, Side, mix};
 
-use crate::game::{self, Seat};
-use crate::openings::Openings;
-use crate::{GameResult, Tally, Umpire};
+use crate::game::{GameSetup, Seat};
+use crate::openings::RandomOpenings;
+use crate::{Adjudicator, GameResult, Tally};
 
-/// One opening, played once with each colour.
+/// One opening, played once with each colour. The measured player is White first.
 #[derive(Clone, Debug)]
 pub struct Pair(pub [GameResult; 2]);
 
@@ -23,8 +25,11 @@ impl Pair {
     }
 }
 
-/// Matches in which each contender meets one opponent on the same openings.
-pub struct Gauntlet<'a, G: Game> {
+/// Matches in which each of some players meets one opponent on the same openings.
+#[derive(Clone, Copy)]
+pub struct Gauntlet<'a> {
+    /// What they play.
+    pub game: GameHandle,
     /// The most openings to play.
     pub openings: usize,
     /// How many openings to skip, so that a match can be played in parts.
@@ -34,135 +39,142 @@ pub struct Gauntlet<'a, G: Game> {
     /// How many games run at once.
     pub threads: usize,
     /// The openings, in order and over again. If there are none, they are random.
-    pub book: &'a [History<G>],
+    pub book: &'a [AnyHistory],
     /// What can end a game before the rules do.
-    pub umpire: Umpire<'a, G>,
+    pub adjudicator: Adjudicator<'a>,
 }
 
-impl<G: Heuristics> Gauntlet<'_, G> {
+type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+
+impl Gauntlet<'_> {
     /// A gauntlet of up to `openings` openings.
-    pub fn new(openings: usize, seed: u64, threads: usize) -> Self {
-        Self { openings, first_opening: 0, seed, threads, book: &[], umpire: Umpire::default() }
+    pub fn new(game: GameHandle, openings: usize, seed: u64, threads: usize) -> Self {
+        Self {
+            game,
+            openings,
+            first_opening: 0,
+            seed,
+            threads,
+            book: &[],
+            adjudicator: Adjudicator::default(),
+        }
     }
 
-    /// Plays one contender's match, until it is over or `should_stop`.
-    pub fn tally(
-        &self,
-        contender: &Contender<G>,
-        opponent: &Contender<G>,
-        should_stop: &(dyn Fn() -> bool + Sync),
-    ) -> Tally {
+    /// Plays one player's match, until it is over or `should_stop`.
+    pub fn tally(&self, player: &PlayerFactory, opponent: &PlayerFactory, should_stop: Stop<'_>) -> Tally {
         let mut tally = Tally::default();
-        self.play([contender], opponent, should_stop, |[pair]| {
-            tally.add(&pair);
+        self.play(&[player], opponent, should_stop, &mut |pairs| {
+            tally.add(&pairs[0]);
             ControlFlow::Continue(())
         });
         tally
     }
 
-    /// Gives `on_opening` each contender's pair for one opening after another, until it breaks.
+    /// Gives `on_opening` each player's pair for one opening after another, until it breaks.
     ///
     /// Openings are reported in the order they began. Quick games finish first, and would bias an early stop.
-    pub fn play<const N: usize>(
+    pub fn play(
         &self,
-        contenders: [&Contender<G>; N],
-        opponent: &Contender<G>,
-        should_stop: &(dyn Fn() -> bool + Sync),
-        mut on_opening: impl FnMut([Pair; N]) -> ControlFlow<()>,
+        players: &[&PlayerFactory],
+        opponent: &PlayerFactory,
+        should_stop: Stop<'_>,
+        on_opening: &mut dyn FnMut(&[Pair]) -> ControlFlow<()>,
     ) {
-        self.play_recorded(contenders, opponent, should_stop, |played| {
-            on_opening(played.map(|(pair, _)| pair))
-        });
-    }
-
-    /// Like [`Gauntlet::play`], but gives each pair's games too, the contender's as White first.
-    pub fn play_recorded<const N: usize>(
-        &self,
-        contenders: [&Contender<G>; N],
-        opponent: &Contender<G>,
-        should_stop: &(dyn Fn() -> bool + Sync),
-        mut on_opening: impl FnMut([(Pair, [History<G>; 2]); N]) -> ControlFlow<()>,
-    ) {
-        let supply = Mutex::new((
-            0..self.first_opening + self.openings,
-            self.book.iter().cycle(),
-            Openings::new(self.seed),
-        ));
-        let next_opening = || {
-            let (indices, given, random) = &mut *supply.lock().ok()?;
-            Some((indices.next()?, given.next().cloned().unwrap_or_else(|| random.draw())))
-        };
-        for _ in 0..self.first_opening {
-            drop(next_opening());
-        }
-        let decided = AtomicBool::new(false);
-        let should_stop = || decided.load(Relaxed) || should_stop();
+        let queue = &Mutex::new(OpeningQueue::new(self));
+        let is_over = &AtomicBool::new(false);
+        let should_stop = &|| is_over.load(Relaxed) || should_stop();
         let (sender, receiver) = crossbeam_channel::bounded(self.threads);
         thread::scope(|scope| {
             for sender in vec![sender; self.threads.clamp(1, self.openings.max(1))] {
-                let next_opening = &next_opening;
-                let should_stop = &should_stop;
-                let decided = &decided;
                 scope.spawn(move || {
-                    let _guard = RaiseOnPanic(decided);
-                    let mut seats = contenders.map(seat);
-                    let mut opponent = seat(opponent);
-                    while let Some((index, opening)) = next_opening() {
-                        let seed = mix(mix(self.seed) ^ index as u64);
-                        let pairs = play_opening(
-                            &mut seats,
-                            &mut opponent,
-                            &opening,
-                            seed,
-                            &self.umpire,
-                            should_stop,
-                        )?;
-                        sender.send((index, pairs)).ok()?;
-                    }
-                    Some(())
+                    let _guard = RaiseOnPanic(is_over);
+                    self.play_openings(queue, players, opponent, should_stop, &sender)
                 });
             }
-            let mut early = BTreeMap::new();
+            let mut finished_early = BTreeMap::new();
             let mut next = self.first_opening;
             for (index, pairs) in receiver {
-                early.insert(index, pairs);
-                while let Some(pairs) = early.remove(&next) {
+                finished_early.insert(index, pairs);
+                while let Some(pairs) = finished_early.remove(&next) {
                     next += 1;
-                    if on_opening(pairs).is_break() {
-                        return decided.store(true, Relaxed);
+                    if on_opening(&pairs).is_break() {
+                        is_over.store(true, Relaxed);
+                        return;
                     }
                 }
             }
         });
     }
+
+    /// One thread's work. It gives none if it is stopped.
+    fn play_openings(
+        &self,
+        queue: &Mutex<OpeningQueue<'_>>,
+        players: &[&PlayerFactory],
+        opponent: &PlayerFactory,
+        should_stop: Stop<'_>,
+        results: &Sender<(usize, Vec<Pair>)>,
+    ) -> Option<()> {
+        let mut seats: Vec<_> = players.iter().map(|player| Seat::new(player)).collect();
+        let mut opponent = Seat::new(opponent);
+        loop {
+            let (index, opening) = queue.lock().ok()?.next()?;
+            let seed = mix(mix(self.seed) ^ index as u64);
+            let setup = GameSetup {
+                game: self.game,
+                opening: &opening,
+                seed,
+                adjudicator: self.adjudicator,
+                should_stop,
+            };
+            let mut pairs = Vec::new();
+            for seat in &mut seats {
+                let as_white = setup.play([seat, &mut opponent], Side::White)?;
+                let as_black = setup.play([seat, &mut opponent], Side::Black)?;
+                pairs.push(Pair([as_white, as_black]));
+            }
+            results.send((index, pairs)).ok()?;
+        }
+    }
 }
 
-/// Stops the other workers if this one panics, so that the failure is not held up by the rest of the match.
+/// The openings that no thread has taken yet.
+struct OpeningQueue<'a> {
+    indices: Range<usize>,
+    book: &'a [AnyHistory],
+    random: RandomOpenings<'a>,
+}
+
+impl<'a> OpeningQueue<'a> {
+    fn new(gauntlet: &Gauntlet<'a>) -> Self {
+        let mut queue = Self {
+            indices: 0..gauntlet.first_opening + gauntlet.openings,
+            book: gauntlet.book,
+            random: RandomOpenings::new(gauntlet.game, gauntlet.seed),
+        };
+        // Each random opening depends on those before it.
+        for _ in 0..gauntlet.first_opening {
+            queue.next();
+        }
+        queue
+    }
+
+    fn next(&mut self) -> Option<(usize, AnyHistory)> {
+        let index = self.indices.next()?;
+        let opening = if self.book.is_empty() {
+            self.random.draw()
+        } else {
+            self.book[index % self.book.len()].clone()
+        };
+        Some((index, opening))
+    }
+}
+
+/// Stops the other threads if this one panics, so that the failure is not held up by the rest of the match.
 struct RaiseOnPanic<'a>(&'a AtomicBool);
 
 impl Drop for RaiseOnPanic<'_> {
     fn drop(&mut self) {
         self.0.fetch_or(thread::panicking(), Relaxed);
     }
-}
-
-fn seat<G: Heuristics>(contender: &Contender<G>) -> Seat<G> {
-    Seat { player: contender.player(0), limits: contender.limits }
-}
-
-fn play_opening<G: Heuristics, const N: usize>(
-    seats: &mut [Seat<G>; N],
-    opponent: &mut Seat<G>,
-    opening: &History<G>,
-    seed: u64,
-    umpire: &Umpire<'_, G>,
-    should_stop: &dyn Fn() -> bool,
-) -> Option<[(Pair, [History<G>; 2]); N]> {
-    let pairs = seats.iter_mut().map(|seat| {
-        let mut play_as = |side| game::play([seat, opponent], side, opening, seed, umpire, should_stop);
-        let white = play_as(Side::White)?;
-        let black = play_as(Side::Black)?;
-        Some((Pair([white.0, black.0]), [white.1, black.1]))
-    });
-    pairs.collect::<Option<Vec<_>>>()?.try_into().ok()
 }

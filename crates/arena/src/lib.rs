@@ -1,30 +1,38 @@
-//! Measuring strength: matches on paired openings, their statistics, the alpha-beta ladder, and protocols.
+//! Measuring strength: matches on paired openings, their statistics, and the alpha-beta ladder.
+//!
+//! ```
+//! use vibria_arena::{Gauntlet, Rung};
+//! use vibria_players::{Limits, PlayerFactory, built_in_game};
+//!
+//! let game = built_in_game("connect4")?;
+//! let engine = PlayerFactory::alphabeta(game, Limits::nodes(1000));
+//! let five_openings = Gauntlet::new(game, 5, 1, 1);
+//! let tally = five_openings.tally(&engine, &Rung::BOTTOM.player(game), &|| false);
+//! assert_eq!(tally.wins, 10);
+//! # Ok::<(), vibria_players::PlayerError>(())
+//! ```
 
 mod adjudication;
 mod clock;
-mod codingame;
 mod cross_table;
 mod fit;
 mod game;
 mod gauntlet;
 mod ladder;
-mod loading;
 mod openings;
 mod rating;
+mod rung;
 mod score;
 mod sprt;
-mod uci;
 
-pub use adjudication::Umpire;
-pub use clock::think;
-pub use codingame::serve_codingame;
+pub use adjudication::Adjudicator;
+pub use clock::{MOVE_OVERHEAD, search_in_time, search_with_timer};
 pub use cross_table::CrossTable;
 pub use game::GameResult;
 pub use gauntlet::{Gauntlet, Pair};
-pub use ladder::Rung;
-pub use loading::{load_contender, read_openings, read_records};
+pub use ladder::{Climb, Ladder, MatchScore, Until};
 pub use openings::level_openings;
-pub use rating::{Entrant, Matchup, Rating, Ratings};
+pub use rating::{Entrant, Rating, Ratings};
+pub use rung::Rung;
 pub use score::{Elo, Scores, Tally};
 pub use sprt::{Hypothesis, Sprt};
-pub use uci::serve_uci;

@@ -19,7 +19,7 @@ pub enum Entrant {
 
 /// Games against one rung.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Matchup {
+pub(crate) struct Matchup {
     /// Who played them.
     pub entrant: Entrant,
     /// Against whom.
@@ -52,7 +52,7 @@ pub struct Ratings {
 
 impl Ratings {
     /// Finds the most probable ratings.
-    pub fn fit(matchups: &[Matchup]) -> Self {
+    pub(crate) fn fit(matchups: &[Matchup]) -> Self {
         let (entrants, references) = entrants_and_references(matchups);
         let prior = |place: usize| Prior {
             players: [place, references[place]],

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use vibria_rules::Value;
 
-use crate::Pair;
+use crate::{MatchScore, Pair};
 
 /// A normal variable lies within this many standard deviations 95% of the time.
 pub(crate) const Z_95: f64 = 1.959964;
@@ -62,6 +62,11 @@ impl Scores {
     pub fn mean(&self) -> f64 {
         let total: f64 = self.counts.iter().map(|&(score, count)| score * count as f64).sum();
         if self.count() == 0 { 0.5 } else { total / self.count() as f64 }
+    }
+
+    /// The match that they make up, with a pair of games for each.
+    pub fn of_match(&self) -> MatchScore {
+        MatchScore { games: 2 * self.count(), score: self.mean() }
     }
 
     /// The Elo difference, for a match whose length was fixed beforehand.
@@ -131,7 +136,7 @@ impl Tally {
                 let loser = usize::from(game.value == Value::WIN);
                 self.forfeits[loser].entry(game.cause).or_insert_with(|| (0, reason.clone())).0 += 1;
             }
-            self.fingerprints.insert(game.fingerprint);
+            self.fingerprints.insert(game.fingerprint());
             for seat in 0..2 {
                 self.thinking[seat] += game.thinking[seat];
                 self.moves[seat] += u64::from(game.moves[seat]);

@@ -13,6 +13,13 @@ pub enum Hypothesis {
 }
 
 /// A generalised sequential probability ratio test, with both error rates at 5%.
+///
+/// ```
+/// use vibria_arena::{Hypothesis, Scores, Sprt};
+///
+/// let pairs = Scores::pentanomial([34, 54, 63, 64, 75]);
+/// assert_eq!(Sprt::between_elos(0.0, 20.0).accepted(&pairs), Some(Hypothesis::Alternative));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sprt {
     expected_scores: [f64; 2],

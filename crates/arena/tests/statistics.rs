@@ -2,7 +2,7 @@
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use vibria_arena::{Elo, Entrant, Hypothesis, Matchup, Ratings, Rung, Scores, Sprt};
+use vibria_arena::{Elo, Entrant, Hypothesis, Ladder, MatchScore, Rung, Scores, Sprt};
 
 fn assert_close(found: f64, expected: f64) {
     assert!((found - expected).abs() < 0.001, "{found} is not {expected}");
@@ -72,17 +72,16 @@ fn fitted_ratings_cover_the_truth_as_often_as_their_errors_claim() {
     let net_elo = 400.0;
     let mut covered = [0; 2];
     for _ in 0..200 {
-        let mut play = |entrant, elo: f64, against: u32| Matchup {
-            entrant,
-            rung: rung(against),
-            games: 60,
-            score: simulated_score(60, elo - rung_elos[against as usize], &mut random),
+        let mut ladder = Ladder::default();
+        let mut play = |entrant, elo: f64, against: u32| {
+            let score = simulated_score(60, elo - rung_elos[against as usize], &mut random);
+            ladder.add(entrant, rung(against), MatchScore { games: 60, score });
         };
-        let mut matchups: Vec<_> = (1..4)
-            .map(|above| play(Entrant::Rung(rung(above)), rung_elos[above as usize], above - 1))
-            .collect();
-        matchups.push(play(Entrant::Net(7), net_elo, 2));
-        let ratings = Ratings::fit(&matchups);
+        for above in 1..4 {
+            play(Entrant::Rung(rung(above)), rung_elos[above as usize], above - 1);
+        }
+        play(Entrant::Net(7), net_elo, 2);
+        let ratings = ladder.ratings();
         let [net, opponent] =
             [Entrant::Net(7), Entrant::Rung(rung(2))].map(|entrant| ratings.of(entrant).unwrap());
         covered[0] += usize::from((net.elo - net_elo).abs() <= net.error_from_random);
@@ -96,7 +95,8 @@ fn fitted_ratings_cover_the_truth_as_often_as_their_errors_claim() {
 
 #[test]
 fn a_perfect_score_has_a_finite_rating() {
-    let sweep = Matchup { entrant: Entrant::Net(1), rung: Rung::BOTTOM, games: 64, score: 1.0 };
-    let rating = Ratings::fit(&[sweep]).of(Entrant::Net(1)).unwrap();
+    let mut ladder = Ladder::default();
+    ladder.add(Entrant::Net(1), Rung::BOTTOM, MatchScore { games: 64, score: 1.0 });
+    let rating = ladder.ratings().of(Entrant::Net(1)).unwrap();
     assert!((400.0..1000.0).contains(&rating.elo) && rating.error > 200.0, "{rating:?}");
 }

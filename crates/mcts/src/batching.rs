@@ -4,7 +4,7 @@ use vibria_rules::{Game, Wdl};
 
 use crate::search::Step;
 use crate::tree::{NodeId, ROOT};
-use crate::{Algorithm, Search};
+use crate::{Algorithm, AnySearch, Search};
 
 /// A position that a search wants evaluated. It can be used again, which saves allocating.
 #[derive(Clone, Debug)]
@@ -39,9 +39,9 @@ pub enum Gathered {
     /// The leaf has been filled in, and must be given to [`Search::apply`].
     Leaf,
     /// The simulation needed no evaluation, and is finished.
-    Known,
+    Terminal,
     /// Nothing more can be gathered until the leaves that are out have been applied.
-    Blocked,
+    Collision,
     /// The search is over.
     Done,
 }
@@ -50,22 +50,22 @@ impl<G: Game> Search<G> {
     /// Starts a simulation. PUCT can have many leaves out at once: until it is applied, each counts as a loss
     /// for the moves that lead to it, which steers the next walk elsewhere. Gumbel has one at a time.
     pub fn gather(&mut self, leaf: &mut Leaf<G>) -> Gathered {
-        let out = self.tree.nodes[ROOT].leaves_out;
+        let out = self.tree.nodes[ROOT].virtual_losses;
         let is_sequential = self.settings.algorithm == Algorithm::Gumbel;
         if out > 0 && (is_sequential || self.simulations() + out >= self.plan.simulations) {
-            return Gathered::Blocked;
+            return Gathered::Collision;
         }
         match self.advance() {
-            Step::KnewResult => return Gathered::Known,
-            Step::Done => return if out > 0 { Gathered::Blocked } else { Gathered::Done },
+            Step::Terminal => return Gathered::Terminal,
+            Step::Done => return if out > 0 { Gathered::Collision } else { Gathered::Done },
             Step::NeedsValue | Step::NeedsPolicy => {}
         }
-        let is_already_out = self.tree.nodes[self.current()].leaves_out > 0;
+        let is_already_out = self.tree.nodes[self.current()].virtual_losses > 0;
         leaf.position.clone_from(&self.position);
         leaf.path.clone_from(&self.path);
         self.return_to_root();
         if is_already_out {
-            return Gathered::Blocked;
+            return Gathered::Collision;
         }
         leaf.moves.clear();
         leaf.position.add_legal_moves(&mut leaf.moves);
@@ -73,22 +73,22 @@ impl<G: Game> Search<G> {
             return Gathered::Done;
         }
         for &node in leaf.path.iter() {
-            self.tree.nodes[node].leaves_out += 1;
+            self.tree.nodes[node].virtual_losses += 1;
         }
         Gathered::Leaf
     }
 
-    /// Finishes the simulation of a leaf. Every leaf must be applied before the next [`Search::begin`].
+    /// Finishes the simulation of a leaf. Every leaf must be applied before the next [`AnySearch::begin`].
     ///
     /// # Panics
     /// If there is not one logit for each move.
-    pub fn apply(&mut self, leaf: &Leaf<G>, chances: Wdl, logits: &[f32]) {
+    pub fn apply(&mut self, leaf: &Leaf<G>, wdl: Wdl, logits: &[f32]) {
         for &node in leaf.path.iter() {
-            self.tree.nodes[node].leaves_out -= 1;
+            self.tree.nodes[node].virtual_losses -= 1;
         }
         self.path.clone_from(&leaf.path);
         self.moves.clone_from(&leaf.moves);
         self.apply_policy(logits);
-        self.apply_value(chances);
+        self.apply_value(wdl);
     }
 }

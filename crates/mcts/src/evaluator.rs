@@ -2,8 +2,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use vibria_rules::{Game, Value, Wdl};
 
-/// Judges unfinished positions for a search, one at a time.
-pub trait Evaluator<G: Game> {
+/// Evaluates unfinished positions for a search, one at a time.
+pub trait Evaluator<G: Game>: Send {
     /// The chances of the side to move.
     fn value(&mut self, position: &G) -> Wdl;
 

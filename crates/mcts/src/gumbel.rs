@@ -7,10 +7,11 @@ use crate::softmax::exp;
 use crate::tree::{Edge, Node, NodeId, ROOT, Tree, best_of};
 use crate::{Plan, SearchSettings, halving};
 
-const VISIT_OFFSET: f32 = 50.0;
+/// The paper's c_visit.
+const C_VISIT: f32 = 50.0;
 
-/// σ: what the values found below a node add to the logits of its moves.
-pub(crate) struct Transform {
+/// The Q transform σ: what the values found below a node add to the logits of its moves.
+pub(crate) struct QTransform {
     /// Stands in for the value of every unvisited move.
     pub mixed_value: f32,
     lowest: f32,
@@ -18,7 +19,7 @@ pub(crate) struct Transform {
     scale: f32,
 }
 
-impl Transform {
+impl QTransform {
     pub fn at<M: Copy + Eq>(tree: &Tree<M>, node: NodeId, settings: &SearchSettings) -> Self {
         let mut prior = f32::MIN_POSITIVE;
         let mut weighted = 0.0;
@@ -28,7 +29,8 @@ impl Transform {
         let mut highest = f32::MIN;
         for (edge, child) in tree.children(node).filter(|(_, child)| child.visits > 0) {
             let value = child.value_for_parent();
-            (prior, weighted) = (prior + edge.prior, weighted + edge.prior * value);
+            prior += edge.prior;
+            weighted += edge.prior * value;
             (visits, max_visits) = (visits + child.visits, child.visits.max(max_visits));
             lowest = lowest.min(value);
             highest = highest.max(value);
@@ -37,12 +39,12 @@ impl Transform {
             (tree.nodes[node].own_value.0 + visits as f32 * (weighted / prior)) / (1 + visits) as f32;
         let lowest = lowest.min(mixed_value);
         let highest = highest.max(mixed_value);
-        let range = (highest - lowest).max(settings.least_value_range);
+        let range = (highest - lowest).max(settings.min_value_range);
         Self {
             mixed_value,
             lowest,
             highest,
-            scale: (VISIT_OFFSET + max_visits as f32) * settings.value_scale / range,
+            scale: (C_VISIT + max_visits as f32) * settings.value_scale / range,
         }
     }
 
@@ -53,7 +55,7 @@ impl Transform {
 
     /// A move's improved probability is proportional to its prior times this. Known losers get nothing.
     pub fn boost(&self, child: Option<&Node>) -> f32 {
-        if child.is_some_and(Node::refutes_parent) {
+        if child.is_some_and(Node::is_proven_win) {
             return 0.0;
         }
         exp(self.sigma(child) - self.scale * (self.highest - self.lowest))
@@ -65,7 +67,7 @@ pub(crate) fn select<M: Copy + Eq>(tree: &Tree<M>, node: NodeId, settings: &Sear
     if tree.open_count(node) == 0 {
         return 0;
     }
-    let transform = Transform::at(tree, node, settings);
+    let transform = QTransform::at(tree, node, settings);
     let open = tree.children(node).map(|(edge, child)| (edge.prior, Some(child)));
     let closed_prior = (1.0 - open.clone().map(|(prior, _)| prior).sum::<f32>()).max(f32::EPSILON);
     let open_weight: f32 = open.clone().map(|(prior, child)| prior * transform.boost(child)).sum();
@@ -73,7 +75,7 @@ pub(crate) fn select<M: Copy + Eq>(tree: &Tree<M>, node: NodeId, settings: &Sear
 
     let visits = tree.nodes[node].visits as f32;
     let candidates = open.chain(tree.next_closed(node).map(|edge| (edge.prior, None))).enumerate();
-    let playable = candidates.filter(|(_, (_, child))| !child.is_some_and(Node::refutes_parent));
+    let playable = candidates.filter(|(_, (_, child))| !child.is_some_and(Node::is_proven_win));
     let lags = playable.map(|(index, (prior, child))| {
         (
             index,
@@ -125,7 +127,7 @@ impl Root {
 
     /// The best-scoring of the most visited moves, unless all the sampled ones are known to lose.
     pub fn winner<M: Copy + Eq>(&self, tree: &Tree<M>, settings: &SearchSettings) -> Option<usize> {
-        let playable = tree.children(ROOT).filter(|(_, child)| !child.refutes_parent());
+        let playable = tree.children(ROOT).filter(|(_, child)| !child.is_proven_win());
         self.best_with_visits(tree, settings, playable.map(|(_, child)| child.visits).max()?)
     }
 
@@ -135,9 +137,9 @@ impl Root {
         settings: &SearchSettings,
         visits: u32,
     ) -> Option<usize> {
-        let transform = Transform::at(tree, ROOT, settings);
+        let transform = QTransform::at(tree, ROOT, settings);
         let sampled = tree.children(ROOT).map(|(_, child)| child).zip(&self.noisy_logits).enumerate();
-        let due = sampled.filter(|(_, (child, _))| child.visits == visits && !child.refutes_parent());
+        let due = sampled.filter(|(_, (child, _))| child.visits == visits && !child.is_proven_win());
         best_of(due.map(|(index, (child, noisy_logit))| (index, noisy_logit + transform.sigma(Some(child)))))
     }
 }

@@ -1,21 +1,22 @@
 //! Monte Carlo tree search, PUCT and Gumbel, over any evaluator.
 //!
-//! [`Search::run`] asks an [`Evaluator`] about one position at a time. For batches, [`Search::gather`] gives
+//! [`Search::simulate`] asks an [`Evaluator`] about one position at a time. For batches, [`Search::gather`] gives
 //! the leaves to evaluate and [`Search::apply`] takes the answers.
 //!
 //! ```
 //! use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
-//! use vibria_mcts::{Plan, Rollouts, Search, SearchSettings};
-//! use vibria_rules::{Connect4, Game, History};
+//! use vibria_mcts::{AnySearch, Plan, Rollouts, Search, SearchSettings};
+//! use vibria_rules::{Connect4, History, MoveCode};
 //!
 //! let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-//! let mut search = Search::new(SearchSettings::default());
-//! search.begin(&History::<Connect4>::parse("121212")?, Plan::best_play(200), &mut random);
-//! search.run(&mut Rollouts::new(1), |_| false);
-//! assert_eq!(search.decision().map(|decision| Connect4::move_text(decision.chosen)), Some("1".into()));
+//! let mut search = Search::<Connect4>::new(SearchSettings::default());
+//! search.begin(&History::<Connect4>::parse("121212")?.into(), Plan::best_play(200), &mut random);
+//! search.simulate(&mut Rollouts::new(1), u32::MAX);
+//! assert_eq!(search.decision().map(|decision| decision.chosen), Some(MoveCode::of::<Connect4>(0)));
 //! # Ok::<(), vibria_rules::RulesError>(())
 //! ```
 
+mod any_search;
 mod batching;
 mod decision;
 mod evaluator;
@@ -29,6 +30,7 @@ mod softmax;
 mod tests;
 mod tree;
 
+pub use any_search::AnySearch;
 pub use batching::{Gathered, Leaf};
 pub use decision::Decision;
 pub use evaluator::{Evaluator, Rollouts};

@@ -12,7 +12,7 @@ use crate::{Algorithm, Evaluator, Plan, SearchSettings, gumbel, puct};
 pub(crate) enum Step {
     NeedsValue,
     NeedsPolicy,
-    KnewResult,
+    Terminal,
     Done,
 }
 
@@ -24,12 +24,12 @@ pub struct Search<G: Game> {
     pub(crate) gumbel_root: gumbel::Root,
     pub(crate) random: Xoshiro256PlusPlus,
     spare_tree: Tree<G::Move>,
-    simulations: u32,
-    oracle: Option<Arc<dyn Oracle<G>>>,
+    pub(crate) simulations: u32,
+    pub(crate) oracle: Option<Arc<dyn Oracle>>,
     /// The game up to the root.
-    history: History<G>,
+    pub(crate) history: History<G>,
     /// The root's moves, unless it has them all.
-    only: Vec<G::Move>,
+    pub(crate) search_moves: Vec<G::Move>,
     /// The simulation under way: its nodes from the root, its position, and the keys of all before that.
     pub(crate) path: Vec<NodeId>,
     pub(crate) position: G,
@@ -54,25 +54,14 @@ impl<G: Game> Search<G> {
             path: vec![ROOT],
             position: history.position().clone(),
             history,
-            only: Vec::new(),
+            search_moves: Vec::new(),
             keys: Vec::new(),
             moves: Vec::new(),
             priors: Vec::new(),
         }
     }
 
-    /// From now on, a position below the root whose outcome `oracle` is sure of counts as proven.
-    pub fn consult(&mut self, oracle: Arc<dyn Oracle<G>>) {
-        self.oracle = Some(oracle);
-    }
-
-    /// Drops the tree, so that the next search starts afresh.
-    pub fn forget(&mut self) {
-        self.tree.clear();
-    }
-
-    /// Starts a search of the position reached. PUCT keeps what it knows if the game has only moved on.
-    pub fn begin(&mut self, history: &History<G>, plan: Plan, random: &mut impl Rng) {
+    pub(crate) fn start(&mut self, history: &History<G>, plan: Plan, random: &mut Xoshiro256PlusPlus) {
         match self.reusable_node(history) {
             Some(node) => {
                 self.tree.copy_subtree(node, &mut self.spare_tree);
@@ -83,7 +72,7 @@ impl<G: Game> Search<G> {
         self.history.clone_from(history);
         self.keys.clear();
         self.keys.extend_from_slice(history.earlier_keys());
-        self.only.clear();
+        self.search_moves.clear();
         self.plan = plan;
         self.simulations = 0;
         self.random = Xoshiro256PlusPlus::seed_from_u64(random.next_u64());
@@ -93,45 +82,30 @@ impl<G: Game> Search<G> {
         }
     }
 
-    /// Keeps a search that has just begun to some of the legal moves. None means all.
-    pub fn keep_to(&mut self, moves: &[G::Move]) {
-        if !moves.is_empty() {
-            self.tree.clear();
-            self.only = moves.into();
-        }
-    }
-
-    /// The simulations finished since [`Search::begin`].
-    pub fn simulations(&self) -> u32 {
-        self.simulations
-    }
-
-    /// Searches until the plan is done or `should_stop`, which is asked after each simulation.
+    /// Runs up to `count` more simulations, and says whether the plan calls for more.
     ///
     /// Most leaves are never visited again, so a position's policy is asked for only on its second visit.
-    pub fn run(&mut self, evaluator: &mut impl Evaluator<G>, mut should_stop: impl FnMut(&Self) -> bool) {
-        loop {
-            let finished = self.simulations;
+    pub fn simulate(&mut self, evaluator: &mut dyn Evaluator<G>, count: u32) -> bool {
+        let pause_at = self.simulations.saturating_add(count);
+        while self.simulations < pause_at {
             match self.advance() {
                 Step::NeedsPolicy => self.apply_policy(evaluator.policy(&self.position, &self.moves)),
                 Step::NeedsValue => self.apply_value(evaluator.value(&self.position)),
-                Step::KnewResult => {}
-                Step::Done => return,
-            }
-            if self.simulations > finished && should_stop(self) {
-                return;
+                Step::Terminal => {}
+                Step::Done => return false,
             }
         }
+        true
     }
 
     /// Finishes the simulation under way.
-    pub(crate) fn apply_value(&mut self, chances: Wdl) {
+    pub(crate) fn apply_value(&mut self, wdl: Wdl) {
         // An estimate must never look as good as a proof.
         const MAX_CERTAINTY: f32 = 0.999;
-        let value = Value(chances.value.0.clamp(-MAX_CERTAINTY, MAX_CERTAINTY));
+        let value = Value(wdl.value.0.clamp(-MAX_CERTAINTY, MAX_CERTAINTY));
         let leaf = self.current();
         self.tree.nodes[leaf].own_value = value;
-        self.back_up(Wdl { value, ..chances });
+        self.backpropagate(Wdl { value, ..wdl });
     }
 
     pub(crate) fn apply_policy(&mut self, logits: &[f32]) {
@@ -154,11 +128,14 @@ impl<G: Game> Search<G> {
                 return Step::Done;
             }
             if let Some(proof) = node.proof {
-                self.back_up(Wdl::exact(proof.value));
-                return Step::KnewResult;
+                self.backpropagate(Wdl::exact(proof.value));
+                return Step::Terminal;
             } else if node.visits == 0 {
                 // Whoever asks for a search wants a move, even where the game could be called a draw.
-                let Some(Outcome { value, plies, .. }) = self.known_outcome().filter(|_| id != ROOT) else {
+                if id == ROOT {
+                    return Step::NeedsValue;
+                }
+                let Some(Outcome { value, plies, .. }) = self.known_outcome() else {
                     return Step::NeedsValue;
                 };
                 self.tree.nodes[id].proof = Some(Proof { value, plies });
@@ -167,8 +144,8 @@ impl<G: Game> Search<G> {
             } else {
                 self.moves.clear();
                 self.position.add_legal_moves(&mut self.moves);
-                if id == ROOT && !self.only.is_empty() {
-                    self.moves.retain(|legal| self.only.contains(legal));
+                if id == ROOT && !self.search_moves.is_empty() {
+                    self.moves.retain(|legal| self.search_moves.contains(legal));
                 }
                 return if self.moves.is_empty() { Step::Done } else { Step::NeedsPolicy };
             }
@@ -209,11 +186,13 @@ impl<G: Game> Search<G> {
 
     /// The first repetition already counts as a draw: if repeating once is best, so is repeating again.
     fn known_outcome(&self) -> Option<Outcome> {
-        let repeated = || (History::repeats(&self.position, &self.keys) > 0).then_some(Value::DRAW);
-        let by_rule = self.position.ending().map(|ending| ending.value).or_else(repeated);
-        by_rule
-            .map(|value| Outcome::new(value, 0))
-            .or_else(|| self.oracle.as_ref()?.sure_outcome(&self.position))
+        if let Some(ending) = self.position.ending() {
+            return Some(Outcome::new(ending.value, 0));
+        }
+        if History::repeats(&self.position, &self.keys) > 0 {
+            return Some(Outcome::new(Value::DRAW, 0));
+        }
+        self.oracle.as_ref()?.sure_outcome_of(&self.position)
     }
 
     fn descend(&mut self, node: NodeId) {
@@ -232,7 +211,7 @@ impl<G: Game> Search<G> {
         self.path.push(self.tree.child(node, edge));
     }
 
-    fn back_up(&mut self, mut result: Wdl) {
+    fn backpropagate(&mut self, mut result: Wdl) {
         let mut child_is_proven = false;
         for &id in self.path.iter().rev() {
             if child_is_proven {

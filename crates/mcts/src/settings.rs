@@ -19,21 +19,26 @@ pub struct SearchSettings {
     /// Logits are divided by this before they become priors.
     pub prior_temperature: f32,
     /// PUCT: the weight of the prior against the values found.
-    pub exploration: f32,
+    #[serde(rename = "exploration")]
+    pub cpuct: f32,
     /// PUCT: how far below its parent an untried move is valued, once the whole prior has been tried.
-    pub first_play_reduction: f32,
+    #[serde(rename = "first_play_reduction")]
+    pub fpu_reduction: f32,
     /// PUCT: both of those are scaled by 1 − this × value², as values lie closer together near a sure result.
     pub certainty_damping: f32,
     /// PUCT: the share of a noised root's prior that is Dirichlet noise.
-    pub noise_share: f32,
+    #[serde(rename = "noise_share")]
+    pub dirichlet_epsilon: f32,
     /// PUCT: the sum of the Dirichlet parameters over the legal moves.
-    pub noise_concentration: f32,
+    #[serde(rename = "noise_concentration")]
+    pub dirichlet_total_alpha: f32,
     /// Gumbel: the root moves that enter sequential halving.
     pub considered_moves: usize,
-    /// Gumbel: the weight of the values found against the logits.
+    /// Gumbel: c_scale, the weight of the values found against the logits.
     pub value_scale: f32,
     /// Gumbel: values closer together than this are not stretched to fill the whole scale.
-    pub least_value_range: f32,
+    #[serde(rename = "least_value_range")]
+    pub min_value_range: f32,
 }
 
 impl Default for SearchSettings {
@@ -41,14 +46,14 @@ impl Default for SearchSettings {
         Self {
             algorithm: Algorithm::Puct,
             prior_temperature: 1.0,
-            exploration: 1.1,
-            first_play_reduction: 0.2,
+            cpuct: 1.1,
+            fpu_reduction: 0.2,
             certainty_damping: 0.0,
-            noise_share: 0.25,
-            noise_concentration: 10.83,
+            dirichlet_epsilon: 0.25,
+            dirichlet_total_alpha: 10.83,
             considered_moves: 16,
             value_scale: 0.1,
-            least_value_range: 0.02,
+            min_value_range: 0.02,
         }
     }
 }

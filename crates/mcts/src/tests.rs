@@ -4,9 +4,11 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use vibria_rules::{Cescacs, Connect4, Game, History, TicTacToe, Value, Wdl};
 
-use crate::gumbel::Transform;
+use crate::gumbel::QTransform;
 use crate::tree::{ROOT, Tree};
-use crate::{Algorithm, Evaluator, Gathered, Leaf, Plan, Search, SearchSettings, halving, puct, softmax};
+use crate::{
+    Algorithm, AnySearch, Evaluator, Gathered, Leaf, Plan, Search, SearchSettings, halving, puct, softmax,
+};
 
 const ALGORITHMS: [Algorithm; 2] = [Algorithm::Puct, Algorithm::Gumbel];
 
@@ -33,8 +35,8 @@ fn new_search<G: Game>(algorithm: Algorithm) -> Search<G> {
 }
 
 fn run<G: Game>(search: &mut Search<G>, history: &History<G>, plan: Plan, seed: u64) {
-    search.begin(history, plan, &mut Xoshiro256PlusPlus::seed_from_u64(seed));
-    search.run(&mut Uniform::default(), |_| false);
+    search.start(history, plan, &mut Xoshiro256PlusPlus::seed_from_u64(seed));
+    search.simulate(&mut Uniform::default(), u32::MAX);
 }
 
 fn searched<G: Game>(algorithm: Algorithm, position: &str, plan: Plan) -> Search<G> {
@@ -44,7 +46,7 @@ fn searched<G: Game>(algorithm: Algorithm, position: &str, plan: Plan) -> Search
 }
 
 fn chosen<G: Game>(search: &Search<G>) -> String {
-    G::move_text(search.decision().unwrap().chosen)
+    G::move_text(search.decision().unwrap().chosen.in_position(search.history.position()))
 }
 
 fn assert_close(found: impl IntoIterator<Item = f32>, expected: &[f32]) {
@@ -75,11 +77,12 @@ fn worked_example() -> Tree<u8> {
 fn gumbel_reproduces_the_values_of_mctx() {
     let mut search = new_search::<Connect4>(Algorithm::Gumbel);
     search.tree = worked_example();
-    let transform = Transform::at(&search.tree, ROOT, &search.settings);
+    let transform = QTransform::at(&search.tree, ROOT, &search.settings);
     let children = search.tree.children(ROOT).map(|(_, child)| Some(child)).chain([None]);
     assert_close([transform.mixed_value], &[0.209375]);
     assert_close(children.map(|child| transform.sigma(child)), &[0.0, 5.2, 1.895833]);
-    let (moves, policy): (Vec<u8>, Vec<f32>) = search.improved_policy().into_iter().unzip();
+    let (moves, policy): (Vec<u32>, Vec<f32>) =
+        search.improved_policy().into_iter().map(|(code, chance)| (code.0, chance)).unzip();
     assert_eq!(moves, [200, 7, 93]);
     assert_close(policy, &[0.008895, 0.967417, 0.023689]);
     assert_eq!(crate::gumbel::select(&search.tree, ROOT, &search.settings), 1);
@@ -107,13 +110,9 @@ fn halving_spreads_visits_as_mctx_does() {
 fn puct_follows_its_formula() {
     // The scores are 0.1 + 0.289c, 0.4 + 0.260c and 0.2 − 0.894k + 0.347c.
     let tree = worked_example();
-    let select = |exploration, first_play_reduction, certainty_damping| {
-        let settings = SearchSettings {
-            exploration,
-            first_play_reduction,
-            certainty_damping,
-            ..SearchSettings::default()
-        };
+    let select = |cpuct, fpu_reduction, certainty_damping| {
+        let settings =
+            SearchSettings { cpuct, fpu_reduction, certainty_damping, ..SearchSettings::default() };
         puct::select(&tree, ROOT, &settings, false)
     };
     assert_eq!(select(1.1, 0.2, 0.0), 1);
@@ -141,8 +140,8 @@ fn values_come_back_for_the_side_to_move() {
         for (position, expected) in [("startpos", 0.5), ("4", -0.5)] {
             let mut search = new_search::<Connect4>(algorithm);
             let history = History::parse(position).unwrap();
-            search.begin(&history, Plan::best_play(20), &mut Xoshiro256PlusPlus::seed_from_u64(1));
-            search.run(&mut Uniform { for_white: 0.5, ..Uniform::default() }, |_| false);
+            search.start(&history, Plan::best_play(20), &mut Xoshiro256PlusPlus::seed_from_u64(1));
+            search.simulate(&mut Uniform { for_white: 0.5, ..Uniform::default() }, u32::MAX);
             assert_close([search.decision().unwrap().estimate.value.0], &[expected]);
         }
     }
@@ -175,7 +174,7 @@ fn a_reused_tree_keeps_its_visits_and_gets_fresh_noise_at_the_root_alone() {
         assert!(!is_uniform(&search.tree, ROOT));
         assert_close([search.tree.edges(ROOT).iter().map(|edge| edge.prior).sum()], &[1.0]);
         assert!((1..search.tree.nodes.len()).all(|node| is_uniform(&search.tree, node)));
-        history.play(search.decision().unwrap().chosen);
+        history.play(search.decision().unwrap().chosen.in_position(history.position()));
     }
     run(&mut search, &history, Plan::exploring(300, 0.0), 9);
     run(&mut search, &history, Plan::best_play(300), 9);
@@ -189,8 +188,8 @@ fn successive_searches_draw_new_noise_unless_told_to_play_their_best() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         let mut distinct_choices = |plan| {
             let mut choose = || {
-                search.begin(&History::default(), plan, &mut random);
-                search.run(&mut Uniform::default(), |_| false);
+                search.start(&History::default(), plan, &mut random);
+                search.simulate(&mut Uniform::default(), u32::MAX);
                 chosen(&search)
             };
             (0..20).map(|_| choose()).collect::<HashSet<_>>().len()
@@ -225,8 +224,8 @@ fn one_board_with_two_histories_gets_each_ones_result() {
     }
     let mut search = new_search(Algorithm::Puct);
     for (history, expected) in [(&shuffled, 0.0), (&History::new(*shuffled.position()), -0.8)] {
-        search.begin(history, Plan::best_play(2000), &mut Xoshiro256PlusPlus::seed_from_u64(1));
-        search.run(&mut Uniform { for_white: -0.8, ..Uniform::default() }, |_| false);
+        search.start(history, Plan::best_play(2000), &mut Xoshiro256PlusPlus::seed_from_u64(1));
+        search.simulate(&mut Uniform { for_white: -0.8, ..Uniform::default() }, u32::MAX);
         assert!((search.decision().unwrap().estimate.value.0 - expected).abs() < 0.05);
     }
 }
@@ -254,22 +253,21 @@ fn priors_survive_extreme_logits_and_follow_their_temperature() {
 #[test]
 fn simulations_that_end_in_a_known_result_can_be_stopped_too() {
     let mut search = new_search::<TicTacToe>(Algorithm::Puct);
-    let mut polls = 0;
-    search.begin(
+    search.start(
         &History::parse("b2a1c1").unwrap(),
         Plan::best_play(100),
         &mut Xoshiro256PlusPlus::seed_from_u64(1),
     );
-    search.run(&mut Uniform::default(), |_| {
-        polls += 1;
-        false
-    });
-    assert_eq!(polls, search.simulations());
+    let mut pauses = 0;
+    while search.simulate(&mut Uniform::default(), 1) {
+        pauses += 1;
+    }
+    assert_eq!(pauses, search.simulations());
 }
 
 /// Searches with up to `batch` leaves out at once, and gives the size of each batch.
 fn run_in_batches<G: Game>(search: &mut Search<G>, position: &str, plan: Plan, batch: usize) -> Vec<usize> {
-    search.begin(&History::parse(position).unwrap(), plan, &mut Xoshiro256PlusPlus::seed_from_u64(1));
+    search.start(&History::parse(position).unwrap(), plan, &mut Xoshiro256PlusPlus::seed_from_u64(1));
     let mut evaluator = Uniform::default();
     let mut leaves = Vec::new();
     let mut sizes = Vec::new();
@@ -278,8 +276,8 @@ fn run_in_batches<G: Game>(search: &mut Search<G>, position: &str, plan: Plan, b
             let mut leaf = Leaf::default();
             match search.gather(&mut leaf) {
                 Gathered::Leaf => leaves.push(leaf),
-                Gathered::Known => {}
-                Gathered::Blocked => break,
+                Gathered::Terminal => {}
+                Gathered::Collision => break,
                 Gathered::Done => return sizes,
             }
         }
@@ -314,7 +312,7 @@ fn virtual_loss_fills_batches_with_new_leaves_and_leaves_no_trace() {
     let sizes = run_in_batches(&mut search, "startpos", Plan::best_play(1000), 16);
     assert!(sizes.len() < 70, "{sizes:?}");
     assert_eq!((search.simulations(), search.tree.nodes.len()), (1000, 1001));
-    assert!(search.tree.nodes.iter().all(|node| node.leaves_out == 0 && node.mean.value.0 == 0.0));
+    assert!(search.tree.nodes.iter().all(|node| node.virtual_losses == 0 && node.mean.value.0 == 0.0));
 }
 
 #[test]

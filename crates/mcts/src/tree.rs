@@ -49,8 +49,8 @@ pub(crate) struct Node {
     /// What the evaluator said of this position.
     pub own_value: Value,
     pub proof: Option<Proof>,
-    /// The leaves at or below it that are waiting for their evaluation.
-    pub leaves_out: u32,
+    /// The leaves at or below it that are waiting for their evaluation. Each counts as a loss until then.
+    pub virtual_losses: u32,
     first_edge: u32,
     edge_count: u32,
     /// The edges that have a child come first. The next one has the highest prior of the rest.
@@ -75,16 +75,16 @@ impl Node {
     pub fn with_virtual_losses(&self) -> (f32, f32) {
         let value = self.value_for_parent();
         let visits = self.visits as f32;
-        let out = self.leaves_out as f32;
-        if self.leaves_out == 0 {
+        let out = self.virtual_losses as f32;
+        if self.virtual_losses == 0 {
             (value, visits)
         } else {
             ((value * visits - out) / (visits + out), visits + out)
         }
     }
 
-    /// Whether the move that leads here is known to lose.
-    pub fn refutes_parent(&self) -> bool {
+    /// Whether its side to move is known to win, so that the move that leads here loses.
+    pub fn is_proven_win(&self) -> bool {
         self.proof.is_some_and(|proof| proof.value == Value::WIN)
     }
 
@@ -194,7 +194,7 @@ impl<M: Copy + Eq> Tree<M> {
         }
     }
 
-    /// Proves a node if one move is known to win, or the result of every move is known.
+    /// MCTS-Solver: proves a node if one move is known to win, or the result of every move is known.
     pub fn try_to_prove(&mut self, node: NodeId) {
         let proofs = self.children(node).filter_map(|(_, child)| child.proof.map(Proof::for_parent));
         let complete = proofs.clone().count() == self.edges(node).len();

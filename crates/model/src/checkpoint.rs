@@ -7,7 +7,7 @@ use safetensors::tensor::{Dtype, SafeTensors, TensorView};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Architecture, Encode, Tensor, Tensors, Weights};
+use crate::{Encodings, NetSpec, Tensor, Tensors, Weights, architecture_named};
 
 const FORMAT_VERSION: u32 = 1;
 const OPTIMISER_PREFIX: &str = "optimiser.";
@@ -18,9 +18,17 @@ pub enum CheckpointError {
     /// The bytes are cut short, altered, or something else altogether.
     #[error("it is damaged, or not a vibria checkpoint ({0})")]
     Damaged(String),
-    /// The file uses a format, architecture or encoding that this version does not know.
+    /// The file uses a format or architecture that this version does not know.
     #[error("it needs a newer vibria, as its {0}")]
     TooNew(String),
+    /// The game has no encoding of the net's version.
+    #[error("it needs {} vibria, as its encoding version is {found}, not {newest}", if found > newest { "a newer" } else { "an older" })]
+    UnknownEncoding {
+        /// The net's version.
+        found: u32,
+        /// The game's newest.
+        newest: u32,
+    },
     /// The net plays another game.
     #[error("it is a net for {found}, not {wanted}")]
     WrongGame {
@@ -72,6 +80,7 @@ struct ArchitectureKind {
 }
 
 type Metadata = BTreeMap<String, String>;
+type Views<'a> = BTreeMap<String, TensorView<'a>>;
 
 impl Checkpoint {
     /// No file of a net within the limits on its size is longer, so readers need take no more.
@@ -82,104 +91,86 @@ impl Checkpoint {
         Self { weights, provenance, optimiser: Tensors::new(), run_state: None }
     }
 
-    /// The file's contents, for a net that plays `G`.
-    pub fn to_bytes<G: Encode>(&self) -> Vec<u8> {
-        self.write::<G>(Dtype::F32)
+    /// The file's contents.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.write(Dtype::F32)
     }
 
     /// The same with 16 bits for each number, which is enough to play with.
-    pub fn to_compact_bytes<G: Encode>(&self) -> Vec<u8> {
+    pub fn to_compact_bytes(&self) -> Vec<u8> {
         // A resnet's variances can lie outside the range of f16.
-        let fits = self
-            .weights
-            .tensors()
-            .values()
-            .flat_map(Tensor::values)
-            .all(|value| value.abs() < f16::MAX.to_f32());
-        self.write::<G>(if fits { Dtype::F16 } else { Dtype::F32 })
+        let mut values = self.weights.tensors().values().flat_map(Tensor::values);
+        let fits = values.all(|value| value.abs() < f16::MAX.to_f32());
+        self.write(if fits { Dtype::F16 } else { Dtype::F32 })
     }
 
-    fn write<G: Encode>(&self, number_type: Dtype) -> Vec<u8> {
-        let architecture = self.weights.architecture();
-        let fields = [
-            ("format_version", FORMAT_VERSION.to_string()),
-            ("game", G::NAME.into()),
-            ("encoding_version", architecture.encoding_version::<G>().to_string()),
-            ("architecture", to_json(&architecture)),
-            ("provenance", to_json(&self.provenance)),
-        ];
-        let fields = fields.into_iter().chain(self.run_state.clone().map(|state| ("run_state", state)));
-        let mut metadata: Metadata = fields.map(|(key, value)| (key.into(), value)).collect();
-
-        let optimiser =
-            self.optimiser.iter().map(|(name, tensor)| (format!("{OPTIMISER_PREFIX}{name}"), tensor));
-        let named =
-            self.weights.tensors().iter().map(|(name, tensor)| (name.clone(), tensor)).chain(optimiser);
-        let bytes_of = |tensor: &Tensor| match number_type {
-            Dtype::F16 => {
-                tensor.values().iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect()
+    fn write(&self, number_type: Dtype) -> Vec<u8> {
+        let encoding = self.weights.encoding();
+        let mut metadata = Metadata::from([
+            ("format_version".into(), FORMAT_VERSION.to_string()),
+            ("game".into(), encoding.game.into()),
+            ("encoding_version".into(), encoding.version.to_string()),
+            ("architecture".into(), to_json(&self.weights.spec())),
+            ("provenance".into(), to_json(&self.provenance)),
+        ]);
+        if let Some(run_state) = &self.run_state {
+            metadata.insert("run_state".into(), run_state.clone());
+        }
+        let mut encoded = Vec::new();
+        for (prefix, tensors) in [("", self.weights.tensors()), (OPTIMISER_PREFIX, &self.optimiser)] {
+            for (name, tensor) in tensors {
+                encoded.push((format!("{prefix}{name}"), tensor.shape(), tensor_bytes(tensor, number_type)));
             }
-            _ => tensor.values().iter().flat_map(|value| value.to_le_bytes()).collect(),
-        };
-        let encoded: Vec<(String, &Tensor, Vec<u8>)> =
-            named.map(|(name, tensor)| (name, tensor, bytes_of(tensor))).collect();
-        let view = |tensor: &Tensor, bytes| {
-            TensorView::new(number_type, tensor.shape().into(), bytes).expect("a full tensor")
-        };
-        let views = encoded.iter().map(|(name, tensor, bytes)| (name.clone(), view(tensor, bytes))).collect();
-
+        }
+        let mut views = Views::new();
+        for (name, shape, bytes) in &encoded {
+            views.insert(
+                name.clone(),
+                TensorView::new(number_type, shape.to_vec(), bytes).expect("a full tensor"),
+            );
+        }
         metadata.insert("checksum".into(), checksum(&metadata, &views));
         safetensors::serialize(views, Some(metadata.into_iter().collect()))
             .expect("tensors in memory serialise")
     }
 
-    /// Reads a file's contents, and checks that they are whole and for the game `G`.
-    pub fn from_bytes<G: Encode>(bytes: &[u8]) -> Result<Self, CheckpointError> {
-        let damaged = |error: safetensors::SafeTensorError| CheckpointError::Damaged(error.to_string());
-        let header = SafeTensors::read_metadata(bytes).map_err(damaged)?.1;
-        let mut metadata: Metadata = header.metadata().clone().unwrap_or_default().into_iter().collect();
-        let views: BTreeMap<_, _> =
-            SafeTensors::deserialize(bytes).map_err(damaged)?.tensors().into_iter().collect();
+    /// The name of the game that a file's contents are for.
+    pub fn game_of(bytes: &[u8]) -> Result<String, CheckpointError> {
+        let (metadata, _) = open(bytes)?;
+        field(&metadata, "game").map(String::from)
+    }
 
-        require("format version", json_field(&metadata, "format_version")?, FORMAT_VERSION)?;
-        // A fuzzer could never get past the checksum.
-        if metadata.remove("checksum") != Some(checksum(&metadata, &views)) && !cfg!(fuzzing) {
-            return Err(CheckpointError::Damaged("its checksum does not match".into()));
-        }
+    /// Reads a file's contents, and checks that they are whole and read one of a game's encodings.
+    pub fn from_bytes(bytes: &[u8], encodings: &Encodings) -> Result<Self, CheckpointError> {
+        let (mut metadata, views) = open(bytes)?;
         let game = field(&metadata, "game")?;
-        if game != G::NAME {
-            return Err(CheckpointError::WrongGame { found: game.into(), wanted: G::NAME });
+        if game != encodings.game() {
+            return Err(CheckpointError::WrongGame { found: game.into(), wanted: encodings.game() });
         }
         let ArchitectureKind { kind } = json_field(&metadata, "architecture")?;
-        if !Architecture::KINDS.contains(&kind.as_str()) {
+        if architecture_named(&kind).is_none() {
             return Err(CheckpointError::TooNew(format!("architecture is {kind}")));
         }
-        let architecture: Architecture = json_field(&metadata, "architecture")?;
-        let encoding_version = json_field(&metadata, "encoding_version")?;
-        require("encoding version", encoding_version, architecture.encoding_version::<G>())?;
+        let spec: NetSpec = json_field(&metadata, "architecture")?;
+        let input_kind = spec.architecture.input_kind();
+        let version = json_field(&metadata, "encoding_version")?;
+        let Some(encoding) = encodings.find(input_kind, version) else {
+            return Err(CheckpointError::UnknownEncoding {
+                found: version,
+                newest: encodings.newest(input_kind).version,
+            });
+        };
 
         let mut weights = Tensors::new();
         let mut optimiser = Tensors::new();
         for (name, view) in views {
-            let values = match view.dtype() {
-                Dtype::F32 => view.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
-                Dtype::F16 => view
-                    .data()
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&bytes| f16::from_le_bytes(bytes).to_f32())
-                    .collect(),
-                other => return Err(CheckpointError::TooNew(format!("number type is {other}"))),
-            };
-            let tensor = Tensor::new(view.shape().into(), values);
             match name.strip_prefix(OPTIMISER_PREFIX) {
-                Some(name) => optimiser.insert(name.into(), tensor),
-                None => weights.insert(name, tensor),
+                Some(name) => optimiser.insert(name.into(), read_tensor(&view)?),
+                None => weights.insert(name, read_tensor(&view)?),
             };
         }
         Ok(Self {
-            weights: Weights::new::<G>(architecture, weights)?,
+            weights: Weights::new(spec, encoding, weights)?,
             provenance: json_field(&metadata, "provenance")?,
             optimiser,
             run_state: metadata.remove("run_state"),
@@ -187,8 +178,44 @@ impl Checkpoint {
     }
 }
 
+/// The parts of a file that is whole, and of a known format.
+fn open(bytes: &[u8]) -> Result<(Metadata, Views<'_>), CheckpointError> {
+    let damaged = |error: safetensors::SafeTensorError| CheckpointError::Damaged(error.to_string());
+    let header = SafeTensors::read_metadata(bytes).map_err(damaged)?.1;
+    let mut metadata: Metadata = header.metadata().clone().unwrap_or_default().into_iter().collect();
+    let views = SafeTensors::deserialize(bytes).map_err(damaged)?.tensors().into_iter().collect();
+    let version: u32 = json_field(&metadata, "format_version")?;
+    if version != FORMAT_VERSION {
+        return Err(CheckpointError::TooNew(format!("format version is {version}, not {FORMAT_VERSION}")));
+    }
+    // A fuzzer could never get past the checksum.
+    if metadata.remove("checksum") != Some(checksum(&metadata, &views)) && !cfg!(fuzzing) {
+        return Err(CheckpointError::Damaged("its checksum does not match".into()));
+    }
+    Ok((metadata, views))
+}
+
+fn tensor_bytes(tensor: &Tensor, number_type: Dtype) -> Vec<u8> {
+    let values = tensor.values().iter();
+    match number_type {
+        Dtype::F16 => values.flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect(),
+        _ => values.flat_map(|value| value.to_le_bytes()).collect(),
+    }
+}
+
+fn read_tensor(view: &TensorView<'_>) -> Result<Tensor, CheckpointError> {
+    let values = match view.dtype() {
+        Dtype::F32 => view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(),
+        Dtype::F16 => {
+            view.data().as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes).to_f32()).collect()
+        }
+        other => return Err(CheckpointError::TooNew(format!("number type is {other}"))),
+    };
+    Ok(Tensor::new(view.shape().into(), values))
+}
+
 /// CRC-32 of each key and value, then each tensor's name and data, all in order of name.
-fn checksum(metadata: &Metadata, tensors: &BTreeMap<String, TensorView<'_>>) -> String {
+fn checksum(metadata: &Metadata, tensors: &Views<'_>) -> String {
     let mut hasher = crc32fast::Hasher::new();
     let fields = metadata.iter().map(|(key, value)| (key, value.as_bytes()));
     for (name, bytes) in fields.chain(tensors.iter().map(|(name, view)| (name, view.data()))) {
@@ -209,12 +236,4 @@ fn field<'a>(metadata: &'a Metadata, key: &str) -> Result<&'a str, CheckpointErr
 fn json_field<T: DeserializeOwned>(metadata: &Metadata, key: &str) -> Result<T, CheckpointError> {
     serde_json::from_str(field(metadata, key)?)
         .map_err(|error| CheckpointError::Damaged(format!("{key}: {error}")))
-}
-
-fn require<T: PartialEq + std::fmt::Display>(what: &str, found: T, known: T) -> Result<(), CheckpointError> {
-    if found == known {
-        Ok(())
-    } else {
-        Err(CheckpointError::TooNew(format!("{what} is {found}, not {known}")))
-    }
 }

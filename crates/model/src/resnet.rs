@@ -1,4 +1,4 @@
-//! The `resnet` architecture's tensors. With `conv` a convolution and its batch norm, and `pool` each
+//! The `resnet` architecture. With `conv` a convolution and its batch norm, and `pool` each
 //! channel's mean and maximum over the board:
 //!
 //! ```text
@@ -10,141 +10,120 @@
 //!
 //! The outputs are the logits of a win, a draw and a loss, and ln(1 + the plies left).
 
-use rand::{Rng, RngExt};
+use std::sync::Arc;
 
-use crate::tensor::check_tensors;
-use crate::{CheckpointError, Grid, Planes, Tensor, Tensors, Widths};
+use rand::RngExt;
+use rand::rngs::Xoshiro256PlusPlus;
 
-/// The size of a residual net.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct TowerSize {
-    /// Each has two convolutions.
-    pub blocks: usize,
-    /// The width of the tower.
-    pub channels: usize,
-    /// The hidden layers of the value head and of the policy head.
-    #[serde(flatten)]
-    pub heads: Widths,
+use crate::{
+    Architecture, CheckpointError, Encoding, Grid, InlineNet, InputKind, NetSize, Shapes, Tensor, Tensors,
+    Weights,
+};
+
+/// A residual tower, as AlphaZero has, evaluated in batches on a device.
+pub struct Resnet;
+
+/// Whether a tensor is a running statistic of a batch norm, which no gradient changes.
+pub fn is_statistic(name: &str) -> bool {
+    name.ends_with(".mean") || name.ends_with(".variance")
 }
 
-impl TowerSize {
-    /// The most blocks that a tower may have.
-    pub const MAX_BLOCKS: usize = 64;
-
-    /// A tower of this size.
-    pub fn new(blocks: usize, channels: usize, heads: Widths) -> Self {
-        Self { blocks, channels, heads }
-    }
-}
-
-/// A residual net's tensors, known to have the right shapes and sane values.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ResnetWeights {
-    grid: Grid,
-    size: TowerSize,
-    tensors: Tensors,
-}
-
-#[derive(Clone, Copy)]
-enum Start {
-    Constant(f32),
-    /// Uniform, with this deviation over the root of the inputs to one output.
-    Random(f32),
-}
-
-impl ResnetWeights {
-    /// Checks that `tensors` are exactly those of a net of this size for the game `G`.
-    pub fn new<G: Planes>(size: TowerSize, tensors: Tensors) -> Result<Self, CheckpointError> {
-        Self::checked(G::GRID, size, tensors)
+impl Architecture for Resnet {
+    fn name(&self) -> &'static str {
+        "resnet"
     }
 
-    /// The same net with other values.
-    pub fn with_tensors(&self, tensors: Tensors) -> Result<Self, CheckpointError> {
-        Self::checked(self.grid, self.size, tensors)
+    fn input_kind(&self) -> InputKind {
+        InputKind::Planes
     }
 
-    /// An untrained net.
-    ///
-    /// # Panics
-    /// If the size is out of range.
-    pub fn random<G: Planes>(size: TowerSize, random: &mut impl Rng) -> Self {
-        let tensors = layout(G::GRID, size).into_iter().map(|(name, shape, start)| {
-            let inputs = shape[usize::from(shape.len() > 1)..].iter().product::<usize>() as f32;
-            let draw = |_| match start {
-                Start::Constant(value) => value,
-                Start::Random(gain) => gain * (3.0 / inputs).sqrt() * random.random_range(-1.0..1.0),
-            };
-            let values = (0..shape.iter().product()).map(draw).collect();
-            (name, Tensor::new(shape, values))
-        });
-        Self::new::<G>(size, tensors.collect()).expect("a size within range")
+    fn own_size(&self, size: NetSize) -> NetSize {
+        size
     }
 
-    /// Whether a tensor is a running statistic of a batch norm, which no gradient changes.
-    pub fn is_statistic(name: &str) -> bool {
-        name.ends_with(".mean") || name.ends_with(".variance")
+    fn describe(&self, size: NetSize) -> String {
+        let NetSize { blocks, channels, position_width, move_width } = size;
+        format!("{blocks}×{channels} resnet (widths {position_width} and {move_width})")
     }
 
-    /// The board that the net reads.
-    pub fn grid(&self) -> Grid {
-        self.grid
-    }
-
-    /// The net's size.
-    pub fn size(&self) -> TowerSize {
-        self.size
-    }
-
-    /// The tensors by name.
-    pub fn tensors(&self) -> &Tensors {
-        &self.tensors
-    }
-
-    fn checked(grid: Grid, size: TowerSize, tensors: Tensors) -> Result<Self, CheckpointError> {
-        Widths::check([size.channels, size.heads.position_width, size.heads.move_width])?;
-        if !(1..=TowerSize::MAX_BLOCKS).contains(&size.blocks) {
+    fn shapes(&self, size: NetSize, encoding: Encoding) -> Result<Shapes, CheckpointError> {
+        NetSize::check_widths(&[size.channels, size.position_width, size.move_width])?;
+        if !(1..=NetSize::MAX_BLOCKS).contains(&size.blocks) {
             return Err(CheckpointError::Mismatched(format!(
                 "a tower has 1 to {} blocks",
-                TowerSize::MAX_BLOCKS
+                NetSize::MAX_BLOCKS
             )));
         }
-        check_tensors(
-            &tensors,
-            layout(grid, size).into_iter().map(|(name, shape, _)| (name, shape)).collect(),
-        )?;
-        Ok(Self { grid, size, tensors })
+        Ok(layout(size, encoding.grid()).into_iter().map(|(name, shape, _)| (name, shape)).collect())
+    }
+
+    fn random(&self, size: NetSize, encoding: Encoding, random: &mut Xoshiro256PlusPlus) -> Tensors {
+        let mut tensors = Tensors::new();
+        for (name, shape, init) in layout(size, encoding.grid()) {
+            let count: usize = shape.iter().product();
+            let fan_in = if shape.len() > 1 { count / shape[0] } else { count };
+            let values = match init {
+                Init::Constant(value) => vec![value; count],
+                Init::Uniform(gain) => {
+                    let bound = gain * (3.0 / fan_in as f32).sqrt();
+                    (0..count).map(|_| bound * random.random_range(-1.0..1.0)).collect()
+                }
+            };
+            tensors.insert(name, Tensor::new(shape, values));
+        }
+        tensors
+    }
+
+    fn inline_net(&self, _weights: &Weights) -> Option<Arc<dyn InlineNet>> {
+        None
     }
 }
 
-fn layout(grid: Grid, TowerSize { blocks, channels, heads }: TowerSize) -> Vec<(String, Vec<usize>, Start)> {
-    use Start::{Constant, Random};
-    let convolution = |name: String, inputs: usize, scale: f32| {
-        let norm = [("scale", scale), ("shift", 0.0), ("mean", 0.0), ("variance", 1.0)]
-            .map(|(part, value)| (format!("{name}.{part}"), vec![channels], Constant(value)));
-        [(format!("{name}.kernel"), vec![channels, grid.kernel_size(), inputs], Random(1.0))]
-            .into_iter()
-            .chain(norm)
+/// How a tensor starts.
+#[derive(Clone, Copy)]
+enum Init {
+    Constant(f32),
+    /// With a deviation of this gain over the root of the fan-in.
+    Uniform(f32),
+}
+
+type Layout = Vec<(String, Vec<usize>, Init)>;
+
+fn layout(size: NetSize, grid: Grid) -> Layout {
+    use Init::{Constant, Uniform};
+    let NetSize { blocks, channels, position_width, move_width } = size;
+    let add_convolution = |layout: &mut Layout, name: &str, inputs: usize, scale: f32| {
+        layout.push((format!("{name}.kernel"), vec![channels, grid.kernel_size(), inputs], Uniform(1.0)));
+        for (part, value) in [("scale", scale), ("shift", 0.0), ("mean", 0.0), ("variance", 1.0)] {
+            layout.push((format!("{name}.{part}"), vec![channels], Constant(value)));
+        }
     };
-    let mut all: Vec<_> = convolution("stem".into(), grid.planes, 1.0).collect();
+    let mut layout = Layout::new();
+    add_convolution(&mut layout, "stem", grid.planes, 1.0);
     for block in 0..blocks {
-        all.extend(convolution(format!("block{block}.first"), channels, 1.0));
+        add_convolution(&mut layout, &format!("block{block}.first"), channels, 1.0);
         // Together the blocks start by adding about as much as the stem gives, however many they are.
-        all.extend(convolution(format!("block{block}.second"), channels, (blocks as f32).sqrt().recip()));
+        add_convolution(
+            &mut layout,
+            &format!("block{block}.second"),
+            channels,
+            (blocks as f32).sqrt().recip(),
+        );
         if block % 2 == 1 {
-            all.push((format!("block{block}.pool"), vec![channels, 2 * channels], Random(0.1)));
+            layout.push((format!("block{block}.pool"), vec![channels, 2 * channels], Uniform(0.1)));
         }
     }
-    let Widths { position_width, move_width } = heads;
-    let rest = [
-        ("place", vec![grid.cell_count(), channels], Random(0.5)),
-        ("value.hidden", vec![position_width, 2 * channels], Random(0.5)),
+    for (name, shape, init) in [
+        ("place", vec![grid.cell_count(), channels], Uniform(0.5)),
+        ("value.hidden", vec![position_width, 2 * channels], Uniform(0.5)),
         ("value.hidden_bias", vec![position_width], Constant(0.1)),
-        ("value.head", vec![4, position_width], Random(0.1)),
+        ("value.head", vec![4, position_width], Uniform(0.1)),
         ("value.bias", vec![4], Constant(0.0)),
-        ("policy.ends", vec![2 * move_width, channels], Random(0.7)),
-        ("policy.kind", vec![grid.move_kinds, move_width], Random(0.5)),
-        ("policy.head", vec![move_width], Random(0.3)),
-    ];
-    all.extend(rest.map(|(name, shape, start)| (name.into(), shape, start)));
-    all
+        ("policy.ends", vec![2 * move_width, channels], Uniform(0.7)),
+        ("policy.kind", vec![grid.move_kinds, move_width], Uniform(0.5)),
+        ("policy.head", vec![move_width], Uniform(0.3)),
+    ] {
+        layout.push((name.into(), shape, init));
+    }
+    layout
 }

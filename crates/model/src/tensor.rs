@@ -8,6 +8,9 @@ const MAX_WEIGHT: f32 = 1e4;
 /// Tensors by name.
 pub type Tensors = BTreeMap<String, Tensor>;
 
+/// The shape of each tensor, by name.
+pub type Shapes = BTreeMap<String, Vec<usize>>;
+
 /// Numbers in row-major order, with their shape.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tensor {
@@ -37,10 +40,7 @@ impl Tensor {
 }
 
 /// Checks that `tensors` have exactly these names and shapes, and sane values.
-pub(crate) fn check_tensors(
-    tensors: &Tensors,
-    shapes: BTreeMap<String, Vec<usize>>,
-) -> Result<(), CheckpointError> {
+pub(crate) fn check_tensors(tensors: &Tensors, shapes: Shapes) -> Result<(), CheckpointError> {
     let mismatch = |cause: String| Err(CheckpointError::Mismatched(cause));
     if let Some(name) = tensors.keys().find(|&name| !shapes.contains_key(name)) {
         return mismatch(format!("there is a surplus tensor '{name}'"));

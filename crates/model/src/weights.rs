@@ -1,91 +1,56 @@
-//! A net of either architecture.
+use std::sync::Arc;
 
-use std::fmt;
+use rand::rngs::Xoshiro256PlusPlus;
 
-use rand::Rng;
-use serde::{Deserialize, Serialize};
+use crate::tensor::check_tensors;
+use crate::{CheckpointError, Encoding, InlineNet, NetSpec, Tensors};
 
-use crate::{CheckpointError, Encode, ResnetWeights, SparseShape, SparseWeights, Tensors, TowerSize, Widths};
-
-/// A net's kind and size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Architecture {
-    /// Sums of embeddings, evaluated inline on a core.
-    Sparse(Widths),
-    /// A residual tower, evaluated in batches on a device.
-    Resnet(TowerSize),
-}
-
-impl Architecture {
-    pub(crate) const KINDS: [&str; 2] = ["sparse", "resnet"];
-
-    pub(crate) fn encoding_version<G: Encode>(self) -> u32 {
-        match self {
-            Self::Sparse(_) => G::ENCODING_VERSION,
-            Self::Resnet(_) => G::PLANES_VERSION,
-        }
-    }
-}
-
-impl fmt::Display for Architecture {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let widths = match self {
-            Self::Sparse(widths) => formatter.write_str("sparse net").map(|()| widths),
-            Self::Resnet(size) => {
-                write!(formatter, "{}×{} resnet", size.blocks, size.channels).map(|()| &size.heads)
-            }
-        }?;
-        write!(formatter, " (widths {} and {})", widths.position_width, widths.move_width)
-    }
-}
-
-/// A net's tensors, known to have the right shapes and sane values.
+/// The tensors of a net of any architecture, known to have the right shapes and sane values.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Weights {
-    /// Of a sparse net.
-    Sparse(SparseWeights),
-    /// Of a residual net.
-    Resnet(ResnetWeights),
+pub struct Weights {
+    spec: NetSpec,
+    encoding: Encoding,
+    tensors: Tensors,
 }
 
 impl Weights {
-    /// Checks that `tensors` are exactly those of such a net for the game `G`.
-    pub fn new<G: Encode>(architecture: Architecture, tensors: Tensors) -> Result<Self, CheckpointError> {
-        match architecture {
-            Architecture::Sparse(widths) => {
-                SparseWeights::new(SparseShape::new::<G>(widths), tensors).map(Self::Sparse)
-            }
-            Architecture::Resnet(size) => ResnetWeights::new::<G>(size, tensors).map(Self::Resnet),
-        }
+    /// Checks that `tensors` are exactly those of such a net.
+    pub fn new(spec: NetSpec, encoding: Encoding, tensors: Tensors) -> Result<Self, CheckpointError> {
+        check_tensors(&tensors, spec.architecture.shapes(spec.size, encoding)?)?;
+        Ok(Self { spec, encoding, tensors })
     }
 
     /// An untrained net.
     ///
     /// # Panics
     /// If a size is out of range.
-    pub fn random<G: Encode>(architecture: Architecture, random: &mut impl Rng) -> Self {
-        match architecture {
-            Architecture::Sparse(widths) => {
-                Self::Sparse(SparseWeights::random(SparseShape::new::<G>(widths), random))
-            }
-            Architecture::Resnet(size) => Self::Resnet(ResnetWeights::random::<G>(size, random)),
-        }
+    pub fn random(spec: NetSpec, encoding: Encoding, random: &mut Xoshiro256PlusPlus) -> Self {
+        Self::new(spec, encoding, spec.architecture.random(spec.size, encoding, random))
+            .expect("a size within range")
     }
 
-    /// The net's kind and size.
-    pub fn architecture(&self) -> Architecture {
-        match self {
-            Self::Sparse(weights) => Architecture::Sparse(weights.shape().widths),
-            Self::Resnet(weights) => Architecture::Resnet(weights.size()),
-        }
+    /// The net's architecture and size.
+    pub fn spec(&self) -> NetSpec {
+        self.spec
+    }
+
+    /// What it reads.
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
     }
 
     /// The tensors by name.
     pub fn tensors(&self) -> &Tensors {
-        match self {
-            Self::Sparse(weights) => weights.tensors(),
-            Self::Resnet(weights) => weights.tensors(),
-        }
+        &self.tensors
+    }
+
+    /// How many numbers they hold.
+    pub fn parameter_count(&self) -> usize {
+        self.tensors.values().map(|tensor| tensor.values().len()).sum()
+    }
+
+    /// The net, ready to evaluate on a core. None if it needs libtorch.
+    pub fn inline_net(&self) -> Option<Arc<dyn InlineNet>> {
+        self.spec.architecture.inline_net(self)
     }
 }

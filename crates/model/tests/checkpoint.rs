@@ -2,49 +2,54 @@
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
+use vibria_model::resnet::Resnet;
+use vibria_model::sparse::Sparse;
 use vibria_model::{
-    Architecture, Checkpoint, CheckpointError, Provenance, Tensor, Tensors, TowerSize, Weights, Widths,
+    Checkpoint, CheckpointError, Encodings, NetSize, NetSpec, Provenance, Tensor, Tensors, Weights,
 };
 use vibria_rules::{Connect4, TicTacToe};
 
+fn untrained(spec: NetSpec) -> Weights {
+    let encoding = Encodings::of::<TicTacToe>().newest(spec.architecture.input_kind());
+    Weights::random(spec, encoding, &mut Xoshiro256PlusPlus::seed_from_u64(1))
+}
+
+fn read(bytes: &[u8]) -> Result<Checkpoint, CheckpointError> {
+    Checkpoint::from_bytes(bytes, &Encodings::of::<TicTacToe>())
+}
+
 fn checkpoint() -> Checkpoint {
-    let sparse = Architecture::Sparse(Widths::default());
-    let mut provenance = Provenance::default();
-    provenance.games = 12;
-    provenance.settings = "seed = 1".into();
-    let mut checkpoint = Checkpoint::new(
-        Weights::random::<TicTacToe>(sparse, &mut Xoshiro256PlusPlus::seed_from_u64(1)),
-        provenance,
-    );
+    let provenance = Provenance { games: 12, settings: "seed = 1".into(), ..Provenance::default() };
+    let mut checkpoint = Checkpoint::new(untrained(NetSpec::new(&Sparse, NetSize::default())), provenance);
     checkpoint.optimiser.insert("context.mean".into(), Tensor::new(vec![2], vec![0.5, -1.0]));
     checkpoint.run_state = Some("{}".into());
     checkpoint
 }
 
 fn refusal(bytes: &[u8]) -> String {
-    Checkpoint::from_bytes::<TicTacToe>(bytes).unwrap_err().to_string()
+    read(bytes).unwrap_err().to_string()
 }
 
 #[test]
 fn everything_comes_back() {
-    assert_eq!(Checkpoint::from_bytes::<TicTacToe>(&checkpoint().to_bytes::<TicTacToe>()), Ok(checkpoint()));
+    assert_eq!(read(&checkpoint().to_bytes()), Ok(checkpoint()));
 }
 
 #[test]
 fn any_cut_or_altered_byte_is_noticed() {
-    let bytes = checkpoint().to_bytes::<TicTacToe>();
+    let bytes = checkpoint().to_bytes();
     for place in (0..1500).chain((1500..bytes.len()).step_by(997)) {
         assert!(refusal(&bytes[..place]).contains("damaged"));
         let mut altered = bytes.clone();
         altered[place] ^= 1;
-        assert!(Checkpoint::from_bytes::<TicTacToe>(&altered).is_err(), "byte {place}");
+        assert!(read(&altered).is_err(), "byte {place}");
     }
 }
 
 #[test]
 fn another_game_or_a_later_format_is_refused_by_name() {
-    let mut bytes = checkpoint().to_bytes::<TicTacToe>();
-    let message = Checkpoint::from_bytes::<Connect4>(&bytes).unwrap_err().to_string();
+    let mut bytes = checkpoint().to_bytes();
+    let message = Checkpoint::from_bytes(&bytes, &Encodings::of::<Connect4>()).unwrap_err().to_string();
     assert_eq!(message, "it is a net for tictactoe, not connect4");
 
     let field = br#""format_version":"1""#;
@@ -59,7 +64,7 @@ fn wrong_surplus_missing_and_diverged_tensors_are_refused_by_name() {
         let weights = checkpoint().weights;
         let mut tensors = weights.tensors().clone();
         change(&mut tensors);
-        let error: CheckpointError = Weights::new::<TicTacToe>(weights.architecture(), tensors).unwrap_err();
+        let error: CheckpointError = Weights::new(weights.spec(), weights.encoding(), tensors).unwrap_err();
         assert!(error.to_string().contains(expected), "{error}");
     };
     check(
@@ -76,15 +81,15 @@ fn wrong_surplus_missing_and_diverged_tensors_are_refused_by_name() {
 
 #[test]
 fn a_resnet_comes_back_and_one_of_another_size_is_refused() {
-    let tower = |blocks| Architecture::Resnet(TowerSize::new(blocks, 16, Widths::default()));
-    let weights = Weights::random::<TicTacToe>(tower(2), &mut Xoshiro256PlusPlus::seed_from_u64(1));
+    let tower = |blocks| NetSpec::new(&Resnet, NetSize { blocks, channels: 16, ..NetSize::default() });
+    let weights = untrained(tower(2));
     let stored = Checkpoint::new(weights.clone(), Provenance::default());
-    assert_eq!(Checkpoint::from_bytes::<TicTacToe>(&stored.to_bytes::<TicTacToe>()), Ok(stored));
+    assert_eq!(read(&stored.to_bytes()), Ok(stored));
 
     for (blocks, expected) in
         [(1, "surplus tensor 'block1."), (3, "is missing"), (usize::MAX, "1 to 64 blocks")]
     {
-        let error = Weights::new::<TicTacToe>(tower(blocks), weights.tensors().clone()).unwrap_err();
+        let error = Weights::new(tower(blocks), weights.encoding(), weights.tensors().clone()).unwrap_err();
         assert!(error.to_string().contains(expected), "{error}");
     }
 }
@@ -92,7 +97,7 @@ fn a_resnet_comes_back_and_one_of_another_size_is_refused() {
 #[test]
 fn a_compact_checkpoint_keeps_three_digits_of_every_weight() {
     let whole = checkpoint();
-    let compact = Checkpoint::from_bytes::<TicTacToe>(&whole.to_compact_bytes::<TicTacToe>()).unwrap();
+    let compact = read(&whole.to_compact_bytes()).unwrap();
     let values = |checkpoint: &Checkpoint| -> Vec<f32> {
         checkpoint.weights.tensors().values().flat_map(Tensor::values).copied().collect()
     };

@@ -4,7 +4,7 @@ mod positions;
 
 use std::collections::HashSet;
 
-use vibria_model::{GridBatch, MoveAddress, Planes};
+use vibria_model::{GridBatch, MoveAddress, PlaneEncoder, Planes};
 use vibria_rules::hex::Cell;
 use vibria_rules::{Cescacs, Game, History, mix};
 
@@ -16,7 +16,8 @@ fn encode<G: Planes>(position: &G) -> (Vec<u8>, Vec<MoveAddress>) {
     let mut moves = position.legal_moves();
     moves.sort_by_key(|&legal| G::move_code(legal));
     let mut batch = GridBatch::default();
-    let (planes, addresses) = batch.push(position, &moves);
+    batch.push(PlaneEncoder::NEWEST, position, &moves);
+    let (planes, addresses) = batch.last();
     (planes.to_vec(), addresses.to_vec())
 }
 

@@ -6,8 +6,8 @@ use vibria_model::Tensors;
 use crate::convert::{to_plain, to_torch};
 use crate::{NetError, OptimiserSettings};
 
-const MEAN_DECAY: f64 = 0.9;
-const SQUARE_DECAY: f64 = 0.999;
+const BETA1: f64 = 0.9;
+const BETA2: f64 = 0.999;
 /// Added to every gradient, so that the moments of unused rows never decay into slow subnormal numbers.
 const MIN_GRADIENT: f64 = 1e-15;
 
@@ -48,12 +48,12 @@ impl Moments {
         settings: &OptimiserSettings,
     ) {
         gradient += MIN_GRADIENT;
-        let _ = self.mean.lerp_(&gradient, 1.0 - MEAN_DECAY);
-        let _ = self.square.lerp_(&gradient.square_(), 1.0 - SQUARE_DECAY);
+        let _ = self.mean.lerp_(&gradient, 1.0 - BETA1);
+        let _ = self.square.lerp_(&gradient.square_(), 1.0 - BETA2);
 
-        let [mean_weight, square_weight] =
-            [MEAN_DECAY, SQUARE_DECAY].map(|decay| 1.0 - decay.powf(step as f64));
-        let step_size = rate * square_weight.sqrt() / mean_weight;
+        let mean_correction = 1.0 - BETA1.powf(step as f64);
+        let square_correction = 1.0 - BETA2.powf(step as f64);
+        let step_size = rate * square_correction.sqrt() / mean_correction;
         let mut divisor = self.square.sqrt_out(&gradient);
         divisor += settings.epsilon;
         divisor *= -step_size.recip();

@@ -1,101 +1,57 @@
-use vibria_model::{Architecture, Encode, GridBatch};
+use vibria_model::{InputKind, Inputs};
 
-use crate::sparse::SparseInputs;
+use crate::bags::FeatureBags;
 
-/// What a net should make of one position.
+/// What a net should make of some positions.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Target {
-    /// The chances of a win, a draw and a loss.
-    pub wdl: [f32; 3],
-    /// A probability for each legal move.
+pub struct Targets {
+    /// For each position, the chances of a win, a draw and a loss.
+    pub wdl: Vec<[f32; 3]>,
+    /// A probability for each legal move, one position after another.
     pub policy: Vec<f32>,
-    /// How much longer the game went on, unless it was cut short.
-    pub plies_left: Option<u32>,
+    /// For each position, how much longer the game went on, unless it was cut short.
+    pub plies_left: Vec<Option<u32>>,
 }
 
-/// Collects positions and their targets. It does not touch libtorch, so any thread can run one.
-pub struct BatchBuilder(Batch);
-
-/// Positions to learn from, encoded for one architecture.
+/// Positions to learn from, with their targets. Making one does not touch libtorch, so any thread can.
 pub struct Batch {
-    inputs: Inputs,
-    move_counts: Vec<usize>,
+    pub(crate) inputs: Inputs,
+    pub(crate) targets: Targets,
+    /// Empty unless the inputs are features.
+    pub(crate) bags: FeatureBags,
     /// Each move's place in a table with one row for each position and `max_moves` columns.
     pub(crate) move_places: Vec<i64>,
     pub(crate) max_moves: usize,
-    pub(crate) wdl_targets: Vec<f32>,
-    pub(crate) policy_targets: Vec<f32>,
-    /// ln(1 + the plies left), or a negative number where they are not known.
-    pub(crate) length_targets: Vec<f32>,
-}
-
-enum Inputs {
-    Sparse(Box<SparseInputs>),
-    Grid(GridBatch),
-}
-
-impl BatchBuilder {
-    /// An empty batch.
-    pub fn new(architecture: Architecture) -> Self {
-        let inputs = match architecture {
-            Architecture::Sparse(_) => Inputs::Sparse(Box::default()),
-            Architecture::Resnet(_) => Inputs::Grid(GridBatch::default()),
-        };
-        Self(Batch {
-            inputs,
-            move_counts: Vec::new(),
-            move_places: Vec::new(),
-            max_moves: 0,
-            wdl_targets: Vec::new(),
-            policy_targets: Vec::new(),
-            length_targets: Vec::new(),
-        })
-    }
-
-    /// Adds a position with its legal moves. All must be of the net's game.
-    ///
-    /// # Panics
-    /// If there is no move, or not one probability for each.
-    pub fn push<G: Encode>(&mut self, position: &G, moves: &[G::Move], target: &Target) {
-        assert!(!moves.is_empty() && moves.len() == target.policy.len());
-        let batch = &mut self.0;
-        match &mut batch.inputs {
-            Inputs::Sparse(inputs) => inputs.push(position, moves),
-            Inputs::Grid(inputs) => drop(inputs.push(position, moves)),
-        }
-        batch.move_counts.push(moves.len());
-        batch.wdl_targets.extend(target.wdl);
-        batch.policy_targets.extend(&target.policy);
-        batch.length_targets.push(target.plies_left.map_or(-1.0, |plies| (plies as f32).ln_1p()));
-    }
-
-    /// The finished batch.
-    pub fn build(self) -> Batch {
-        let mut batch = self.0;
-        if let Inputs::Sparse(inputs) = &mut batch.inputs {
-            inputs.transpose();
-        }
-        batch.max_moves = batch.move_counts.iter().copied().max().unwrap_or(0);
-        for (position, &count) in batch.move_counts.iter().enumerate() {
-            let first = (position * batch.max_moves) as i64;
-            batch.move_places.extend(first..first + count as i64);
-        }
-        batch
-    }
 }
 
 impl Batch {
+    /// # Panics
+    /// If a position has no move, or the targets do not fit the inputs.
+    pub fn new(inputs: Inputs, targets: Targets) -> Self {
+        let move_counts = inputs.move_counts();
+        assert!(!move_counts.contains(&0));
+        assert_eq!(move_counts.len(), targets.wdl.len());
+        assert_eq!(move_counts.iter().sum::<usize>(), targets.policy.len());
+
+        let max_moves = move_counts.iter().copied().max().unwrap_or(0);
+        let mut move_places = Vec::with_capacity(targets.policy.len());
+        for (position, &count) in move_counts.iter().enumerate() {
+            let first = (position * max_moves) as i64;
+            move_places.extend(first..first + count as i64);
+        }
+        let bags = match inputs.encoding().kind() {
+            InputKind::Features => FeatureBags::new(&inputs),
+            InputKind::Planes => FeatureBags::default(),
+        };
+        Self { inputs, targets, bags, move_places, max_moves }
+    }
+
+    /// The positions.
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
     pub(crate) fn len(&self) -> usize {
-        self.move_counts.len()
-    }
-
-    pub(crate) fn sparse(&self) -> &SparseInputs {
-        let Inputs::Sparse(inputs) = &self.inputs else { panic!("the batch is not for a sparse net") };
-        inputs
-    }
-
-    pub(crate) fn grid(&self) -> &GridBatch {
-        let Inputs::Grid(inputs) = &self.inputs else { panic!("the batch is not for a residual net") };
-        inputs
+        self.targets.wdl.len()
     }
 }

@@ -103,10 +103,12 @@ impl FromStr for Devices {
 
     /// Reads names between commas. `auto` alone is every GPU, or the CPU if there is none.
     fn from_str(names: &str) -> Result<Self, NetError> {
-        match (names == "auto").then(Libtorch::gpu_count) {
-            Some(Ok(count)) => Ok(Self((0..count).map(|index| Device(tch::Device::Cuda(index))).collect())),
-            _ => names.split(',').map(|name| name.trim().parse()).collect::<Result<_, _>>().map(Self),
+        if names == "auto"
+            && let Ok(count) = Libtorch::gpu_count()
+        {
+            return Ok(Self((0..count).map(|index| Device(tch::Device::Cuda(index))).collect()));
         }
+        names.split(',').map(|name| name.trim().parse()).collect::<Result<_, _>>().map(Self)
     }
 }
 

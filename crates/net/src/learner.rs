@@ -1,15 +1,16 @@
-use vibria_model::{CheckpointError, Tensors, Weights};
+use vibria_model::{Encoding, NetSpec, Tensors, Weights};
 
+use crate::architecture::{TorchArchitecture, Trainable};
 use crate::convert::values_of;
 use crate::device::keep_freed_memory;
-use crate::loss::{LossTensors, Prediction};
-use crate::resnet::Resnet;
-use crate::sparse::Sparse;
+use crate::loss::Prediction;
 use crate::{Batch, Device, Losses, NetError, OptimiserSettings, Precision};
 
 /// A net in training, with its optimiser.
 pub struct Learner {
     net: Box<dyn Trainable>,
+    spec: NetSpec,
+    encoding: Encoding,
     settings: OptimiserSettings,
     device: Device,
 }
@@ -23,15 +24,6 @@ pub struct Outputs {
     pub policy: Vec<f32>,
 }
 
-/// What differs between the architectures.
-pub(crate) trait Trainable: Send {
-    /// Changes nothing, not even a batch norm's statistics.
-    fn predict(&self, batch: &Batch) -> Prediction;
-    fn learn(&mut self, batch: &Batch, step: u64, rate: f64, settings: &OptimiserSettings) -> LossTensors;
-    fn weights(&self) -> Result<Weights, CheckpointError>;
-    fn optimiser(&self) -> Tensors;
-}
-
 impl Learner {
     /// Carries on from `weights` and a saved `optimiser`, which is empty for a fresh start.
     pub fn new(
@@ -42,15 +34,14 @@ impl Learner {
         precision: Precision,
     ) -> Result<Self, NetError> {
         keep_freed_memory();
-        let net = device.attempt(|| -> Result<Box<dyn Trainable>, NetError> {
-            Ok(match weights {
-                Weights::Sparse(weights) => Box::new(Sparse::new(weights, optimiser, device.0)?),
-                Weights::Resnet(weights) => {
-                    Box::new(Resnet::new(weights, optimiser, device.0, precision.kind(device))?)
-                }
-            })
-        })??;
-        Ok(Self { net, settings, device })
+        let new_trainable = TorchArchitecture::of(weights).trainable;
+        let net = device.attempt(|| new_trainable(weights, optimiser, device, precision))??;
+        Ok(Self { net, spec: weights.spec(), encoding: weights.encoding(), settings, device })
+    }
+
+    /// What its batches must be in.
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
     }
 
     /// Takes the run's `step`-th step, counted from 1, at `rate_share` of the learning rate.
@@ -78,7 +69,8 @@ impl Learner {
 
     /// A copy of the weights, unless they have diverged.
     pub fn weights(&self) -> Result<Weights, NetError> {
-        self.device.attempt(|| self.net.weights())?.map_err(|error| NetError::Diverged(error.to_string()))
+        let tensors = self.device.attempt(|| self.net.tensors())?;
+        Weights::new(self.spec, self.encoding, tensors).map_err(|error| NetError::Diverged(error.to_string()))
     }
 
     /// A copy of the optimiser's state.

@@ -1,6 +1,8 @@
 //! The nets in libtorch: their definition, losses and optimiser. It sees encoded batches, never a game.
 
 mod adam;
+mod architecture;
+mod bags;
 mod batch;
 mod convert;
 mod device;
@@ -14,11 +16,11 @@ mod sparse;
 #[cfg(test)]
 mod testing;
 
-pub use batch::{Batch, BatchBuilder, Target};
+pub use architecture::to_device;
+pub use batch::{Batch, Targets};
 pub use device::{Device, Devices, Libtorch, set_threads};
 pub use error::NetError;
 pub use learner::{Learner, Outputs};
 pub use loss::Losses;
 pub use precision::Precision;
-pub use resnet::ResnetEvaluator;
 pub use settings::OptimiserSettings;

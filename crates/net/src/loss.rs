@@ -22,14 +22,15 @@ pub struct Losses {
 impl Losses {
     /// The means of some losses, unless there are none.
     pub fn mean(all: &[Self]) -> Option<Self> {
-        let mean = |loss: fn(&Self) -> Option<f64>| {
-            Some(all.iter().map(loss).sum::<Option<f64>>()? / all.len() as f64)
-        };
-        all.first()?;
+        if all.is_empty() {
+            return None;
+        }
+        let count = all.len() as f64;
+        let moves_left: Option<f64> = all.iter().map(|losses| losses.moves_left).sum();
         Some(Self {
-            value: mean(|losses| Some(losses.value))?,
-            policy: mean(|losses| Some(losses.policy))?,
-            moves_left: mean(|losses| losses.moves_left),
+            value: all.iter().map(|losses| losses.value).sum::<f64>() / count,
+            policy: all.iter().map(|losses| losses.policy).sum::<f64>() / count,
+            moves_left: moves_left.map(|sum| sum / count),
         })
     }
 }
@@ -73,18 +74,23 @@ impl Prediction {
             let log_ratio = target.clamp_min(1e-30).log() - log_predicted.view([-1]);
             (target * log_ratio).sum(Kind::Float) / batch.len() as f64
         };
-        let moves_left = self.length.as_ref().map(|length| {
-            let target = upload(&batch.length_targets, device);
-            let known = batch.length_targets.iter().filter(|&&target| target >= 0.0).count();
-            (length.huber_loss(&target, Reduction::None, 1.0) * target.ge(0.0)).sum(Kind::Float)
-                / known.max(1) as f64
-        });
         LossTensors {
-            value: divergence(&self.log_wdl, &batch.wdl_targets),
-            policy: divergence(&self.log_policy, &batch.policy_targets),
-            moves_left,
+            moves_left: self.length.as_ref().map(|length| moves_left_loss(length, &batch.targets.plies_left)),
+            value: divergence(&self.log_wdl, batch.targets.wdl.as_flattened()),
+            policy: divergence(&self.log_policy, &batch.targets.policy),
         }
     }
+}
+
+/// The mean Huber loss over the positions whose games were played out.
+fn moves_left_loss(length: &Tensor, plies_left: &[Option<u32>]) -> Tensor {
+    const UNKNOWN: f32 = -1.0;
+    let targets: Vec<f32> =
+        plies_left.iter().map(|plies| plies.map_or(UNKNOWN, |plies| (plies as f32).ln_1p())).collect();
+    let targets = upload(&targets, length.device());
+    let known = plies_left.iter().flatten().count();
+    (length.huber_loss(&targets, Reduction::None, 1.0) * targets.ge(0.0)).sum(Kind::Float)
+        / known.max(1) as f64
 }
 
 impl LossTensors {

@@ -3,10 +3,13 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
-use vibria_model::{Architecture, Encode, Tensors, Weights};
+use vibria_model::{
+    Checkpoint, Encode, Encodings, EvaluationError, InputKind, Inputs, NetSpec, Provenance, Tensors, Weights,
+};
 use vibria_rules::{Game, History};
 
-use crate::{Batch, BatchBuilder, Device, Learner, OptimiserSettings, Precision, Target, set_threads};
+use crate::convert::values_of;
+use crate::{Batch, Device, Learner, OptimiserSettings, Outputs, Precision, Targets, set_threads, to_device};
 
 pub fn random_game<G: Game>() -> Vec<G> {
     let mut history = History::<G>::default();
@@ -20,15 +23,50 @@ pub fn random_game<G: Game>() -> Vec<G> {
 }
 
 /// Every position is a win, by its first move. The game ends after the last.
-pub fn batch<G: Encode>(architecture: Architecture, positions: &[G]) -> Batch {
-    let mut builder = BatchBuilder::new(architecture);
+pub fn batch<G: Encode>(kind: InputKind, positions: &[G]) -> Batch {
+    let mut inputs = Inputs::new(Encodings::of::<G>().newest(kind));
+    let mut targets = Targets::default();
     for (ply, position) in positions.iter().enumerate() {
         let moves = position.legal_moves();
-        let policy = (0..moves.len()).map(|index| f32::from(index == 0)).collect();
-        let plies_left = Some((positions.len() - ply) as u32);
-        builder.push(position, &moves, &Target { wdl: [1.0, 0.0, 0.0], policy, plies_left });
+        inputs.push(position, &moves);
+        targets.wdl.push([1.0, 0.0, 0.0]);
+        targets.policy.extend((0..moves.len()).map(|index| f32::from(index == 0)));
+        targets.plies_left.push(Some((positions.len() - ply) as u32));
     }
-    builder.build()
+    Batch::new(inputs, targets)
+}
+
+pub fn untrained<G: Encode>(spec: NetSpec) -> Weights {
+    let encoding = Encodings::of::<G>().newest(spec.architecture.input_kind());
+    Weights::random(spec, encoding, &mut Xoshiro256PlusPlus::seed_from_u64(1))
+}
+
+/// The weights with `change` applied to each number, given its tensor's name, its row and its index there.
+pub fn changed(weights: &Weights, mut change: impl FnMut(&str, usize, usize, f32) -> f32) -> Weights {
+    let mut tensors = Tensors::new();
+    for (name, tensor) in weights.tensors() {
+        let row_length = tensor.values().len() / tensor.shape()[0];
+        let numbered = tensor.values().iter().enumerate();
+        let values = numbered.map(|(index, &value)| change(name, index / row_length, index, value));
+        tensors.insert(name.clone(), vibria_model::Tensor::new(tensor.shape().into(), values.collect()));
+    }
+    Weights::new(weights.spec(), weights.encoding(), tensors).unwrap()
+}
+
+pub fn stored_and_read<G: Encode>(weights: Weights) -> Weights {
+    let bytes = Checkpoint::new(weights, Provenance::default()).to_bytes();
+    Checkpoint::from_bytes(&bytes, &Encodings::of::<G>()).unwrap().weights
+}
+
+/// What a net that is ready to play makes of a batch.
+pub fn evaluate(weights: &Weights, precision: Precision, batch: &Batch) -> Result<Outputs, EvaluationError> {
+    let evaluations = to_device(weights, Device::CPU, precision)?.evaluate(batch.inputs())?;
+    let counts: Vec<i64> = batch.inputs().move_counts().iter().map(|&count| count as i64).collect();
+    let logits = tch::Tensor::from_slice(evaluations.logits()).split_with_sizes(counts.as_slice(), 0);
+    Ok(Outputs {
+        wdl: evaluations.wdls().flat_map(|wdl| wdl.probabilities()).collect(),
+        policy: logits.iter().flat_map(|logits| values_of(&logits.softmax(0, tch::Kind::Float))).collect(),
+    })
 }
 
 pub fn learner(weights: &Weights, precision: Precision) -> Learner {

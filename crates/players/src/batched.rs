@@ -1,60 +1,65 @@
+//! One tree grown with a batched net, many leaves at a time.
+
 use std::sync::Arc;
 
-use vibria_mcts::{Gathered, Leaf, Search};
-use vibria_model::{BatchEvaluator, EvaluationError, Planes};
+use vibria_mcts::{AnySearch, Gathered};
+use vibria_model::{BatchedNet, EvaluationError};
 
-use crate::tree::Grower;
-use crate::{EvaluationCache, LeafBatch};
+use crate::{BatchedSearch, EvaluationCache, LeafBatch, TreeSearch};
 
 const CACHE_MEGABYTES: usize = 32;
-/// Leaves chosen blind are worth less, so a batch is at most this share of the simulations before it.
-const MAX_BLIND_SHARE: f32 = 1.0 / 3.0;
+/// Leaves chosen under virtual loss are worth less, so a batch is at most this share of the simulations before it.
+const MAX_BATCH_SHARE: f32 = 1.0 / 3.0;
+/// Simulations that need no evaluation do not fill the batch, and the caller must get its turn in a run of them.
+const MAX_SIMULATIONS_PER_LEAF: usize = 4;
 
-/// Grows one tree with a residual net, a batch of leaves at a time.
-pub(crate) struct BatchedGrower<G: Planes> {
-    net: Arc<dyn BatchEvaluator>,
-    leaves: Vec<Leaf<G>>,
+pub(crate) struct SingleTreeBatches {
+    search: Box<dyn BatchedSearch>,
+    net: Arc<dyn BatchedNet>,
+    max_batch_size: usize,
     batch: LeafBatch,
     cache: EvaluationCache,
 }
 
-impl<G: Planes> BatchedGrower<G> {
-    pub fn new(net: Arc<dyn BatchEvaluator>, batch_size: usize) -> Self {
-        let leaves = vec![Leaf::default(); batch_size];
-        let cache = EvaluationCache::new(CACHE_MEGABYTES);
-        Self { net, leaves, batch: LeafBatch::default(), cache }
+impl SingleTreeBatches {
+    pub fn new(search: Box<dyn BatchedSearch>, net: Arc<dyn BatchedNet>, max_batch_size: usize) -> Self {
+        Self {
+            search,
+            net,
+            max_batch_size,
+            batch: LeafBatch::default(),
+            cache: EvaluationCache::new(CACHE_MEGABYTES),
+        }
     }
 
-    /// Evaluates one batch, and says whether the search can go on.
-    fn step(&mut self, search: &mut Search<G>) -> Result<bool, EvaluationError> {
-        let size = (1 + (MAX_BLIND_SHARE * search.simulations() as f32) as usize).min(self.leaves.len());
-        // Simulations that need no evaluation are counted too, so that the caller can stop a run of them.
-        for _ in 0..4 * size {
-            let Some(leaf) = self.leaves[..size].get_mut(self.batch.len()) else { break };
-            match search.gather(leaf) {
-                Gathered::Leaf => {
-                    if let Some((chances, logits)) = self.batch.add(leaf, &self.cache) {
-                        search.apply(leaf, chances, logits);
-                    }
-                }
-                Gathered::Known => {}
-                Gathered::Blocked => break,
+    /// Says whether the search can go on.
+    fn evaluate_batch(&mut self) -> Result<bool, EvaluationError> {
+        let simulations = self.search.tree().simulations();
+        let size = (1 + (MAX_BATCH_SHARE * simulations as f32) as usize).min(self.max_batch_size);
+        for _ in 0..MAX_SIMULATIONS_PER_LEAF * size {
+            if self.batch.len() == size {
+                break;
+            }
+            match self.batch.gather(self.search.as_mut(), self.batch.len(), &self.cache) {
+                Gathered::Leaf | Gathered::Terminal => {}
+                Gathered::Collision => break,
                 Gathered::Done => return Ok(false),
             }
         }
         self.batch.submit(&*self.net)?;
-        self.batch.collect(&mut self.cache, |index, chances, logits| {
-            search.apply(&self.leaves[index], chances, logits)
-        })?;
+        self.batch
+            .collect(Some(&mut self.cache), |leaf, wdl, logits| self.search.apply(leaf, wdl, logits))?;
         Ok(true)
     }
 }
 
-impl<G: Planes> Grower<G> for BatchedGrower<G> {
-    const SIMULATIONS_BETWEEN_POLLS: u32 = 0;
+impl TreeSearch for SingleTreeBatches {
+    fn tree(&mut self) -> &mut dyn AnySearch {
+        self.search.tree()
+    }
 
-    fn grow(&mut self, search: &mut Search<G>, mut should_stop: impl FnMut(&Search<G>) -> bool) {
+    fn step(&mut self) -> bool {
         // The net was tried when it was loaded, so a failure now is the device's, and a player cannot go on.
-        while self.step(search).unwrap_or_else(|error| panic!("{error}")) && !should_stop(search) {}
+        self.evaluate_batch().unwrap_or_else(|error| panic!("{error}"))
     }
 }

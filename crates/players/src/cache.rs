@@ -13,7 +13,7 @@ pub struct EvaluationCache {
 
 #[derive(Default)]
 struct Half {
-    /// The chances, and where the logits start.
+    /// The value, and where the logits start.
     entries: HashMap<u64, (Wdl, usize)>,
     logits: Vec<f32>,
 }
@@ -42,12 +42,12 @@ impl EvaluationCache {
 
     pub(crate) fn get(&self, key: u64, move_count: usize) -> Option<(Wdl, &[f32])> {
         [&self.young, &self.old].into_iter().find_map(|half| {
-            let &(chances, start) = half.entries.get(&key)?;
-            Some((chances, half.logits.get(start..start + move_count)?))
+            let &(wdl, start) = half.entries.get(&key)?;
+            Some((wdl, half.logits.get(start..start + move_count)?))
         })
     }
 
-    pub(crate) fn insert(&mut self, key: u64, chances: Wdl, logits: &[f32]) {
+    pub(crate) fn insert(&mut self, key: u64, wdl: Wdl, logits: &[f32]) {
         if self.half_bytes == 0 {
             return;
         }
@@ -57,7 +57,7 @@ impl EvaluationCache {
             mem::swap(&mut self.young, &mut self.old);
             self.young.clear();
         }
-        self.young.entries.insert(key, (chances, self.young.logits.len()));
+        self.young.entries.insert(key, (wdl, self.young.logits.len()));
         self.young.logits.extend_from_slice(logits);
     }
 }

@@ -1,3 +1,5 @@
+use crate::GameHandle;
+
 /// Why text names no game or player, or a player cannot be made.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PlayerError {
@@ -27,6 +29,14 @@ pub enum PlayerError {
 }
 
 impl PlayerError {
+    pub(crate) fn invalid(cause: impl ToString) -> Self {
+        Self::Invalid(cause.to_string())
+    }
+
+    pub(crate) fn net(game: GameHandle, path: Option<&str>, cause: String) -> Self {
+        Self::Net { path: path.unwrap_or(game.name()).into(), cause }
+    }
+
     pub(crate) fn unknown(what: &str, name: &str, choices: &[&str]) -> Self {
         let nearest =
             vibria_rules::nearest(name, choices, 1).first().map_or(String::new(), |found| found.to_string());

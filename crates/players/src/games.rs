@@ -1,113 +1,209 @@
-//! The one place where a game's name becomes a type.
+//! Where a game's type ends. All that is hot is compiled here, once for each game, and handed out behind a trait.
 
-use std::fmt;
-use std::str::FromStr;
+use std::marker::PhantomData;
+use std::sync::Arc;
 
-use vibria_alphabeta::Heuristics;
-use vibria_model::Encode;
+use vibria_alphabeta::{GameTree, Heuristics, Techniques};
+use vibria_model::{Encode, Encoding, Encodings, GamePositions, InlineNet, Inputs, Snapshots};
 use vibria_rules::text::is_same_name;
-use vibria_rules::{self as rules, Game};
+use vibria_rules::{AnyHistory, MoveCode, Rules};
 
-use crate::PlayerError;
+use crate::{BatchedSearch, LeafEvaluator, Player, PlayerError, TreeSearch, alphabeta, tree_search};
 
 /// A game that every player can play.
 pub trait Playable: Heuristics + Encode {}
 
 impl<G: Heuristics + Encode> Playable for G {}
 
-/// Work that can be done for any game.
-pub trait GameTask {
-    /// What the work gives.
-    type Output;
+/// A game, for code that works for any.
+pub type GameHandle = &'static dyn AnyGame;
 
-    /// Does the work for `G`.
-    fn run<G: Playable>(self) -> Self::Output;
+/// What can be done with a [`Playable`] game without knowing its type.
+pub trait AnyGame: Sync {
+    /// Its name, notations and positions.
+    fn rules(&self) -> &'static Rules;
+
+    /// The inputs that its nets can read.
+    fn encodings(&self) -> Encodings;
+
+    /// The checkpoint that comes with the program, if one does.
+    fn shipped_net(&self) -> Option<&'static [u8]>;
+
+    /// [`Heuristics::TECHNIQUES`].
+    fn techniques(&self) -> Techniques;
+
+    /// [`Heuristics::POINTS_PER_LOGIT`].
+    fn points_per_logit(&self) -> i32;
+
+    /// [`Heuristics::is_in_check`], for the position reached.
+    fn is_in_check(&self, history: &AnyHistory) -> bool;
+
+    /// Alpha-beta on the hand-crafted evaluation, or on a net.
+    fn alphabeta(
+        &self,
+        settings: vibria_alphabeta::SearchSettings,
+        net: Option<Arc<dyn InlineNet>>,
+    ) -> Box<dyn Player>;
+
+    /// Plain minimax.
+    fn minimax(&self) -> Box<dyn Player>;
+
+    /// [`GameTree::search`], from the position reached.
+    fn game_tree(
+        &self,
+        history: &AnyHistory,
+        depth: u32,
+        cuts_off: bool,
+        max_positions: usize,
+    ) -> Option<GameTree>;
+
+    /// A tree search that evaluates each leaf as it reaches it.
+    fn inline_search(
+        &self,
+        settings: vibria_mcts::SearchSettings,
+        evaluator: LeafEvaluator,
+    ) -> Box<dyn TreeSearch>;
+
+    /// A tree search whose leaves go into batches in this encoding.
+    fn batched_search(
+        &self,
+        settings: vibria_mcts::SearchSettings,
+        encoding: Encoding,
+    ) -> Box<dyn BatchedSearch>;
+
+    /// The positions of a game, ready to encode.
+    fn positions(&self, history: &AnyHistory) -> Box<dyn GamePositions>;
 }
 
-/// A built-in game.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum GameName {
-    /// C'escacs.
-    #[default]
-    Cescacs,
-    /// Grand C'escacs.
-    GrandCescacs,
-    /// Gliński's hexagonal chess.
-    Glinski,
-    /// McCooey's hexagonal chess.
-    McCooey,
-    /// Mini Hexchess.
-    MiniHexchess,
-    /// Orthodox chess.
-    Chess,
-    /// Ultimate Tic-Tac-Toe.
-    UltimateTicTacToe,
-    /// Connect Four.
-    Connect4,
-    /// Tic-tac-toe.
-    TicTacToe,
-}
-
-impl GameName {
-    /// Every built-in game.
-    pub const ALL: &[Self] = &[
-        Self::Cescacs,
-        Self::GrandCescacs,
-        Self::Glinski,
-        Self::McCooey,
-        Self::MiniHexchess,
-        Self::Chess,
-        Self::UltimateTicTacToe,
-        Self::Connect4,
-        Self::TicTacToe,
-    ];
-
-    /// Runs `task` for this game.
-    pub fn run<T: GameTask>(self, task: T) -> T::Output {
-        match self {
-            Self::Cescacs => task.run::<rules::Cescacs>(),
-            Self::GrandCescacs => task.run::<rules::GrandCescacs>(),
-            Self::Glinski => task.run::<rules::Glinski>(),
-            Self::McCooey => task.run::<rules::McCooey>(),
-            Self::MiniHexchess => task.run::<rules::MiniHexchess>(),
-            Self::Chess => task.run::<rules::Chess>(),
-            Self::UltimateTicTacToe => task.run::<rules::UltimateTicTacToe>(),
-            Self::Connect4 => task.run::<rules::Connect4>(),
-            Self::TicTacToe => task.run::<rules::TicTacToe>(),
-        }
+impl dyn AnyGame {
+    /// Its name on the command line and in files.
+    pub fn name(&self) -> &'static str {
+        self.rules().name
     }
 
-    /// The name on the command line and in files.
-    pub fn as_str(self) -> &'static str {
-        struct Name;
-        impl GameTask for Name {
-            type Output = &'static str;
+    /// A batch of `count` copies of the position reached, and its legal moves in the order of their logits.
+    pub fn encode(&self, history: &AnyHistory, encoding: Encoding, count: usize) -> (Inputs, Vec<MoveCode>) {
+        let positions = self.positions(history);
+        let mut inputs = Inputs::new(encoding);
+        let mut moves = Vec::new();
+        for _ in 0..count {
+            moves = positions.encode(history.plies(), &mut |_| 0, &mut inputs);
+        }
+        (inputs, moves)
+    }
+}
 
-            fn run<G: Game>(self) -> &'static str {
-                G::NAME
+struct Typed<G> {
+    shipped_net: Option<&'static [u8]>,
+    game: PhantomData<fn() -> G>,
+}
+
+/// The handle of a game that is not built in.
+pub const fn game_handle<G: Playable>() -> GameHandle {
+    const { &Typed::<G> { shipped_net: None, game: PhantomData } }
+}
+
+impl<G: Playable> AnyGame for Typed<G> {
+    fn rules(&self) -> &'static Rules {
+        Rules::of::<G>()
+    }
+
+    fn encodings(&self) -> Encodings {
+        Encodings::of::<G>()
+    }
+
+    fn shipped_net(&self) -> Option<&'static [u8]> {
+        self.shipped_net
+    }
+
+    fn techniques(&self) -> Techniques {
+        G::TECHNIQUES
+    }
+
+    fn points_per_logit(&self) -> i32 {
+        G::POINTS_PER_LOGIT
+    }
+
+    fn is_in_check(&self, history: &AnyHistory) -> bool {
+        history.typed::<G>().position().is_in_check()
+    }
+
+    fn alphabeta(
+        &self,
+        settings: vibria_alphabeta::SearchSettings,
+        net: Option<Arc<dyn InlineNet>>,
+    ) -> Box<dyn Player> {
+        Box::new(alphabeta::searcher::<G>(settings, net))
+    }
+
+    fn minimax(&self) -> Box<dyn Player> {
+        Box::new(alphabeta::Minimax::<G>(PhantomData))
+    }
+
+    fn game_tree(
+        &self,
+        history: &AnyHistory,
+        depth: u32,
+        cuts_off: bool,
+        max_positions: usize,
+    ) -> Option<GameTree> {
+        GameTree::search(history.typed::<G>().position(), depth, cuts_off, max_positions)
+    }
+
+    fn inline_search(
+        &self,
+        settings: vibria_mcts::SearchSettings,
+        evaluator: LeafEvaluator,
+    ) -> Box<dyn TreeSearch> {
+        Box::new(tree_search::Inline::<G>::new(settings, evaluator))
+    }
+
+    fn batched_search(
+        &self,
+        settings: vibria_mcts::SearchSettings,
+        encoding: Encoding,
+    ) -> Box<dyn BatchedSearch> {
+        // Only libtorch evaluates batches, and leaving this out keeps the WebAssembly small.
+        if cfg!(target_family = "wasm") {
+            unreachable!("no batched net can be loaded");
+        }
+        Box::new(tree_search::Batched::<G>::new(settings, encoding))
+    }
+
+    fn positions(&self, history: &AnyHistory) -> Box<dyn GamePositions> {
+        Box::new(Snapshots::new(history.typed::<G>()))
+    }
+}
+
+macro_rules! handles {
+    ($($game:ident $name:literal),*) => {
+        /// The built-in games, the default first. `checkpoints/README.md` says how their nets were made.
+        pub static BUILT_IN_GAMES: &[GameHandle] = &[$(
+            &Typed::<vibria_rules::$game> {
+                // A browser fetches a net when it needs it.
+                shipped_net: if cfg!(target_family = "wasm") {
+                    None
+                } else {
+                    Some(include_bytes!(concat!("../../../checkpoints/", $name, ".safetensors")))
+                },
+                game: PhantomData,
             }
-        }
-        self.run(Name)
-    }
+        ),*];
+    };
 }
 
-impl FromStr for GameName {
-    type Err = PlayerError;
+vibria_rules::built_in_games!(handles);
 
-    fn from_str(name: &str) -> Result<Self, PlayerError> {
-        let found = Self::ALL.iter().copied().find(|game| is_same_name(game.as_str(), name));
-        found.ok_or_else(|| {
-            PlayerError::unknown(
-                "game",
-                name,
-                &Self::ALL.iter().map(|game| game.as_str()).collect::<Vec<_>>(),
-            )
-        })
+/// The one of `games` that a person means by this name.
+pub fn find_game(games: &[GameHandle], name: &str) -> Result<GameHandle, PlayerError> {
+    if let Some(&game) = games.iter().find(|game| is_same_name(game.name(), name)) {
+        return Ok(game);
     }
+    let names: Vec<_> = games.iter().map(|game| game.name()).collect();
+    Err(PlayerError::unknown("game", name, &names))
 }
 
-impl fmt::Display for GameName {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.as_str())
-    }
+/// The built-in game that a person means by this name.
+pub fn built_in_game(name: &str) -> Result<GameHandle, PlayerError> {
+    find_game(BUILT_IN_GAMES, name)
 }

@@ -1,15 +1,17 @@
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
-use vibria_mcts::Leaf;
-use vibria_model::{BatchEvaluator, EvaluationError, GridBatch, Pending, Planes};
+use vibria_mcts::Gathered;
+use vibria_model::{BatchedNet, EvaluationError, GridBatch, Pending};
 use vibria_rules::Wdl;
 
-use crate::EvaluationCache;
+use crate::{BatchedSearch, EvaluationCache};
 
-/// Leaves on their way to a residual net and back. They are encoded by the thread that adds them.
+/// Leaves on their way to a batched net and back. They are encoded by the thread that adds them.
 #[derive(Default)]
 pub struct LeafBatch {
+    /// How many leaves the cache has answered instead.
+    pub cache_hits: u64,
     inputs: GridBatch,
     keys: Vec<u64>,
     pending: Option<Pending>,
@@ -26,24 +28,35 @@ impl LeafBatch {
         self.keys.is_empty()
     }
 
-    /// Adds a leaf, unless the cache has its chances and logits; then it gives those.
-    pub fn add<'c, G: Planes>(
+    /// Starts a simulation of `search`, and adds its leaf under this number. A leaf that the cache has is
+    /// applied at once, and counts as terminal.
+    pub fn gather(
         &mut self,
-        leaf: &Leaf<G>,
-        cache: &'c EvaluationCache,
-    ) -> Option<(Wdl, &'c [f32])> {
-        let key = FixedState::default().hash_one(self.inputs.push(leaf.position(), leaf.moves()));
-        let known = cache.get(key, leaf.moves().len());
-        match known {
-            Some(_) => self.inputs.pop(),
-            None => self.keys.push(key),
+        search: &mut dyn BatchedSearch,
+        leaf: usize,
+        cache: &EvaluationCache,
+    ) -> Gathered {
+        let gathered = search.gather(leaf, &mut self.inputs);
+        if gathered != Gathered::Leaf {
+            return gathered;
         }
-        known
+        let (planes, moves) = self.inputs.last();
+        let key = FixedState::default().hash_one((planes, moves));
+        let Some((wdl, logits)) = cache.get(key, moves.len()) else {
+            self.keys.push(key);
+            return Gathered::Leaf;
+        };
+        search.apply(leaf, wdl, logits);
+        self.inputs.pop();
+        self.cache_hits += 1;
+        Gathered::Terminal
     }
 
     /// Hands the leaves to the net, however few they are.
-    pub fn submit(&mut self, net: &dyn BatchEvaluator) -> Result<(), EvaluationError> {
-        self.pending = (!self.is_empty()).then(|| net.submit(&self.inputs)).transpose()?;
+    pub fn submit(&mut self, net: &dyn BatchedNet) -> Result<(), EvaluationError> {
+        if !self.is_empty() {
+            self.pending = Some(net.submit(&self.inputs)?);
+        }
         Ok(())
     }
 
@@ -56,19 +69,21 @@ impl LeafBatch {
         Ok(())
     }
 
-    /// Gives `apply` each submitted leaf's place in the batch, chances and logits, and empties the batch.
+    /// Gives `apply` each submitted leaf's index in the batch, value and logits, and empties the batch.
     pub fn collect(
         &mut self,
-        cache: &mut EvaluationCache,
+        mut cache: Option<&mut EvaluationCache>,
         mut apply: impl FnMut(usize, Wdl, &[f32]),
     ) -> Result<(), EvaluationError> {
         let Some(pending) = self.pending.take() else { return Ok(()) };
         let evaluations = pending()?;
         let mut first = 0;
-        for (index, (chances, &count)) in evaluations.chances().zip(self.inputs.move_counts()).enumerate() {
+        for (index, (wdl, &count)) in evaluations.wdls().zip(self.inputs.move_counts()).enumerate() {
             let logits = &evaluations.logits()[first..first + count];
-            cache.insert(self.keys[index], chances, logits);
-            apply(index, chances, logits);
+            if let Some(cache) = &mut cache {
+                cache.insert(self.keys[index], wdl, logits);
+            }
+            apply(index, wdl, logits);
             first += count;
         }
         self.inputs.clear();

@@ -1,43 +1,50 @@
-//! Everything that can choose a move, and the text that names it.
+//! Everything that can choose a move, the text that names it, and the [`Loader`] that makes one from the other.
 //!
-//! This crate reads no files and no clock: callers hand it bytes and a signal to stop.
+//! This is also where the hot code is compiled for each game. Other crates see only a [`GameHandle`].
 //!
 //! ```
-//! use vibria_players::{Contender, PlayerSpec, Turn};
-//! use vibria_rules::{Connect4, Game, History};
+//! use vibria_players::{Loader, PlayerSpec, SearchRequest, built_in_game};
 //!
-//! let spec: PlayerSpec = "alphabeta,depth=4".parse()?;
-//! let mut player = Contender::<Connect4>::load(&spec, &|_: &str| Err("no files".into()))?.player(1);
-//! let thought = player.think(&History::parse("121212")?, Turn::new(spec.limits));
-//! assert_eq!(thought.best().map(Connect4::move_text), Some("1".into()));
+//! let game = built_in_game("connect4")?;
+//! let spec: PlayerSpec = "net,nodes=100".parse()?;
+//! let mut player = Loader::of_files(None).player(game, &spec)?.player(1);
+//!
+//! let history = game.rules().parse("121212")?;
+//! let result = player.search(&history, &SearchRequest::new(spec.limits));
+//! assert_eq!(history.line_in_coordinates(&result.pv), ["1"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod alphabeta;
 mod batched;
 mod cache;
-mod classical;
-mod contender;
 mod error;
+mod eval;
+mod evaluator;
+mod factory;
 mod games;
-mod guided;
-mod hybrid;
 mod leaf_batch;
+mod limits;
 mod loader;
-mod net;
+mod lookup;
+#[cfg(unix)]
+mod outside;
 mod player;
 mod random;
 mod setting;
 mod spec;
-mod tree;
+mod tree_player;
+mod tree_search;
 
 pub use cache::EvaluationCache;
-pub use contender::Contender;
 pub use error::PlayerError;
-pub use games::{GameName, GameTask, Playable};
-pub use guided::Guides;
+pub use eval::Eval;
+pub use factory::PlayerFactory;
+pub use games::{AnyGame, BUILT_IN_GAMES, GameHandle, Playable, built_in_game, find_game, game_handle};
 pub use leaf_batch::LeafBatch;
-pub use loader::{Loader, Net};
-pub use net::NetEvaluator;
-pub use player::{Assessment, Clock, Forfeit, Limits, Player, Thought, Turn};
+pub use limits::{Clock, Limits, UCI_CLOCK_WORDS};
+pub use loader::{Loader, ToDevice};
+pub use player::{Forfeit, Player, SearchRequest, SearchResult};
 pub use setting::parse_clock;
 pub use spec::{OutsideEngine, PlayerKind, PlayerSpec};
+pub use tree_search::{BatchedSearch, LeafEvaluator, TreeSearch};

@@ -1,99 +1,132 @@
-use std::borrow::Cow;
+//! The one way from a player's text to a player, and from a path to a net.
+
+use std::path::Path;
 use std::sync::Arc;
 
-use vibria_mcts::{Evaluator, softmax};
-use vibria_model::{
-    BatchEvaluator, Checkpoint, Encode, EvaluationError, GridBatch, ResnetWeights, SparseNet, Weights,
-};
+use vibria_model::{Checkpoint, EvaluationError, Net, Weights};
+use vibria_rules::Oracle;
+use vibria_storage::{net_file, read_within};
+use vibria_tables::{Book, Tablebase};
 
-use crate::{NetEvaluator, PlayerError};
+use crate::lookup::LookupPlayer;
+use crate::{GameHandle, PlayerError, PlayerFactory, PlayerKind, PlayerSpec};
 
-/// What this crate cannot do for itself. A function from a path to its bytes is a loader for sparse nets.
-pub trait Loader {
-    /// The checkpoint that a player's text names, or why it cannot be read.
-    fn read(&self, path: &str) -> Result<Vec<u8>, String>;
+/// Puts a net that needs libtorch on the device named, or on the best one. Only a program that links libtorch has one.
+pub type ToDevice = fn(&Weights, Option<&str>) -> Result<Net, String>;
 
-    /// The checkpoint that comes with the program for the game with this name, if there is one.
-    fn shipped(&self, _game: &str) -> Option<&'static [u8]> {
-        None
+/// Loads players and nets.
+#[derive(Clone, Copy)]
+pub struct Loader<'a> {
+    /// Gives the checkpoint that a player's text names, or why it cannot be read.
+    pub read: &'a dyn Fn(&str) -> Result<Vec<u8>, String>,
+    /// None in a program that has no libtorch.
+    pub to_device: Option<ToDevice>,
+}
+
+impl Loader<'static> {
+    /// A loader for which a net's name is the path of a checkpoint, or of a run folder.
+    pub fn of_files(to_device: Option<ToDevice>) -> Self {
+        Self { read: &read_net_file, to_device }
+    }
+}
+
+fn read_net_file(path: &str) -> Result<Vec<u8>, String> {
+    let path = Path::new(path);
+    read_within(&net_file(path), Checkpoint::MAX_BYTES).map_err(|error| {
+        if path.is_dir() { format!("it is not a run folder ({error})") } else { error.cause }
+    })
+}
+
+impl Loader<'_> {
+    /// The player that `spec` names, with its book and tables. An outside engine is started once, to see that it works.
+    pub fn player(&self, game: GameHandle, spec: &PlayerSpec) -> Result<PlayerFactory, PlayerError> {
+        let mut book = None;
+        let mut oracle: Option<Arc<dyn Oracle>> = None;
+        if let Some(path) = &spec.book {
+            book = Some(Arc::new(Book::open(game.rules(), path.as_ref()).map_err(PlayerError::invalid)?));
+        }
+        if let Some(folder) = &spec.tables {
+            oracle =
+                Some(Arc::new(Tablebase::open(game.rules(), folder.as_ref()).map_err(PlayerError::invalid)?));
+        }
+        let factory = self.searcher(game, spec)?;
+        if book.is_none() && oracle.is_none() {
+            return Ok(factory);
+        }
+        Ok(PlayerFactory::new(spec.limits, move |seed| {
+            Box::new(LookupPlayer::new(factory.player(seed), book.clone(), oracle.clone(), seed))
+        }))
     }
 
-    /// Puts a residual net on the device named, or on the best one.
-    fn place(
+    /// The same, without any book or tables that `spec` names.
+    pub fn searcher(&self, game: GameHandle, spec: &PlayerSpec) -> Result<PlayerFactory, PlayerError> {
+        match &spec.kind {
+            PlayerKind::Random => Ok(PlayerFactory::random()),
+            PlayerKind::Minimax => Ok(PlayerFactory::new(spec.limits, move |_| game.minimax())),
+            PlayerKind::AlphaBeta => Ok(PlayerFactory::alphabeta_as(game, spec, None)),
+            PlayerKind::Rollouts => Ok(PlayerFactory::rollouts_as(game, spec)),
+            PlayerKind::Net(path) => {
+                let net = self.net(game, path.as_deref(), spec.device.as_deref(), spec.batch_size)?;
+                Ok(PlayerFactory::net_as(game, spec, net))
+            }
+            PlayerKind::Hybrid(path) => {
+                let weights = self.checkpoint(game, path.as_deref())?.weights;
+                let Some(net) = weights.inline_net() else {
+                    let found = weights.spec().architecture.name();
+                    return Err(PlayerError::invalid(format!(
+                        "{spec}: hybrid needs a sparse net, and this is a {found}"
+                    )));
+                };
+                Ok(PlayerFactory::alphabeta_as(game, spec, Some(net)))
+            }
+            #[cfg(unix)]
+            PlayerKind::Uci(engine) => crate::outside::factory(spec, engine),
+            #[cfg(not(unix))]
+            PlayerKind::Uci(_) => {
+                Err(PlayerError::invalid(format!("{spec}: an outside engine cannot play here")))
+            }
+        }
+    }
+
+    /// The checkpoint at `path`, or the shipped one.
+    pub fn checkpoint(&self, game: GameHandle, path: Option<&str>) -> Result<Checkpoint, PlayerError> {
+        let refuse = |cause| PlayerError::net(game, path, cause);
+        let checkpoint = match (path, game.shipped_net()) {
+            (Some(path), _) => Checkpoint::from_bytes(&(self.read)(path).map_err(refuse)?, &game.encodings()),
+            (None, Some(bytes)) => Checkpoint::from_bytes(bytes, &game.encodings()),
+            (None, None) => {
+                let advice = format!("'train' makes one, to name as in net:runs/{}", game.name());
+                return Err(refuse(format!("none comes with this program; {advice}")));
+            }
+        };
+        checkpoint.map_err(|error| refuse(error.to_string()))
+    }
+
+    /// The net at `path`, or the shipped one. A batched net is tried on a batch of this size, which warms it up.
+    pub fn net(
         &self,
-        _weights: &ResnetWeights,
-        _device: Option<&str>,
-    ) -> Result<Arc<dyn BatchEvaluator>, String> {
-        Err(NEEDS_LIBTORCH.into())
-    }
-}
-
-impl<F: Fn(&str) -> Result<Vec<u8>, String>> Loader for F {
-    fn read(&self, path: &str) -> Result<Vec<u8>, String> {
-        self(path)
-    }
-}
-
-/// WebAssembly has no libtorch, and saying so keeps the code for resnets out of it.
-pub(crate) const HAS_RESNETS: bool = !cfg!(target_family = "wasm");
-const NEEDS_LIBTORCH: &str = "it is a resnet, which needs libtorch";
-
-/// A net of either architecture, ready to evaluate.
-#[derive(Clone)]
-pub enum Net {
-    /// Evaluated inline.
-    Sparse(Arc<SparseNet>),
-    /// Evaluated in batches.
-    Resnet(Arc<dyn BatchEvaluator>),
-}
-
-impl Net {
-    /// Loads the net at `path`, or the shipped one. A resnet is tried on a batch of this size, which warms it up.
-    pub fn load<G: Encode>(
-        loader: &dyn Loader,
+        game: GameHandle,
         path: Option<&str>,
         device: Option<&str>,
         batch_size: usize,
-    ) -> Result<Self, PlayerError> {
-        let read = || match path {
-            Some(path) => loader.read(path).map(Cow::Owned),
-            None => loader.shipped(G::NAME).map(Cow::Borrowed).ok_or_else(|| {
-                format!("none comes with this program; 'train' makes one, to name as in net:runs/{}", G::NAME)
-            }),
+    ) -> Result<Net, PlayerError> {
+        let refuse = |cause| PlayerError::net(game, path, cause);
+        let weights = self.checkpoint(game, path)?.weights;
+        if let Some(net) = weights.inline_net() {
+            return Ok(Net::Inline(net));
+        }
+        let Some(to_device) = self.to_device else {
+            let kind = weights.spec().architecture.name();
+            return Err(refuse(format!("it is a {kind}, which needs libtorch; the vibria program plays it")));
         };
-        let load = || match Checkpoint::from_bytes::<G>(&read()?).map_err(|error| error.to_string())?.weights
-        {
-            Weights::Sparse(weights) => Ok(Self::Sparse(Arc::new(SparseNet::new(&weights)))),
-            Weights::Resnet(_) if !HAS_RESNETS => Err(NEEDS_LIBTORCH.into()),
-            Weights::Resnet(weights) => {
-                let net = loader.place(&weights, device)?;
-                net.submit(&GridBatch::of_start::<G>(batch_size)).and_then(|wait| wait()).map_err(
-                    |error| match error {
-                        EvaluationError::OutOfMemory(_) => {
-                            format!("{error}; lower the player's batch=")
-                        }
-                        error => error.to_string(),
-                    },
-                )?;
-                Ok(Self::Resnet(net))
+        let net = to_device(&weights, device).map_err(refuse)?;
+        let (inputs, _) = game.encode(&game.rules().start(), net.encoding(), batch_size);
+        match net.evaluate(&inputs) {
+            Ok(_) => Ok(net),
+            Err(error @ EvaluationError::OutOfMemory(_)) => {
+                Err(refuse(format!("{error}; lower the player's batch=")))
             }
-        };
-        load().map_err(|cause| PlayerError::Net { path: path.unwrap_or(G::NAME).into(), cause })
-    }
-
-    /// Its probability for each legal move of an unfinished position, before any search.
-    pub fn policy<G: Encode>(&self, position: &G) -> Result<Vec<(G::Move, f32)>, EvaluationError> {
-        let moves = position.legal_moves();
-        let mut shares = match self {
-            Self::Sparse(net) => NetEvaluator::new(Arc::clone(net)).policy(position, &moves).to_vec(),
-            Self::Resnet(_) if !HAS_RESNETS => unreachable!("none can be loaded"),
-            Self::Resnet(net) => {
-                let mut batch = GridBatch::default();
-                batch.push(position, &moves);
-                net.submit(&batch)?()?.logits()[..moves.len()].to_vec()
-            }
-        };
-        softmax(&mut shares, 1.0);
-        Ok(moves.into_iter().zip(shares).collect())
+            Err(error) => Err(refuse(error.to_string())),
+        }
     }
 }

@@ -1,9 +1,9 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
-use vibria_rules::{Game, History};
+use vibria_rules::AnyHistory;
 
-use crate::{Player, Thought, Turn};
+use crate::{Player, SearchRequest, SearchResult};
 
 /// Plays every legal move with the same chance.
 pub(crate) struct RandomPlayer(Xoshiro256PlusPlus);
@@ -14,13 +14,14 @@ impl RandomPlayer {
     }
 }
 
-impl<G: Game> Player<G> for RandomPlayer {
+impl Player for RandomPlayer {
     fn new_game(&mut self, seed: u64) {
         *self = Self::new(seed);
     }
 
-    fn think(&mut self, history: &History<G>, turn: Turn<'_, G>) -> Thought<G> {
-        let moves = if turn.only.is_empty() { &history.position().legal_moves() } else { turn.only };
-        Thought::of_move(moves.choose(&mut self.0).copied())
+    fn search(&mut self, history: &AnyHistory, request: &SearchRequest<'_>) -> SearchResult {
+        let moves =
+            if request.search_moves.is_empty() { &history.legal_moves() } else { request.search_moves };
+        moves.choose(&mut self.0).copied().map(SearchResult::of_move).unwrap_or_default()
     }
 }

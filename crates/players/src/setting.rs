@@ -33,8 +33,8 @@ pub(crate) fn switch(key: &str, value: &str) -> Result<bool, PlayerError> {
 
 /// Reads the seconds for a game and, after a plus sign, those added by each move: `60+0.5`.
 pub fn parse_clock(text: &str) -> Result<Clock, PlayerError> {
-    let seconds = |text: &str, least| {
-        let seconds = text.trim().parse().ok().filter(|seconds| (least..=MAX_SECONDS).contains(seconds));
+    let seconds = |text: &str, min| {
+        let seconds = text.trim().parse().ok().filter(|seconds| (min..=MAX_SECONDS).contains(seconds));
         seconds.map(Duration::from_secs_f64)
     };
     let (base, increment) = text.split_once('+').unwrap_or((text, "0"));

@@ -10,6 +10,8 @@ use crate::setting::{number, parse_clock, switch};
 use crate::{Limits, PlayerError};
 
 const KINDS: [&str; 7] = ["random", "minimax", "alphabeta", "rollouts", "net", "hybrid", "uci:COMMAND"];
+/// The most leaves that a batched net evaluates at once.
+const DEFAULT_BATCH_SIZE: usize = 32;
 const OPTION_PREFIX: &str = "option.";
 
 /// A way of choosing moves.
@@ -82,18 +84,25 @@ impl PlayerKind {
             Self::Net(_) => &["exploration", "temperature", "batch", "device"],
             Self::Uci(_) => &["hash", "timeout", "option.NAME"],
         };
-        let techniques =
-            Technique::ALL.iter().filter(|_| self.is_alpha_beta()).map(|technique| technique.name());
-        ["depth", "nodes", "ms", "clock", "threads", "book", "tables"]
-            .iter()
-            .chain(own)
-            .copied()
-            .chain(techniques)
-            .collect()
+        let mut names = vec!["depth", "nodes", "ms", "clock", "threads", "book", "tables"];
+        names.extend(own);
+        if self.is_alpha_beta() {
+            names.extend(Technique::ALL.iter().map(|technique| technique.name()));
+        }
+        names
     }
 }
 
 /// A player as the command line names it. It displays as it was written.
+///
+/// ```
+/// use vibria_players::{PlayerKind, PlayerSpec};
+///
+/// let spec: PlayerSpec = "net:runs/a,nodes=400".parse()?;
+/// assert_eq!(spec.kind, PlayerKind::Net(Some("runs/a".into())));
+/// assert_eq!(spec.limits.nodes, Some(400));
+/// # Ok::<(), vibria_players::PlayerError>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct PlayerSpec {
     /// How it chooses moves.
@@ -111,9 +120,9 @@ pub struct PlayerSpec {
     pub(crate) is_exact: bool,
     pub(crate) switches: Vec<(Technique, bool)>,
     pub(crate) uses_policy: bool,
-    pub(crate) exploration: Option<f32>,
+    pub(crate) cpuct: Option<f32>,
     pub(crate) prior_temperature: Option<f32>,
-    pub(crate) batch_size: Option<usize>,
+    pub(crate) batch_size: usize,
     pub(crate) device: Option<String>,
     text: String,
 }
@@ -124,7 +133,11 @@ impl PlayerSpec {
     /// The largest table that it can have.
     pub const MAX_TABLE_MEGABYTES: usize = if usize::BITS > 32 { 65_536 } else { 1024 };
 
-    pub(crate) fn of_kind(kind: PlayerKind, text: &str) -> Self {
+    pub(crate) fn with_limits(kind: PlayerKind, limits: Limits) -> Self {
+        Self { limits, ..Self::of_kind(kind, "") }
+    }
+
+    fn of_kind(kind: PlayerKind, text: &str) -> Self {
         Self {
             kind,
             limits: Limits::default(),
@@ -135,9 +148,9 @@ impl PlayerSpec {
             is_exact: false,
             switches: Vec::new(),
             uses_policy: true,
-            exploration: None,
+            cpuct: None,
             prior_temperature: None,
-            batch_size: None,
+            batch_size: DEFAULT_BATCH_SIZE,
             device: None,
             text: text.into(),
         }
@@ -145,7 +158,9 @@ impl PlayerSpec {
 
     /// Adds a setting, as if the text had ended with it.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), PlayerError> {
-        self.apply(key, value).map(|()| self.text += &format!(",{key}={value}"))
+        self.apply(key, value)?;
+        self.text += &format!(",{key}={value}");
+        Ok(())
     }
 
     /// The path of its net, if it has a net: none for the shipped one.
@@ -188,13 +203,14 @@ impl PlayerSpec {
             ("tables", _) => self.tables = Some(value.into()),
             ("exact", _) => self.is_exact = switch(key, value)?,
             ("policy", _) => self.uses_policy = switch(key, value)?,
-            ("exploration", _) => self.exploration = Some(number(key, value, 0.01..=100.0)?),
+            ("exploration", _) => self.cpuct = Some(number(key, value, 0.01..=100.0)?),
             ("temperature", _) => self.prior_temperature = Some(number(key, value, 0.01..=100.0)?),
-            ("batch", _) => self.batch_size = Some(number(key, value, 1..=4096)?),
+            ("batch", _) => self.batch_size = number(key, value, 1..=4096)?,
             ("device", _) => self.device = Some(value.into()),
             _ => {
                 let technique = Technique::ALL.iter().copied().find(|technique| technique.name() == key);
-                self.switches.extend(technique.zip(Some(switch(key, value)?)));
+                self.switches
+                    .push((technique.expect("every other name has been matched"), switch(key, value)?));
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use vibria_players::{Clock, GameName, PlayerKind, PlayerSpec};
+use vibria_players::{Clock, PlayerKind, PlayerSpec, built_in_game};
 
 #[test]
 fn a_kind_and_its_settings_are_read() {
@@ -12,7 +12,7 @@ fn a_kind_and_its_settings_are_read() {
         (spec.limits.depth, spec.limits.nodes, spec.limits.time),
         (None, Some(400), Some(Duration::from_millis(20)))
     );
-    assert_eq!("Connect4".parse(), Ok(GameName::Connect4));
+    assert_eq!(built_in_game("Connect4").map(|game| game.name()), Ok("connect4"));
 }
 
 #[test]

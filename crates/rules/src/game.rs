@@ -7,6 +7,16 @@ use crate::{BySide, Diagram, History, RecordStyle, RulesError, Side, Value, near
 /// A position of a two-player game with alternating moves and nothing hidden.
 ///
 /// Positions are cheap to copy and know nothing of the past, which a [`History`] keeps beside them.
+///
+/// ```
+/// use vibria_rules::{Game, TicTacToe, perft};
+///
+/// let start = TicTacToe::start();
+/// let position = start.after(start.parse_move("b2")?);
+/// assert_eq!(position.legal_moves().len(), 8);
+/// assert_eq!(perft(&position, 2), 8 * 7);
+/// # Ok::<(), vibria_rules::RulesError>(())
+/// ```
 pub trait Game: Clone + Debug + PartialEq + Send + Sync + 'static {
     /// A move. It means something only in a position where it is legal.
     type Move: Copy + Debug + Eq + Send + Sync;
@@ -35,7 +45,7 @@ pub trait Game: Clone + Debug + PartialEq + Send + Sync + 'static {
     /// How the game has ended, as far as the position alone shows. [`History::ending`] adds repetition.
     fn ending(&self) -> Option<Ending>;
 
-    /// A hash that is equal for positions that count as the same for repetition.
+    /// The Zobrist key: a hash that is equal for positions that count as the same for repetition.
     fn key(&self) -> u64;
 
     /// A number that tells the move from the position's others. Stored games use it, so it never changes.
@@ -95,7 +105,7 @@ pub trait Game: Clone + Debug + PartialEq + Send + Sync + 'static {
         Vec::new()
     }
 
-    /// How the men move, in a game that has endgame tables.
+    /// How the pieces move, in a game that has endgame tables.
     #[doc(hidden)]
     fn chessmen() -> Option<Chessmen> {
         None
@@ -107,7 +117,7 @@ pub trait Game: Clone + Debug + PartialEq + Send + Sync + 'static {
         None
     }
 
-    /// The position with these men, if it is legal.
+    /// The position with these pieces, if it is legal.
     #[doc(hidden)]
     fn with_placement(_placement: &Placement) -> Option<Self> {
         None
@@ -169,17 +179,6 @@ impl Ending {
     /// A loss for the side that would move next.
     pub const fn loss(cause: &'static str) -> Self {
         Self { cause, value: Value::LOSS }
-    }
-
-    /// The cause and the result in a sentence, given who would move next.
-    pub fn announcement<G: Game>(self, mover: Side) -> String {
-        let cause = self.cause;
-        let winner = G::SIDE_NAMES[if self.value.0 > 0.0 { mover } else { !mover }];
-        match self.value.0.abs() {
-            0.0 => format!("Game over ({cause}): a draw."),
-            1.0 => format!("Game over ({cause}): {winner} wins."),
-            _ => format!("Game over ({cause}): a partial win for {winner}."),
-        }
     }
 }
 

@@ -9,6 +9,17 @@ const MAX_POSITION_BYTES: usize = 1 << 16;
 /// A game so far: where it began, the moves played and the position reached.
 ///
 /// It displays as the position text of the position reached.
+///
+/// ```
+/// use vibria_rules::{Chess, History};
+///
+/// let mut game = History::<Chess>::default();
+/// for text in ["g1f3", "g8f6", "f3g1", "f6g8"].repeat(2) {
+///     game.play_text(text)?;
+/// }
+/// assert_eq!(game.ending().map(|ending| ending.cause), Some("repetition"));
+/// # Ok::<(), vibria_rules::RulesError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct History<G: Game> {
     first: G,
@@ -76,22 +87,6 @@ impl<G: Game> History<G> {
             + (self.moves.len() + usize::from(self.first.side_to_move() == Side::Black)) / 2
     }
 
-    /// Moves that could follow, numbered, in the notation of the game's records.
-    pub fn line_text(&self, moves: &[G::Move]) -> String {
-        let mut history = self.clone();
-        let mut words = Vec::new();
-        for &next in moves {
-            match history.position.side_to_move() {
-                Side::White => words.push(format!("{}.", history.move_number())),
-                Side::Black if words.is_empty() => words.push(format!("{}...", history.move_number())),
-                Side::Black => {}
-            }
-            words.push(history.position.recorded_text(next));
-            history.play(next);
-        }
-        words.join(" ")
-    }
-
     /// The key of each position before the one reached, oldest first.
     pub fn earlier_keys(&self) -> &[u64] {
         &self.earlier_keys
@@ -106,21 +101,27 @@ impl<G: Game> History<G> {
 
     /// Makes the move that `text` spells, if it is legal.
     pub fn play_text(&mut self, text: &str) -> Result<(), RulesError> {
-        self.position.parse_move(text).map(|legal| self.play(legal))
+        self.play(self.position.parse_move(text)?);
+        Ok(())
     }
 
     /// Takes back every move after the first `plies`.
     pub fn truncate(&mut self, plies: usize) {
         self.moves.truncate(plies);
         self.earlier_keys.truncate(plies);
-        self.position =
-            self.moves.iter().fold(self.first.clone(), |position, &played| position.after(played));
+        self.position = self.first.clone();
+        for &played in &self.moves {
+            self.position.play(played);
+        }
     }
 
     /// How the game has ended, if it has. A position that stands for the third time is a draw.
     pub fn ending(&self) -> Option<Ending> {
-        let third_time = || Self::repeats(&self.position, &self.earlier_keys) >= 2;
-        self.position.ending().or_else(|| third_time().then_some(Ending::draw("repetition")))
+        let ending = self.position.ending();
+        if ending.is_none() && Self::repeats(&self.position, &self.earlier_keys) >= 2 {
+            return Some(Ending::draw("repetition"));
+        }
+        ending
     }
 
     /// How often `position` stood before, given the keys of all that led to it, oldest first.

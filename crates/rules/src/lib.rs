@@ -1,5 +1,7 @@
 //! The rules and notations of vibria's games, behind one [`Game`] trait.
 //!
+//! Searches and encoders take a game as a type. All other code takes its [`Rules`] and an [`AnyHistory`].
+//!
 //! ```
 //! use vibria_rules::{Cescacs, Game, History};
 //!
@@ -10,6 +12,8 @@
 //! # Ok::<(), vibria_rules::RulesError>(())
 //! ```
 
+mod any_game;
+mod any_history;
 pub mod chess;
 #[doc(hidden)]
 pub mod chessmen;
@@ -31,6 +35,8 @@ mod tictactoe;
 mod ultimate;
 mod value;
 
+pub use any_game::{MoveCode, Rules};
+pub use any_history::{AnyHistory, HistoryMethods};
 pub use chess::Chess;
 pub use connect4::Connect4;
 pub use diagram::{Diagram, DiagramCell, Tiling};
@@ -46,3 +52,23 @@ pub use suggest::nearest;
 pub use tictactoe::TicTacToe;
 pub use ultimate::UltimateTicTacToe;
 pub use value::{Value, Wdl, WhiteValue};
+
+/// The one list of the built-in games, with the default first.
+///
+/// It calls the macro named with each game's type and its name, as in `$callback! { Chess "chess", … }`.
+#[macro_export]
+macro_rules! built_in_games {
+    ($callback:ident) => {
+        $callback! {
+            Cescacs "cescacs",
+            GrandCescacs "grand-cescacs",
+            Glinski "glinski",
+            McCooey "mccooey",
+            MiniHexchess "mini-hexchess",
+            Chess "chess",
+            UltimateTicTacToe "ultimate-tictactoe",
+            Connect4 "connect4",
+            TicTacToe "tictactoe"
+        }
+    };
+}

@@ -1,13 +1,26 @@
-use crate::Value;
+use crate::chessmen::Placement;
+use crate::{AnyHistory, Game, Value};
 
-/// Knows how some positions end with best play.
-pub trait Oracle<G>: Send + Sync {
-    /// The outcome of a position that no rule has ended, if it is known.
-    fn outcome(&self, position: &G) -> Option<Outcome>;
+/// Knows how some positions end with best play, as endgame tables do.
+pub trait Oracle: Send + Sync {
+    /// The outcome with these pieces, so many plies after the last capture or pawn move, if it is known.
+    fn outcome(&self, placement: &Placement, reversible_plies: usize) -> Option<Outcome>;
+}
+
+impl dyn Oracle + '_ {
+    /// The outcome of a game that no rule has ended.
+    pub fn outcome_after(&self, history: &AnyHistory) -> Option<Outcome> {
+        self.outcome(&history.placement()?, history.reversible_plies())
+    }
 
     /// The same, unless the game might be drawn for its length first.
-    fn sure_outcome(&self, position: &G) -> Option<Outcome> {
-        self.outcome(position).filter(|outcome| outcome.is_sure)
+    pub fn sure_outcome_after(&self, history: &AnyHistory) -> Option<Outcome> {
+        self.outcome_after(history).filter(|outcome| outcome.is_sure)
+    }
+
+    /// The same for a position in a search.
+    pub fn sure_outcome_of<G: Game>(&self, position: &G) -> Option<Outcome> {
+        self.outcome(&position.placement()?, position.reversible_plies()).filter(|outcome| outcome.is_sure)
     }
 }
 

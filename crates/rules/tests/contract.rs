@@ -4,7 +4,10 @@ use std::collections::HashSet;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use vibria_rules::{self as rules, Game, History, Record, Records};
+use vibria_rules::{self as rules, Game, History, Record, Records, Rules};
+
+/// Each game is played until it has had this many.
+const MIN_PLIES: usize = 12_000;
 
 fn check_position<G: Game>(history: &History<G>, played: G::Move) {
     let position = history.position();
@@ -50,16 +53,19 @@ fn check_record<G: Game>(whole: &History<G>) {
         for &played in whole.moves()[skipped..].iter() {
             history.play(played);
         }
-        let text = Record::new(history.clone()).to_string();
-        let read: Vec<Record<G>> = Records::new(text.as_bytes()).unwrap().map(Result::unwrap).collect();
-        assert_eq!((read.len(), read[0].history.moves()), (1, history.moves()));
-        assert_eq!((read[0].history.position(), read[0].to_string()), (whole.position(), text));
+        let text = Record::new(history.clone().into()).to_string();
+        let lines = text.lines().map(|line| Ok(line.into()));
+        let read: Vec<_> = Records::new(Rules::of::<G>(), lines).map(Result::unwrap).collect();
+        let read_history = read[0].history.typed::<G>();
+        assert_eq!((read.len(), read_history.moves()), (1, history.moves()));
+        assert_eq!((read_history.position(), read[0].to_string()), (whole.position(), text));
     }
 }
 
-fn check_contract<G: Game>(games: u64) {
-    for seed in 0..games {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+fn check_contract<G: Game>() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut plies = 0;
+    while plies < MIN_PLIES {
         let mut history = History::<G>::default();
         while history.ending().is_none() {
             let moves = history.position().legal_moves();
@@ -68,28 +74,21 @@ fn check_contract<G: Game>(games: u64) {
             history.play(played);
         }
         check_record(&history);
+        plies += history.moves().len();
         history.truncate(0);
         assert_eq!(history.position(), &G::start());
     }
 }
 
-macro_rules! contract {
-    ($($name:ident: $game:ident, $games:literal;)*) => {$(
+macro_rules! a_test_for_each {
+    ($($game:ident $name:literal),*) => {$(
         #[test]
-        fn $name() {
-            check_contract::<rules::$game>($games);
+        #[allow(non_snake_case)]
+        fn $game() {
+            assert_eq!(rules::$game::NAME, $name);
+            check_contract::<rules::$game>();
         }
     )*};
 }
 
-contract! {
-    cescacs: Cescacs, 20;
-    grand_cescacs: GrandCescacs, 20;
-    glinski: Glinski, 30;
-    mccooey: McCooey, 30;
-    mini_hexchess: MiniHexchess, 200;
-    chess: Chess, 100;
-    ultimate_tictactoe: UltimateTicTacToe, 100;
-    connect4: Connect4, 200;
-    tictactoe: TicTacToe, 200;
-}
+rules::built_in_games!(a_test_for_each);

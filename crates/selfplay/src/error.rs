@@ -1,11 +1,9 @@
-use std::io;
-use std::path::{Path, PathBuf};
-
 use vibria_model::EvaluationError;
 use vibria_net::NetError;
-use vibria_relay::RelayError;
+use vibria_storage::FileError;
 
-use crate::SettingsError;
+use crate::relay::RelayError;
+use crate::settings::SettingsError;
 
 /// Why a run could not start, or had to stop.
 #[derive(Debug, thiserror::Error)]
@@ -14,21 +12,8 @@ pub enum TrainError {
     #[error(transparent)]
     Settings(#[from] SettingsError),
     /// A file or folder cannot be used.
-    #[error("{}: {cause}", path.display())]
-    File {
-        /// Which.
-        path: PathBuf,
-        /// Why not.
-        cause: String,
-    },
-    /// A checkpoint or a file of games is not as it was written.
-    #[error("{}: {cause}", path.display())]
-    Damaged {
-        /// Which.
-        path: PathBuf,
-        /// How that shows.
-        cause: String,
-    },
+    #[error(transparent)]
+    File(#[from] FileError),
     /// The NATS server cannot be used.
     #[error(transparent)]
     Relay(#[from] RelayError),
@@ -49,18 +34,19 @@ pub enum TrainError {
     },
     /// The teacher's net cannot be used.
     #[error("cannot load the teacher: {0}")]
-    Teacher(String),
+    Teacher(FileError),
     /// A worker thread failed.
     #[error("a worker failed: {0}. The run's last checkpoint is kept")]
     Worker(String),
 }
 
 impl TrainError {
-    pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
-        Self::File { path: path.into(), cause: cause.to_string() }
+    /// A net's failure while it was evaluating a search's leaves.
+    pub fn in_selfplay(error: EvaluationError) -> Self {
+        Self::device(error, "batching.batch_size")
     }
 
-    pub(crate) fn device(error: EvaluationError, setting: &'static str) -> Self {
+    fn device(error: EvaluationError, setting: &'static str) -> Self {
         match error {
             EvaluationError::OutOfMemory(device) => Self::OutOfMemory { device, setting },
             EvaluationError::NotFinite => Self::Diverged(error.to_string()),
@@ -77,9 +63,4 @@ impl From<NetError> for TrainError {
             error => Self::Worker(error.to_string()),
         }
     }
-}
-
-/// Names the file in the error of an operation on it.
-pub(crate) fn at<T>(path: &Path, result: io::Result<T>) -> Result<T, TrainError> {
-    result.map_err(|error| TrainError::file(path, error))
 }

@@ -1,44 +1,52 @@
-//! The training loop: self-play, replay, learning and the gate, and the run folder that holds them.
+//! The orchestrator: actors play games, a replay buffer holds them, the trainer learns, and the gate judges.
 //!
-//! [`train`] is the way in. It reports through [`Event`]s and never writes to a terminal.
+//! [`train`] is the way in, and [`Worker`] plays for a run on another machine. Both report through events and never
+//! write to a terminal. The stages are public too, so that each can be measured alone.
+//!
+//! ```
+//! use std::sync::atomic::AtomicBool;
+//!
+//! use vibria_selfplay::{Event, TrainOptions, train};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let mut options = TrainOptions::new(vibria_players::built_in_game("tictactoe")?, folder.path());
+//! options.iterations = Some(2);
+//!
+//! let mut games = Vec::new();
+//! let summary = train(&options, &AtomicBool::new(false), &mut |event| {
+//!     if let Event::Iteration(metrics) = event {
+//!         games.push(metrics.new_games);
+//!     }
+//! })?;
+//! assert_eq!(summary.games, games[0] + games[1]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-mod bench;
-mod checkup;
-mod engine;
+pub mod actor;
+mod agent;
 mod error;
-mod export;
-mod folder;
-#[doc(hidden)]
-pub mod fuzzing;
+mod events;
 mod gate;
-mod metrics;
-mod play;
-mod remote;
-mod replay;
-mod retention;
+mod relay;
+pub mod remote;
+pub mod replay;
 mod run;
 mod seeds;
-mod settings;
-mod shard;
-mod shipped;
+pub mod settings;
+mod snapshot;
 mod speed;
 mod state;
-mod tensorboard;
+mod threads;
 mod trainer;
-mod watch;
 
-pub use bench::{BenchOptions, IntakeRates, Rates, bench, bench_intake};
-pub use checkup::{Checkup, Comparison, check_device};
-pub use engine::LocalLoader;
+pub use agent::Agent;
 pub use error::TrainError;
-pub use export::{StoredCheckpoint, stored_checkpoints, stored_records};
-pub use folder::stored_game;
-pub use gate::Verdict;
-pub use metrics::{Event, GateMetrics, IterationMetrics, RatingMetrics, Stage, Start};
+pub use events::{Event, Stage, Start};
+pub use relay::{Address, RelayError};
 pub use remote::{Worker, WorkerEvent, WorkerOptions};
 pub use run::{Summary, TrainOptions, train};
-pub use settings::{Overrides, Preset, SettingsError};
-pub use speed::{BatchingSpeed, Bottleneck, Speed};
-pub use vibria_net::{Device, Devices, Libtorch, NetError, Precision};
-pub use vibria_relay::{Address, RelayError};
-pub use watch::{MetricsTail, RunReader};
+pub use snapshot::untrained;
+pub use speed::Work;
+pub use state::Counters;
+pub use threads::on_threads;
+pub use trainer::Trainer;

@@ -17,8 +17,8 @@ pub(crate) enum Purpose {
     HeldOut = 4,
     Gate = 5,
     Teacher = 6,
-    Reanalyse = 7,
-    Refresh = 8,
+    ReanalysisChoice = 7,
+    Reanalysis = 8,
 }
 
 pub(crate) fn seed(run_seed: u64, purpose: Purpose, number: u64) -> u64 {

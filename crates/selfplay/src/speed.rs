@@ -4,17 +4,21 @@ use std::collections::VecDeque;
 use std::ops::AddAssign;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
+use vibria_storage::run::{BatchingSpeed, Bottleneck, Speed};
 
 /// Speeds are means over this long.
 const WINDOW: Duration = Duration::from_secs(10);
 
 /// Work done, and the threads' time that it took.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Work {
+pub struct Work {
+    /// Of every search.
     pub simulations: u64,
+    /// The leaves that went to a batched net.
     pub evaluations: u64,
+    /// Those that its cache answered instead.
     pub cache_hits: u64,
+    /// The batches that the leaves went in.
     pub batches: u64,
     /// All of self-play, with the next two included.
     pub playing: Duration,
@@ -22,13 +26,14 @@ pub(crate) struct Work {
     pub submitting: Duration,
     /// Waiting for a GPU.
     pub waiting: Duration,
+    /// Training jobs.
     pub learning: Duration,
     /// By the clock: how long self-play stood still because learning was behind.
     pub held_back: Duration,
 }
 
 impl Work {
-    pub fn add_batch(&mut self, size: usize, waiting: Duration, submitting: Duration) {
+    pub(crate) fn add_batch(&mut self, size: usize, waiting: Duration, submitting: Duration) {
         *self += Self {
             evaluations: size as u64,
             batches: (size > 0).into(),
@@ -38,6 +43,7 @@ impl Work {
         };
     }
 
+    /// The rates, if the work took `elapsed` by the clock.
     pub fn speed(&self, elapsed: Duration, games_in_flight: usize) -> Speed {
         let rate = |count: u64| count as f64 / elapsed.as_secs_f64().max(1e-6);
         let batching = if self.batches > 0 {
@@ -78,43 +84,6 @@ impl AddAssign for Work {
     }
 }
 
-/// Self-play's recent speed.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Speed {
-    /// Cache hits and finished positions included.
-    pub simulations_per_s: f64,
-    /// Present while a resnet is playing.
-    #[serde(flatten)]
-    pub batching: Option<BatchingSpeed>,
-    /// The stage that most limits the run.
-    pub bottleneck: Bottleneck,
-}
-
-/// How well a resnet is being fed.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct BatchingSpeed {
-    /// The positions that the net computed, over all devices.
-    pub evaluations_per_s: f64,
-    /// Those of one batch.
-    pub mean_batch_size: f64,
-    /// The share of the leaves that the cache answered instead.
-    pub cache_hit_share: f64,
-    /// The games that the search threads hold.
-    pub games_in_flight: usize,
-}
-
-/// A stage of training.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Bottleneck {
-    /// The cores' part of self-play. With a sparse net, that is all of it.
-    Search,
-    /// A resnet's batches.
-    Evaluation,
-    /// The optimiser's steps.
-    Learning,
-}
-
 /// Remembers the recent work of a run.
 pub(crate) struct Meter {
     /// Each with when it ended.
@@ -137,8 +106,8 @@ impl Meter {
 
     pub fn speed(&self, games_in_flight: usize) -> Speed {
         let mut total = Work::default();
-        for entry in self.recent.iter() {
-            total += entry.1;
+        for &(_, work) in &self.recent {
+            total += work;
         }
         total.speed(self.since.elapsed(), games_in_flight)
     }

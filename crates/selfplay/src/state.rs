@@ -1,6 +1,8 @@
 //! What a run must remember beside its weights. It is stored as JSON inside each checkpoint that it can resume from.
 
 use serde::{Deserialize, Serialize};
+use vibria_arena::{Entrant, Ladder, Rung};
+use vibria_storage::run::RatingMetrics;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RunState {
@@ -16,14 +18,24 @@ pub(crate) struct RunState {
     pub metrics_bytes: u64,
 }
 
+impl RunState {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("plain records serialise")
+    }
+}
+
 /// How far learning has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Counters {
+pub struct Counters {
+    /// The iterations taken in.
     pub iterations: u64,
+    /// Their new games.
     pub games: u64,
     /// Above the id of every game of the trainer's own. It passes `games` when games in flight are dropped at a stop.
     pub next_game_id: u64,
+    /// The samples of those games.
     pub positions: u64,
+    /// The optimiser's steps.
     pub steps: u64,
     /// Samples that the reuse setting calls for and no step has drawn yet.
     pub samples_owed: f64,
@@ -37,14 +49,34 @@ pub(crate) struct LadderRecord {
     pub last_candidate: u64,
     /// The rung nearest the best net's strength.
     pub rung: u32,
-    pub matches: Vec<MatchRecord>,
+    pub matches: Ladder,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct MatchRecord {
-    /// The net that played, or none if it was the rung above.
-    pub net: Option<u64>,
-    pub rung: u32,
-    pub games: u64,
-    pub score: f64,
+impl LadderRecord {
+    /// Forgets the games against any other version of the ladder, and says whether there were any.
+    pub fn adopt_current_baseline(&mut self) -> bool {
+        let is_outdated = self.baseline_version != Rung::VERSION && !self.matches.is_empty();
+        self.baseline_version = Rung::VERSION;
+        if is_outdated {
+            // The newest net is due for a gate again, so even a run with no more to learn gets its rating back.
+            self.matches = Ladder::default();
+            self.rung = 0;
+            self.last_candidate = 0;
+        }
+        is_outdated
+    }
+
+    /// The rating of the net taken at an iteration, if it has played.
+    pub fn rating(&self, net: u64) -> Option<RatingMetrics> {
+        let ratings = self.matches.ratings();
+        let rating = ratings.of(Entrant::Net(net))?;
+        let rung = ratings.nearest_rung(Entrant::Net(net))?;
+        Some(RatingMetrics {
+            iteration: net,
+            elo: rating.elo,
+            elo_error: rating.error,
+            elo_error_from_random: rating.error_from_random,
+            nearest_rung: rung.number(),
+        })
+    }
 }

@@ -2,9 +2,12 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 /// Lists grow as they are read and text is borrowed, so a false length can claim no memory.
 const ENCODING: bincode::config::Configuration = bincode::config::standard();
+/// The magic number, the version and the checksum.
+const HEADER_BYTES: usize = 16;
 const MAX_TEXT_BYTES: usize = 1 << 16;
 
 /// A format: a magic number, a version and a checksum, then the body in bincode.
+#[derive(Debug)]
 pub struct Envelope {
     /// What its bytes start with.
     pub magic: &'static [u8; 8],
@@ -35,10 +38,17 @@ impl Envelope {
     /// The contents of these bytes.
     pub fn open<'a, T: Deserialize<'a>>(&self, bytes: &'a [u8]) -> Result<T, EnvelopeError> {
         match bincode::serde::borrow_decode_from_slice(self.body(bytes)?, ENCODING) {
-            Ok((contents, used)) if 16 + used == bytes.len() => Ok(contents),
+            Ok((contents, used)) if HEADER_BYTES + used == bytes.len() => Ok(contents),
             Ok(_) => Err(EnvelopeError::Damaged("there are bytes after its end".into())),
             Err(error) => Err(EnvelopeError::Damaged(error.to_string())),
         }
+    }
+
+    /// Whether `head` begins an envelope like this one whose contents start with the name of this game.
+    pub(crate) fn is_for(&self, head: &[u8], game: &str) -> bool {
+        let body = head.get(HEADER_BYTES..).unwrap_or_default();
+        let name = bincode::serde::borrow_decode_from_slice::<&str, _>(body, ENCODING);
+        head.starts_with(self.magic) && name.is_ok_and(|(name, _)| name == game)
     }
 
     fn body<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], EnvelopeError> {

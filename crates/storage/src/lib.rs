@@ -1,7 +1,19 @@
-//! What vibria's own file formats share. It serves the other crates, and is no stable API.
+//! Every file of vibria: run folders, stored games, metrics and records. `docs/formats.md` describes them.
+//!
+//! [`write_file`] is the one way to write a file, and holds the one rule for what may be replaced.
 
 mod envelope;
-mod files;
+mod error;
+mod lines;
+mod read;
+mod records;
+pub mod run;
+pub mod settings_file;
+mod write;
 
 pub use envelope::{Envelope, EnvelopeError, text};
-pub use files::{read_within, unfinished, write_atomically};
+pub use error::{FileError, InFile};
+pub use lines::Lines;
+pub use read::{net_file, read_checkpoint, read_within};
+pub use records::{RecordFile, read_openings, read_records, records_in, write_records};
+pub use write::{FileKind, check_writable, write_bytes, write_file};

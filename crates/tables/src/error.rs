@@ -1,19 +1,14 @@
-use std::path::{Path, PathBuf};
+use vibria_storage::FileError;
 
-/// Why a book or a table cannot be made or used.
+/// Why an endgame table cannot be made or used.
 #[derive(Debug, thiserror::Error)]
 pub enum TableError {
     /// The game has no such table.
     #[error("{0}")]
     NoSuchTable(String),
     /// A file or folder cannot be used.
-    #[error("{}: {cause}", path.display())]
-    File {
-        /// Which.
-        path: PathBuf,
-        /// Why not.
-        cause: String,
-    },
+    #[error(transparent)]
+    File(#[from] FileError),
     /// Building a table would take more memory than there is.
     #[error("{table} needs about {} MB of memory, and {} MB are at hand", needed.div_ceil(1_000_000), available / 1_000_000)]
     TooBig {
@@ -27,10 +22,4 @@ pub enum TableError {
     /// The system would not start the threads.
     #[error("cannot start the threads: {0}")]
     Threads(String),
-}
-
-impl TableError {
-    pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
-        Self::File { path: path.into(), cause: cause.to_string() }
-    }
 }

@@ -8,13 +8,17 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use vibria_rules::chessmen::{Man, Placement};
 use vibria_rules::{Cescacs, Chess, Game, Glinski, GrandCescacs, History, McCooey, MiniHexchess};
-use vibria_rules::{Oracle, Outcome, Side, Value};
+use vibria_rules::{Oracle, Outcome, Rules, Side, Value};
 use vibria_tables::{BuildOptions, Statistics, TableError, Tablebase, build_table};
 
 fn build<G: Game>(name: &str, folder: &Path) -> Statistics {
     let mut options = BuildOptions::new(folder);
     options.threads = 2;
-    build_table::<G>(name, &options, &|_, _| {}).unwrap()
+    build_table(Rules::of::<G>(), name, &options, &|_, _| {}).unwrap()
+}
+
+fn probe<G: Game>(tables: &Tablebase, position: &G) -> Option<Outcome> {
+    tables.outcome(&position.placement()?, position.reversible_plies())
 }
 
 /// Random legal positions with the men of this table, on either side.
@@ -64,9 +68,9 @@ fn check<G: Game>(names: &str, sample_count: usize) {
     for name in names.split(' ') {
         drop(build::<G>(name, folder.path()));
     }
-    let tables = Tablebase::<G>::open(folder.path()).unwrap();
+    let tables = Tablebase::open(Rules::of::<G>(), folder.path()).unwrap();
     let entry =
-        |position: &G| tables.outcome(position).map(|found| Outcome::new(found.value, found.plies)).unwrap();
+        |position: &G| probe(&tables, position).map(|found| Outcome::new(found.value, found.plies)).unwrap();
     let known = |position: &G| by_rule(position).unwrap_or_else(|| entry(position));
     for name in names.split(' ') {
         for (number, mut position) in samples::<G>(name).take(sample_count).enumerate() {
@@ -134,7 +138,7 @@ fn the_longest_mates_of_chess_are_the_known_ones() {
     );
     let longest = History::<Chess>::parse(&reversed.black_to_move.longest_mate_position.unwrap()).unwrap();
     assert_eq!(
-        Tablebase::open(folder.path()).unwrap().outcome(longest.position()),
+        probe(&Tablebase::open(Rules::of::<Chess>(), folder.path()).unwrap(), longest.position()),
         Some(Outcome::new(Value::WIN, 55))
     );
 }
@@ -143,9 +147,10 @@ fn the_longest_mates_of_chess_are_the_known_ones() {
 fn the_fifty_move_clock_makes_a_mate_unsure_and_a_right_to_castle_is_in_no_table() {
     let folder = tempfile::tempdir().unwrap();
     build::<Chess>("KRvK", folder.path());
-    let tables = Tablebase::<Chess>::open(folder.path()).unwrap();
-    let is_sure =
-        |text: &str| tables.outcome(History::parse(text).unwrap().position()).map(|found| found.is_sure);
+    let tables = Tablebase::open(Rules::of::<Chess>(), folder.path()).unwrap();
+    let is_sure = |text: &str| {
+        probe(&tables, History::<Chess>::parse(text).unwrap().position()).map(|found| found.is_sure)
+    };
     assert_eq!(is_sure("8/6R1/5k2/8/8/8/8/1K6 w - - 69 1"), Some(true));
     assert_eq!(is_sure("8/6R1/5k2/8/8/8/8/1K6 w - - 70 1"), Some(false));
     assert_eq!(is_sure("8/6R1/5k2/8/8/8/8/1K6 b - - 99 1"), Some(true));
@@ -159,10 +164,16 @@ fn a_table_that_is_too_big_damaged_or_misnamed_is_refused_before_any_work() {
     let mut options = BuildOptions::new(folder.path());
     options.memory = 100_000_000;
     let no_work = |name: &str, _| panic!("it began on {name}");
-    assert!(matches!(build_table::<Cescacs>("KQvKR", &options, &no_work), Err(TableError::TooBig { .. })));
+    assert!(matches!(
+        build_table(Rules::of::<Cescacs>(), "KQvKR", &options, &no_work),
+        Err(TableError::TooBig { .. })
+    ));
     for name in ["", "K", "QvK", "KXvK", "KQRvKR", "KPvKP", "KQvKP", "KvKvK", "K×vK"] {
         assert!(
-            matches!(build_table::<Chess>(name, &options, &no_work), Err(TableError::NoSuchTable(_))),
+            matches!(
+                build_table(Rules::of::<Chess>(), name, &options, &no_work),
+                Err(TableError::NoSuchTable(_))
+            ),
             "{name}"
         );
     }
@@ -173,8 +184,8 @@ fn a_table_that_is_too_big_damaged_or_misnamed_is_refused_before_any_work() {
     for bytes in [&flipped, &whole[..whole.len() - 1], &[], &fs::read(kings).unwrap()] {
         fs::write(&rook, bytes).unwrap();
         for error in [
-            Tablebase::<Chess>::open(folder.path()).err(),
-            build_table::<Chess>("KRvKN", &options, &no_work).err(),
+            Tablebase::open(Rules::of::<Chess>(), folder.path()).err(),
+            build_table(Rules::of::<Chess>(), "KRvKN", &options, &no_work).err(),
         ] {
             assert!(error.unwrap().to_string().contains("chess-KRvK.table"));
         }
@@ -187,11 +198,11 @@ fn a_table_of_format_1_holds_what_is_built_today() {
     let folder = tempfile::tempdir().unwrap();
     fn compare<G: Game>(name: &str, folders: [&Path; 2]) {
         build::<G>(name, folders[1]);
-        let [stored, fresh] = folders.map(|folder| Tablebase::<G>::open(folder).unwrap());
+        let [stored, fresh] = folders.map(|folder| Tablebase::open(Rules::of::<G>(), folder).unwrap());
         assert!(
             samples::<G>(name)
                 .take(5000)
-                .all(|position| stored.outcome(&position).unwrap() == fresh.outcome(&position).unwrap())
+                .all(|position| probe(&stored, &position).unwrap() == probe(&fresh, &position).unwrap())
         );
     }
     compare::<Chess>("KRvK", [&stored, folder.path()]);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use vibria_rules::{Chess, Game, MiniHexchess};
+use vibria_rules::{Chess, MiniHexchess, Rules};
 use vibria_tables::{Book, BuildOptions, build_table};
 
 const HEADER: usize = 16;
@@ -32,9 +32,10 @@ fn count_accepted(stored: &str, path: &Path, tries: usize, accepts: impl Fn() ->
 fn a_forged_book_has_only_legal_moves_and_possible_scores() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let accepted = count_accepted("chess.book", file.path(), 2000, || {
-        let Ok(book) = Book::<Chess>::open(file.path()) else { return false };
-        for known in book.moves(&Chess::start()) {
-            assert!(Chess::start().legal_moves().contains(&known.game_move));
+        let Ok(book) = Book::open(Rules::of::<Chess>(), file.path()) else { return false };
+        let start = Rules::of::<Chess>().start();
+        for known in book.moves(&start) {
+            assert!(start.legal_moves().contains(&known.game_move));
             assert!(known.weight() >= 0.0 && known.score().is_none_or(|score| (0.0..=1.0).contains(&score)));
         }
         true
@@ -48,7 +49,7 @@ fn a_forged_table_can_be_read_to_its_end() {
     let name = "mini-hexchess-KRvK.table";
     let options = BuildOptions::new(folder.path());
     let accepted = count_accepted(&format!("tables/{name}"), &folder.path().join(name), 200, || {
-        let statistics = build_table::<MiniHexchess>("KRvK", &options, &|_, _| {});
+        let statistics = build_table(Rules::of::<MiniHexchess>(), "KRvK", &options, &|_, _| {});
         statistics.inspect(|found| assert!(found.white_to_move.positions <= 37 * 37 * 37)).is_ok()
     });
     assert!((1..200).contains(&accepted));

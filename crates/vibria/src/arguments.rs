@@ -1,50 +1,14 @@
-//! Arguments that several commands share.
+//! Arguments that the commands with libtorch share.
 
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
-use vibria_arena::load_contender;
-use vibria_players::{Contender, Playable, PlayerSpec};
-use vibria_rules::{Game, History};
-use vibria_selfplay::{Address, Devices, LocalLoader, NetError, Overrides, TrainError};
-
-use crate::failure::bad_usage;
-
-pub(crate) const PLAYER_HELP: &str = "random, minimax, alphabeta, rollouts, net[:PATH], hybrid[:PATH] or uci:COMMAND, \
-     then settings such as ,depth=4 ,nodes=400 or ,ms=100";
-
-#[derive(Args)]
-pub(crate) struct PositionArgument {
-    /// startpos, or the game's position text
-    #[arg(long, value_name = "TEXT", default_value = "startpos")]
-    position: String,
-}
-
-impl PositionArgument {
-    pub fn history<G: Game>(&self) -> Result<History<G>> {
-        History::parse(&self.position).map_err(bad_usage)
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct ThreadsArgument {
-    /// The cores to use [default: all]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-}
-
-impl ThreadsArgument {
-    pub fn count(&self) -> usize {
-        self.threads.map_or_else(core_count, usize::from)
-    }
-}
-
-pub(crate) fn core_count() -> usize {
-    thread::available_parallelism().map_or(1, usize::from)
-}
+use vibria_engine::failure::bad_usage;
+use vibria_net::{Devices, NetError};
+use vibria_selfplay::settings::Overrides;
+use vibria_selfplay::{Address, TrainError};
 
 #[derive(Args)]
 pub(crate) struct DeviceArgument {
@@ -75,13 +39,12 @@ pub(crate) struct SettingsArguments {
 impl SettingsArguments {
     pub fn overrides(&self) -> Result<Overrides> {
         let mut overrides = Overrides::default();
-        for file in self.config.iter() {
+        if let Some(file) = &self.config {
             overrides.add_file(file)?;
         }
-        self.assignments
-            .iter()
-            .try_for_each(|text| overrides.add_assignment("--set", text))
-            .map_err(bad_usage)?;
+        for text in &self.assignments {
+            overrides.add_assignment("--set", text).map_err(bad_usage)?;
+        }
         Ok(overrides)
     }
 }
@@ -102,9 +65,4 @@ pub(crate) fn address(url: &str, run: &Path) -> Result<Address> {
 
 pub(crate) fn parse_time(text: &str) -> Result<Duration, &'static str> {
     humantime::parse_duration(text).map_err(|_| "expected a time with its unit, such as 30s, 10m or 2h")
-}
-
-/// The player that `spec` names, with its net read from a checkpoint or from a run folder's best.
-pub(crate) fn load_player<G: Playable>(spec: &PlayerSpec) -> Result<Contender<G>> {
-    Ok(load_contender(spec, &LocalLoader)?)
 }

@@ -3,32 +3,70 @@
 //! [`main_for`] gives the same commands to a game of your own; see `docs/add-your-own-game.md`.
 
 mod arguments;
-mod board;
-mod commands;
-mod failure;
-mod games;
-mod interrupt;
-mod memory;
+mod bench;
+mod doctor;
 mod progress;
-mod records;
-mod site;
-mod units;
+mod tensorboard;
+mod train;
+mod worker;
 
 use std::process::ExitCode;
 
+use clap::Parser;
 pub use vibria_alphabeta::{Heuristics, Technique, Techniques};
-pub use vibria_model::{Encode, Grid, InputShape, MoveAddress, Planes};
+use vibria_engine::Program;
+pub use vibria_model::{Encode, FeatureEncoder, Grid, InputShape, MoveAddress, PlaneEncoder, Planes};
+use vibria_model::{Net, Weights};
+use vibria_net::{Device, Libtorch, Precision};
 pub use vibria_players::Playable;
+use vibria_players::{BUILT_IN_GAMES, GameHandle, game_handle};
 pub use vibria_rules as rules;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
+
+/// Learns board games by self-play, measures the result against alpha-beta, and lets you play it.
+#[derive(Parser)]
+#[command(name = "vibria", version = version())]
+enum CommandLine {
+    /// Learn a game by self-play, or carry on with a run
+    Train(train::Train),
+    /// Play games for a run that trains on another machine
+    Worker(worker::Work),
+    /// Measure the speed of move generation, alpha-beta, self-play and learning
+    Bench(bench::Bench),
+    /// Check libtorch and the devices, and suggest settings
+    Doctor(doctor::Doctor),
+    #[command(flatten)]
+    Engine(vibria_engine::Command),
+}
+
 /// Runs the command that the process's arguments name, and reports any error.
-// Inlined, so that a program with a game of its own does not compile the nine built-in ones.
-#[inline]
 pub fn main() -> ExitCode {
-    commands::main::<games::BuiltIn>()
+    main_with(BUILT_IN_GAMES)
 }
 
 /// Like [`main`], with `G` as the only game.
 pub fn main_for<G: Playable>() -> ExitCode {
-    commands::main::<games::Only<G>>()
+    main_with(const { &[game_handle::<G>()] })
+}
+
+fn main_with(games: &'static [GameHandle]) -> ExitCode {
+    Program::main(games, Some(to_device), |command_line, program| match command_line {
+        CommandLine::Train(command) => command.run(program),
+        CommandLine::Worker(command) => command.run(program),
+        CommandLine::Bench(command) => command.run(program),
+        CommandLine::Doctor(command) => command.run(),
+        CommandLine::Engine(command) => command.run(program),
+    })
+}
+
+fn version() -> &'static str {
+    format!("{} (libtorch {})", env!("CARGO_PKG_VERSION"), Libtorch::VERSION).leak()
+}
+
+fn to_device(weights: &Weights, device: Option<&str>) -> Result<Net, String> {
+    let device = device.unwrap_or("auto").parse::<Device>().map_err(|error| error.to_string())?;
+    vibria_net::to_device(weights, device, Precision::Auto).map_err(|error| error.to_string())
 }

@@ -1,4 +1,4 @@
-// The worker's own script. crates/wasm is the other side.
+// The worker's own script. crates/browser/src/wasm.rs is the other side.
 
 import type { Job, Outcome } from "./workers";
 

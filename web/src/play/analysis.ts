@@ -6,7 +6,7 @@ import { compact, percent } from "../format";
 import { attempt } from "../notice";
 import type { Analysis, Engine, View } from "../protocol";
 import { PLAYERS } from "./levels";
-import type { Sitting } from "./sitting";
+import type { GameSession } from "./session";
 
 const SEARCH_MS = [150, 800, 4000];
 const LINES = 3;
@@ -28,22 +28,22 @@ export class AnalysisPanel {
 
   constructor(private readonly onPolicy: () => void) {}
 
-  /** Analyses the sitting's position, unless it has already. With none, it stops. */
-  follow(sitting?: Sitting): void {
-    if (sitting?.view === this.subject?.view && sitting?.net === this.subject?.net) return;
+  /** Analyses the session's position, unless it has already. With none, it stops. */
+  follow(session?: GameSession): void {
+    if (session?.view === this.subject?.view && session?.net === this.subject?.net) return;
     this.subject?.work.abort();
-    this.subject = sitting && { view: sitting.view, net: sitting.net, work: new AbortController() };
-    [this.pointers, this.element.hidden] = [[], sitting?.view.ending !== null];
-    if (!sitting || !this.subject || this.element.hidden) return;
+    this.subject = session && { view: session.view, net: session.net, work: new AbortController() };
+    [this.pointers, this.element.hidden] = [[], session?.view.ending !== null];
+    if (!session || !this.subject || this.element.hidden) return;
     const { signal } = this.subject.work;
     this.element.setAttribute("aria-busy", "true");
-    [this.chances, this.columns.net].forEach((part) => (part.hidden = !sitting.hasNet));
-    attempt(this.deepen(sitting, "alphabeta", signal));
-    if (sitting.hasNet)
-      attempt(this.showPolicy(sitting, signal).then(() => this.deepen(sitting, "net", signal)));
+    [this.chances, this.columns.net].forEach((part) => (part.hidden = !session.hasNet));
+    attempt(this.deepen(session, "alphabeta", signal));
+    if (session.hasNet)
+      attempt(this.showPolicy(session, signal).then(() => this.deepen(session, "net", signal)));
   }
 
-  private async showPolicy({ desk, game, line, net, view }: Sitting, signal: AbortSignal): Promise<void> {
+  private async showPolicy({ desk, game, line, net, view }: GameSession, signal: AbortSignal): Promise<void> {
     const policy = await desk.ask("policy", game.name, line, { net }, signal);
     const shares = view.legal
       .map((gesture) => ({ gesture, share: policy[gesture.text] ?? 0 }))
@@ -62,26 +62,26 @@ export class AnalysisPanel {
   }
 
   private async deepen(
-    sitting: Sitting,
+    session: GameSession,
     engine: Engine & keyof AnalysisPanel["columns"],
     signal: AbortSignal,
   ): Promise<void> {
     for (const ms of SEARCH_MS) {
-      const analysis = await sitting.search({ engine, ms, lines: LINES }, signal);
+      const analysis = await session.search({ engine, ms, lines: LINES }, signal);
       this.element.removeAttribute("aria-busy");
-      this.columns[engine].replaceChildren(...column(sitting, engine, analysis));
+      this.columns[engine].replaceChildren(...column(session, engine, analysis));
       const chances = analysis.lines[0]?.chances;
-      if (engine === "net" && chances) this.chances.replaceChildren(...bar(sitting, chances));
+      if (engine === "net" && chances) this.chances.replaceChildren(...bar(session, chances));
     }
   }
 }
 
-function column(sitting: Sitting, engine: Engine, { lines, depth, nodes }: Analysis): HTMLElement[] {
-  const { view } = sitting;
+function column(session: GameSession, engine: Engine, { lines, depth, nodes }: Analysis): HTMLElement[] {
+  const { view } = session;
   const line = ({ first, text, outlook, chances }: Analysis["lines"][number]): HTMLElement => {
     const value = chances && outlook.includes("%") ? percent(chances[0] + chances[1] / 2) : outlook;
     const play = (): void =>
-      void (sitting.takesMoves && sitting.view === view && attempt(sitting.play(first)));
+      void (session.takesMoves && session.view === view && attempt(session.play(first)));
     return button(
       { class: "line", title: `${outlook}: ${text}` },
       play,
@@ -92,7 +92,7 @@ function column(sitting: Sitting, engine: Engine, { lines, depth, nodes }: Analy
   return [html("h3", {}, PLAYERS[engine], html("small", {}, ` ${effort}`)), ...lines.map(line)];
 }
 
-function bar({ view, game }: Sitting, forMover: number[]): HTMLElement[] {
+function bar({ view, game }: GameSession, forMover: number[]): HTMLElement[] {
   const shares = view.mover === 0 ? forMover : forMover.toReversed();
   const names = [`${game.sides[0]} wins`, "Draw", `${game.sides[1]} wins`];
   const parts = shares.map((share) => {

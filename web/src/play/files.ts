@@ -5,7 +5,7 @@ import { causeOf } from "../format";
 import { attempt } from "../notice";
 import type { GameDescription, LoadedGame } from "../protocol";
 import { seatName } from "./levels";
-import type { Sitting } from "./sitting";
+import type { GameSession } from "./session";
 import { linkTo } from "./storage";
 
 const MOST_BYTES = 900_000;
@@ -16,7 +16,7 @@ export function tag({ tags }: Pick<LoadedGame, "tags">, name: string): string | 
   return tags.find(([key, value]) => key === name && !/^[?.\s]*$/.test(value))?.[1];
 }
 
-function recordOf({ desk, game, saved }: Sitting): Promise<string> {
+function recordOf({ desk, game, saved }: GameSession): Promise<string> {
   const own: [string, string][] = [
     ["Date", new Date().toISOString().slice(0, 10)],
     ["White", seatName(saved.seats[0])],
@@ -54,13 +54,13 @@ function copyable(label: string, text: string, rows: number, fileName?: string):
   return html("section", {}, html("div", { class: "row" }, html("h3", {}, label), download, copy), field);
 }
 
-export async function showSaving(sitting: Sitting): Promise<void> {
-  const { name, record_extension: extension } = sitting.game;
+export async function showSaving(session: GameSession): Promise<void> {
+  const { name, record_extension: extension } = session.game;
   openDialog(
     "Save or share",
-    copyable("Record", await recordOf(sitting), 8, `${name}.${extension}`),
-    copyable("Position", sitting.view.position, 2, `${name}.fen`),
-    copyable("Link", linkTo(name, sitting.line), 2),
+    copyable("Record", await recordOf(session), 8, `${name}.${extension}`),
+    copyable("Position", session.view.position, 2, `${name}.fen`),
+    copyable("Link", linkTo(name, session.line), 2),
   );
 }
 
@@ -79,7 +79,7 @@ async function textOf(file: File): Promise<string> {
 
 /** Reads text as the game on show. A record with tags may turn out to be of another. */
 async function read(
-  { desk, game }: Sitting,
+  { desk, game }: GameSession,
   games: GameDescription[],
   text: string,
 ): Promise<[string, LoadedGame[]]> {
@@ -106,7 +106,7 @@ function title(loaded: LoadedGame, place: number): string {
   return `${place + 1}. ${loaded.moves.length > 0 ? `${players} ${loaded.result}` : loaded.start}`;
 }
 
-export function showLoading(sitting: Sitting, games: GameDescription[], open: OpenGame): void {
+export function showLoading(session: GameSession, games: GameDescription[], open: OpenGame): void {
   const field = html("textarea", {
     rows: 6,
     "aria-label": "Record or position",
@@ -116,7 +116,7 @@ export function showLoading(sitting: Sitting, games: GameDescription[], open: Op
   const outcome = html("div", { class: "list", role: "alert" });
   const load = async (text: Promise<string> | string): Promise<void> => {
     try {
-      const [game, found] = await read(sitting, games, await text);
+      const [game, found] = await read(session, games, await text);
       const take = (loaded: LoadedGame): void => (dialog.close(), attempt(open(game, loaded)));
       if (found.length === 1) return found.forEach(take);
       outcome.replaceChildren(

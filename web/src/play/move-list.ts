@@ -3,7 +3,7 @@
 import { button, html, svg } from "../dom";
 import { attempt } from "../notice";
 import type { View } from "../protocol";
-import type { Sitting } from "./sitting";
+import type { GameSession } from "./session";
 
 export const STEPS = [
   { key: "Home", label: "First position", icon: "M5 4v12M15 4l-6 6 6 6", ply: () => 0 },
@@ -29,7 +29,7 @@ export class MoveList {
   private readonly steps = STEPS.map(({ label, icon, ply }) =>
     button(
       { "aria-label": label, title: label },
-      () => this.sitting && attempt(this.sitting.goTo(ply(this.sitting.view))),
+      () => this.session && attempt(this.session.goTo(ply(this.session.view))),
       svg("svg", { class: "glyph", viewBox: "0 0 20 20" }, svg("path", { d: icon })),
     ),
   );
@@ -39,21 +39,21 @@ export class MoveList {
     this.list,
     html("div", { class: "row" }, ...this.steps, this.field),
   );
-  private sitting?: Sitting;
+  private session?: GameSession;
   private view?: View;
 
   constructor() {
     this.field.addEventListener("keydown", (event) => {
       const text = this.field.value.trim();
-      if (event.key === "Enter" && text && this.sitting?.takesMoves)
-        attempt(this.sitting.play(text).then(() => (this.field.value = "")));
+      if (event.key === "Enter" && text && this.session?.takesMoves)
+        attempt(this.session.play(text).then(() => (this.field.value = "")));
     });
   }
 
-  show(sitting: Sitting): void {
-    const { view } = sitting;
+  show(session: GameSession): void {
+    const { view } = session;
     if (view === this.view) return;
-    [this.sitting, this.view] = [sitting, view];
+    [this.session, this.view] = [session, view];
     const entries = view.recorded.flatMap((text, ply) => {
       const turn = view.first_mover + ply;
       const number =
@@ -62,7 +62,7 @@ export class MoveList {
       const isCurrent = ply + 1 === view.ply;
       const move = button(
         { class: `by-${turn % 2}`, tabindex: -1, "aria-current": isCurrent && "true" },
-        () => attempt(sitting.goTo(ply + 1)),
+        () => attempt(session.goTo(ply + 1)),
         text,
       );
       return number ? [number, move] : [move];

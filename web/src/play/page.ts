@@ -12,28 +12,28 @@ import { showLoading, showSaving, tag } from "./files";
 import { showGuide } from "./guide";
 import { MoveList, STEPS } from "./move-list";
 import { Seats } from "./seats";
-import { Sitting } from "./sitting";
+import { GameSession } from "./session";
 import { NEW_GAME } from "./storage";
 
 interface Action {
   label: string;
   key?: string;
-  isOffered?: (sitting: Sitting) => boolean;
-  act: (sitting: Sitting) => Promise<void> | void;
+  isOffered?: (session: GameSession) => boolean;
+  act: (session: GameSession) => Promise<void> | void;
 }
 
-function status(sitting: Sitting): string {
-  const { view, game, saved, isAtEnd } = sitting;
+function status(session: GameSession): string {
+  const { view, game, saved, isAtEnd } = session;
   const mover = game.sides[view.mover];
   if (view.ending !== null) return view.ending;
   if (isAtEnd && saved.resigned !== null)
     return `${game.sides[saved.resigned]} resigns: ${game.sides[1 - saved.resigned]} wins.`;
   if (isAtEnd && saved.result !== "*")
     return `The record ends ${saved.result} (${tag(saved, "Termination") ?? "no reason given"}).`;
-  return `${mover} ${sitting.isThinking ? "is thinking…" : view.check === null ? "to move" : "is in check"}`;
+  return `${mover} ${session.isThinking ? "is thinking…" : view.check === null ? "to move" : "is in check"}`;
 }
 
-function detail({ view, saved, game, hint }: Sitting): string {
+function detail({ view, saved, game, hint }: GameSession): string {
   const players = [tag(saved, "White"), tag(saved, "Black")].filter(Boolean).join(" – ");
   const last = view.recorded[view.ply - 1];
   const hinted = view.legal.find((move) => move.text === hint);
@@ -46,45 +46,45 @@ function detail({ view, saved, game, hint }: Sitting): string {
 
 export class PlayPage {
   private readonly actions: Action[] = [
-    { label: "New game", act: (sitting) => sitting.replace(NEW_GAME) },
+    { label: "New game", act: (session) => session.replace(NEW_GAME) },
     {
       label: "Undo",
       key: "u",
       isOffered: ({ saved }) => saved.moves.length > 0 || saved.resigned !== null,
-      act: (sitting) => sitting.undo(),
+      act: (session) => session.undo(),
     },
     {
       label: "Hint",
       key: "h",
-      isOffered: (sitting) => sitting.takesMoves,
-      act: (sitting) => sitting.askForHint(),
+      isOffered: (session) => session.takesMoves,
+      act: (session) => session.askForHint(),
     },
     {
       label: "Resign",
-      isOffered: (sitting) => sitting.isAtEnd && !sitting.isOver && sitting.personsSide !== undefined,
-      act: (sitting) => sitting.adjust({ resigned: sitting.personsSide ?? null }),
+      isOffered: (session) => session.isAtEnd && !session.isOver && session.personsSide !== undefined,
+      act: (session) => session.adjust({ resigned: session.personsSide ?? null }),
     },
-    { label: "Flip", key: "f", isOffered: ({ view }) => view.has_armies, act: (sitting) => sitting.flip() },
+    { label: "Flip", key: "f", isOffered: ({ view }) => view.has_armies, act: (session) => session.flip() },
     { label: "Analyse", key: "a", act: () => ((this.isAnalysing = !this.isAnalysing), this.show()) },
     { label: "Save", act: showSaving },
     {
       label: "Load",
-      act: (sitting) => showLoading(sitting, this.site.games, (game, loaded) => this.open(game, loaded)),
+      act: (session) => showLoading(session, this.site.games, (game, loaded) => this.open(game, loaded)),
     },
   ];
   private readonly buttons = this.actions.map((action) =>
     button({ "aria-keyshortcuts": action.key }, () => this.perform(action), action.label),
   );
-  private readonly pause = button({}, () => this.sitting?.adjust({ isPaused: !this.sitting.saved.isPaused }));
+  private readonly pause = button({}, () => this.session?.adjust({ isPaused: !this.session.saved.isPaused }));
   private readonly headline = html("strong");
   private readonly subline = html("small");
   private readonly board = new Board((choices) => {
-    const { sitting } = this;
-    if (sitting)
+    const { session } = this;
+    if (session)
       choose(
-        sitting.view,
+        session.view,
         choices,
-        (chosen) => void (sitting.view.legal.includes(chosen) && attempt(sitting.play(chosen.text))),
+        (chosen) => void (session.view.legal.includes(chosen) && attempt(session.play(chosen.text))),
       );
   });
   private readonly seats = new Seats();
@@ -94,7 +94,7 @@ export class PlayPage {
   readonly gameChoice = select("Game", (name) => attempt(this.open(name)));
   readonly guideButton = button(
     {},
-    () => this.sitting && showGuide(this.sitting.game, this.sitting.view),
+    () => this.session && showGuide(this.session.game, this.session.view),
     "Guide",
   );
   readonly element = html(
@@ -116,7 +116,7 @@ export class PlayPage {
       this.moves.element,
     ),
   );
-  private sitting?: Sitting;
+  private session?: GameSession;
   private isAnalysing = false;
   private checkpoints: string[] = [];
   private openings = 0;
@@ -132,16 +132,16 @@ export class PlayPage {
   async open(name: string, loaded?: Line & Partial<LoadedGame>, ply?: number): Promise<void> {
     const game = this.site.games.find((offered) => offered.name === name);
     if (!game) throw new Error(`there is no game called '${name}'`);
-    if (game !== this.sitting?.game) {
+    if (game !== this.session?.game) {
       const opening = ++this.openings;
-      const sitting = await Sitting.open(this.desk, game, () => this.show());
+      const session = await GameSession.open(this.desk, game, () => this.show());
       if (opening !== this.openings) return;
-      this.sitting?.close();
-      this.sitting = sitting;
-      sitting.net = name === this.site.run_game ? "best" : undefined;
-      sitting.begin();
+      this.session?.close();
+      this.session = session;
+      session.net = name === this.site.run_game ? "best" : undefined;
+      session.begin();
     }
-    if (loaded) await this.sitting.load(loaded, ply);
+    if (loaded) await this.session.load(loaded, ply);
   }
 
   offerCheckpoints(names: string[]): void {
@@ -150,17 +150,17 @@ export class PlayPage {
   }
 
   private show(): void {
-    const { sitting } = this;
-    if (!sitting) return;
-    const { game, view, saved, takesMoves } = sitting;
+    const { session } = this;
+    if (!session) return;
+    const { game, view, saved, takesMoves } = session;
     setOptions(
       this.gameChoice,
       this.site.games.map(({ name, title }) => [name, title]),
       game.name,
     );
-    this.analysis.follow(this.isAnalysing ? sitting : undefined);
+    this.analysis.follow(this.isAnalysing ? session : undefined);
     const hints = view.legal
-      .filter((move) => move.text === sitting.hint)
+      .filter((move) => move.text === session.hint)
       .map((gesture): Pointer => ({ gesture, weight: 0.8, style: "hint" }));
     this.board.show({
       view,
@@ -169,35 +169,35 @@ export class PlayPage {
       takesMoves,
       pointers: [...this.analysis.pointers, ...hints],
     });
-    this.seats.show(sitting, game.name === this.site.run_game ? this.checkpoints : []);
-    this.moves.show(sitting);
+    this.seats.show(session, game.name === this.site.run_game ? this.checkpoints : []);
+    this.moves.show(session);
 
     // A screen reader repeats any text that is set, changed or not.
     for (const [element, text] of [
-      [this.headline, status(sitting)],
-      [this.subline, detail(sitting)],
+      [this.headline, status(session)],
+      [this.subline, detail(session)],
     ] as const) {
       if (element.textContent !== text) element.textContent = text;
     }
     const engines = saved.seats.filter((seat) => seat.player !== "person").length;
-    this.pause.hidden = sitting.isOver || engines < (saved.isPaused ? 1 : 2);
+    this.pause.hidden = session.isOver || engines < (saved.isPaused ? 1 : 2);
     this.pause.textContent = saved.isPaused ? "Resume" : "Pause";
     this.buttons.forEach((each, place) => {
-      each.disabled = this.actions[place]?.isOffered?.(sitting) === false;
+      each.disabled = this.actions[place]?.isOffered?.(session) === false;
       if (each.textContent === "Analyse") each.ariaPressed = String(this.isAnalysing);
     });
     Object.assign(this.element.dataset, { game: game.name, ply: view.ply });
   }
 
   private perform({ act, isOffered }: Action): void {
-    if (this.sitting && isOffered?.(this.sitting) !== false) attempt(Promise.resolve(act(this.sitting)));
+    if (this.session && isOffered?.(this.session) !== false) attempt(Promise.resolve(act(this.session)));
   }
 
   private type(event: KeyboardEvent): void {
     const isTaken =
       event.target instanceof Element && event.target.closest("input, select, textarea, dialog");
     if (
-      !this.sitting ||
+      !this.session ||
       this.element.hidden ||
       isTaken ||
       event.defaultPrevented ||
@@ -211,7 +211,7 @@ export class PlayPage {
       STEPS.find(({ key }) => key === event.key),
     ];
     if (action) this.perform(action);
-    if (step) attempt(this.sitting.goTo(step.ply(this.sitting.view)));
+    if (step) attempt(this.session.goTo(step.ply(this.session.view)));
     if (action ?? step) event.preventDefault();
   }
 }

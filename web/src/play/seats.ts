@@ -4,7 +4,7 @@ import { pieceIcon } from "../board/pieces";
 import { html, select, setOptions } from "../dom";
 import type { Side } from "../protocol";
 import { LEVELS, PLAYERS, type Seat } from "./levels";
-import type { Sitting } from "./sitting";
+import type { GameSession } from "./session";
 
 export class Seats {
   private readonly rows = ([0, 1] as const).map((side) => ({
@@ -14,8 +14,8 @@ export class Seats {
     level: select("Level", (level) => this.change(side, { level: Number(level) })),
   }));
   private readonly net = select("Net", (name) => {
-    if (this.sitting) this.sitting.net = name || undefined;
-    this.sitting?.begin();
+    if (this.session) this.session.net = name || undefined;
+    this.session?.begin();
   });
   private readonly netRow = html("div", { class: "seat" }, html("span", { class: "side" }, "Net"), this.net);
   readonly element = html(
@@ -24,13 +24,13 @@ export class Seats {
     ...this.rows.map(({ name, player, level }) => html("div", { class: "seat" }, name, player, level)),
     this.netRow,
   );
-  private sitting?: Sitting;
+  private session?: GameSession;
 
   /** `checkpoints` are those of the served run, if it is of this game. */
-  show(sitting: Sitting, checkpoints: string[]): void {
-    const { game, view, saved } = (this.sitting = sitting);
+  show(session: GameSession, checkpoints: string[]): void {
+    const { game, view, saved } = (this.session = session);
     const players = Object.entries(PLAYERS).filter(
-      ([kind]) => sitting.hasNet || !["net", "hybrid"].includes(kind),
+      ([kind]) => session.hasNet || !["net", "hybrid"].includes(kind),
     );
     for (const { side, name, player, level } of this.rows) {
       name.replaceChildren(
@@ -50,11 +50,11 @@ export class Seats {
       name,
       /^\d/.test(name) ? `The run's iteration ${Number(name)}` : `The run's ${name}`,
     ]);
-    setOptions(this.net, game.has_net ? [["", "Shipped"], ...nets] : nets, sitting.net ?? "");
+    setOptions(this.net, game.has_net ? [["", "Shipped"], ...nets] : nets, session.net ?? "");
     this.netRow.hidden = checkpoints.length === 0;
   }
 
   private change(side: Side, changes: Partial<Seat>): void {
-    this.sitting?.seat(side, { ...this.sitting.saved.seats[side], ...changes });
+    this.session?.seat(side, { ...this.session.saved.seats[side], ...changes });
   }
 }

@@ -32,7 +32,7 @@ impl Heuristics for Connect4 {
         }
     }
 
-    fn is_threatened(&self) -> bool {
+    fn is_in_check(&self) -> bool {
         // A side that can win at once has nothing to answer.
         can_complete_four(self, !self.side_to_move()) && !can_complete_four(self, self.side_to_move())
     }

@@ -9,7 +9,7 @@ use vibria_rules::Game;
 
 use crate::Techniques;
 
-/// Hand-made judgement for a game. Points are hundredths of a pawn, or the game's nearest likeness.
+/// A game's hand-crafted evaluation. Scores are in centipawns, or the game's nearest likeness.
 ///
 /// The defaults know nothing, and leave the search to find wins and losses by itself.
 pub trait Heuristics: Game {
@@ -23,8 +23,8 @@ pub trait Heuristics: Game {
         0
     }
 
-    /// Whether the side to move must answer a threat, so that the position cannot be judged as it stands.
-    fn is_threatened(&self) -> bool {
+    /// Whether the side to move is in check, or must answer a like threat, so that it cannot stand pat.
+    fn is_in_check(&self) -> bool {
         false
     }
 
@@ -37,12 +37,12 @@ pub trait Heuristics: Game {
     }
 
     /// The worth of the piece that a legal move moves.
-    fn stake(&self, _legal_move: Self::Move) -> i32 {
+    fn mover_value(&self, _legal_move: Self::Move) -> i32 {
         0
     }
 
-    /// The material that a legal move wins, or loses, once both sides have finished capturing where it lands.
-    fn exchange(&self, legal_move: Self::Move) -> i32 {
+    /// Static exchange evaluation: the material that a legal move wins or loses by all the captures on its cell.
+    fn see(&self, legal_move: Self::Move) -> i32 {
         self.gain(legal_move)
     }
 
@@ -51,8 +51,8 @@ pub trait Heuristics: Game {
         false
     }
 
-    /// The position if the unthreatened side to move could pass; none where having to move may hurt it.
-    fn after_pass(&self) -> Option<Self> {
+    /// The position if the side to move, which is not in check, could pass; none where zugzwang is likely.
+    fn after_null_move(&self) -> Option<Self> {
         None
     }
 
@@ -61,9 +61,9 @@ pub trait Heuristics: Game {
     fn hint_moves(&self, _moves: &[Self::Move], _hints: &mut [i32]) {}
 }
 
-/// Judges positions for one thread of a search. The methods mean what those of [`Heuristics`] do.
+/// Evaluates positions for one thread of a search. The methods mean what those of [`Heuristics`] do.
 pub trait Evaluator<G: Game>: Send {
-    /// The points for the side to move.
+    /// The static evaluation, for the side to move.
     fn evaluate(&mut self, position: &G) -> i32;
 
     /// Says which quiet moves to try first.
@@ -72,9 +72,9 @@ pub trait Evaluator<G: Game>: Send {
 
 /// The evaluator that asks the game's own [`Heuristics`].
 #[derive(Clone, Copy, Debug)]
-pub struct HandMade;
+pub struct HandCrafted;
 
-impl<G: Heuristics> Evaluator<G> for HandMade {
+impl<G: Heuristics> Evaluator<G> for HandCrafted {
     fn evaluate(&mut self, position: &G) -> i32 {
         position.evaluate()
     }

@@ -11,7 +11,7 @@ const BOARD_WON: i32 = 40;
 const FREE_CHOICE: i32 = 30;
 
 impl Heuristics for UltimateTicTacToe {
-    const TECHNIQUES: Techniques = Techniques::SOUND.and(&[Technique::Reductions, Technique::Delta]);
+    const TECHNIQUES: Techniques = Techniques::SOUND.and(&[Technique::Lmr, Technique::Delta]);
 
     fn evaluate(&self) -> i32 {
         let mover = self.side_to_move();

@@ -1,23 +1,27 @@
-//! Fail-soft negamax with iterative deepening. Threads search the same root and share only the table.
+//! Fail-soft negamax with iterative deepening. Threads use Lazy SMP: they search the same root and share only the table.
 
-mod deepening;
-mod node;
+mod negamax;
 mod ordering;
+pub(crate) mod params;
 mod picker;
+mod pruning;
 mod quiescence;
-mod selectivity;
-mod walk;
+mod root;
+mod thread;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread;
 
 use vibria_rules::{History, Oracle};
 
-use self::ordering::Ordering;
-use self::walk::{Shared, Walk};
-use crate::table::Table;
-use crate::{Evaluator, HandMade, Heuristics, Report, Techniques, Terms};
+use self::ordering::MoveOrdering;
+use self::thread::{SearchThread, Shared};
+use crate::table::TranspositionTable;
+use crate::{Evaluator, HandCrafted, Heuristics, Report, SearchLimits, Techniques};
+
+const DEFAULT_TABLE_BYTES: usize = 16 << 20;
+const MIN_TABLE_BYTES: usize = 1 << 16;
+const TABLE_BYTES_PER_NODE: u64 = 64;
 
 /// How a [`Searcher`] is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,87 +37,107 @@ pub struct SearchSettings {
 }
 
 impl SearchSettings {
-    /// The game's own techniques, 16 MB and one thread.
-    pub fn of<G: Heuristics>() -> Self {
-        Self { techniques: G::TECHNIQUES, table_bytes: 16 << 20, threads: 1, trusts_evaluator: false }
+    /// These techniques, 16 MB and one thread.
+    pub fn new(techniques: Techniques) -> Self {
+        Self { techniques, table_bytes: DEFAULT_TABLE_BYTES, threads: 1, trusts_evaluator: false }
     }
 
     /// These, with no larger a table than searches of `nodes` positions can use.
     pub fn sized_for(self, nodes: u64) -> Self {
-        let useful = usize::try_from(nodes.saturating_mul(64)).unwrap_or(usize::MAX);
-        Self { table_bytes: self.table_bytes.min(useful.max(1 << 16)), ..self }
+        let useful = usize::try_from(nodes.saturating_mul(TABLE_BYTES_PER_NODE)).unwrap_or(usize::MAX);
+        Self { table_bytes: self.table_bytes.min(useful.max(MIN_TABLE_BYTES)), ..self }
     }
 }
 
 /// What one thread keeps from move to move.
-struct Worker<G: Heuristics> {
+struct ThreadData<G: Heuristics> {
     evaluator: Box<dyn Evaluator<G>>,
-    ordering: Ordering,
+    ordering: MoveOrdering,
 }
 
 /// A search, and what it remembers from move to move.
+///
+/// ```
+/// use vibria_alphabeta::{Score, SearchLimits, Searcher};
+/// use vibria_rules::{Chess, History};
+///
+/// let history = History::<Chess>::parse("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1")?;
+/// let report = Searcher::default().search(&history, &SearchLimits::nodes(1000));
+/// assert_eq!(report.lines[0].score, Score::WinIn(1));
+/// # Ok::<(), vibria_rules::RulesError>(())
+/// ```
 pub struct Searcher<G: Heuristics> {
     settings: SearchSettings,
-    table: Table,
-    oracle: Option<Arc<dyn Oracle<G>>>,
-    main: Worker<G>,
-    helpers: Vec<Worker<G>>,
+    table: TranspositionTable,
+    oracle: Option<Arc<dyn Oracle>>,
+    main: ThreadData<G>,
+    helpers: Vec<ThreadData<G>>,
 }
 
 impl<G: Heuristics> Default for Searcher<G> {
     fn default() -> Self {
-        Self::new(SearchSettings::of::<G>(), || HandMade)
+        Self::new(SearchSettings::new(G::TECHNIQUES), &|| Box::new(HandCrafted))
     }
 }
 
 impl<G: Heuristics> Searcher<G> {
     /// A searcher that remembers nothing yet, with an evaluator for each thread.
-    pub fn new<E: Evaluator<G> + 'static>(settings: SearchSettings, evaluator: impl Fn() -> E) -> Self {
-        let worker = || Worker { evaluator: Box::new(evaluator()), ordering: Ordering::new() };
+    pub fn new(settings: SearchSettings, new_evaluator: &dyn Fn() -> Box<dyn Evaluator<G>>) -> Self {
+        let thread_data = || ThreadData { evaluator: new_evaluator(), ordering: MoveOrdering::new() };
         Self {
             settings,
-            table: Table::new(settings.table_bytes),
+            table: TranspositionTable::new(settings.table_bytes),
             oracle: None,
-            main: worker(),
-            helpers: (1..settings.threads).map(|_| worker()).collect(),
+            main: thread_data(),
+            helpers: (1..settings.threads).map(|_| thread_data()).collect(),
         }
     }
 
     /// From now on, a position below the root whose outcome `oracle` is sure of is not searched.
-    pub fn consult(&mut self, oracle: Arc<dyn Oracle<G>>) {
+    pub fn set_oracle(&mut self, oracle: Arc<dyn Oracle>) {
         self.oracle = Some(oracle);
     }
 
     /// Forgets everything, as before a new game.
     pub fn clear(&mut self) {
         self.table.clear();
-        for worker in self.helpers.iter_mut().chain([&mut self.main]) {
-            worker.ordering.clear();
+        self.main.ordering.clear();
+        for helper in &mut self.helpers {
+            helper.ordering.clear();
         }
     }
 
-    /// Searches the position reached, deeper and deeper, until the terms end it.
-    pub fn search(&mut self, history: &History<G>, terms: &Terms<'_, G>) -> Report<G> {
+    /// Searches the position reached, deeper and deeper, until a limit ends it.
+    pub fn search(&mut self, history: &History<G>, limits: &SearchLimits<'_, G>) -> Report<G> {
         self.table.begin_search();
         let shared = &Shared::new(&self.table, self.settings, self.oracle.as_deref(), history);
-        let mut walk = Walk::new(shared, &mut self.main, terms);
+        let mut main = SearchThread::new(shared, &mut self.main, limits);
         if self.helpers.is_empty() {
-            return walk.deepen(1);
+            return main.iterative_deepening(1);
         }
-        thread::scope(|scope| {
-            for (index, worker) in self.helpers.iter_mut().enumerate() {
-                let only = terms.only;
+        std::thread::scope(|scope| {
+            for (index, data) in self.helpers.iter_mut().enumerate() {
+                let search_moves = limits.search_moves;
                 let help = move || {
                     let should_stop = || shared.is_over.load(Relaxed);
-                    let terms = Terms { only, should_stop: &should_stop, ..Terms::default() };
+                    let limits =
+                        SearchLimits { search_moves, should_stop: &should_stop, ..SearchLimits::default() };
                     // Starting deeper sends a helper ahead of the main thread, to fill the table for it.
-                    Walk::new(shared, worker, &terms).deepen(2 + index as u32 % 2);
+                    SearchThread::new(shared, data, &limits).iterative_deepening(2 + index as u32 % 2);
                 };
-                // A thread that the system refuses only makes the search slower.
-                let _ = thread::Builder::new().spawn_scoped(scope, help);
+                spawn_helper(scope, Box::new(help));
             }
             let _stop_helpers = shared.end_on_drop();
-            walk.deepen(1)
+            main.iterative_deepening(1)
         })
     }
+}
+
+/// Not generic, so that the code that starts a thread is compiled once for all games.
+fn spawn_helper<'scope>(
+    scope: &'scope std::thread::Scope<'scope, '_>,
+    help: Box<dyn FnOnce() + Send + 'scope>,
+) {
+    // A thread that the system refuses only makes the search slower.
+    let _ = std::thread::Builder::new().spawn_scoped(scope, help);
 }

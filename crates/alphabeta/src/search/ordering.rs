@@ -1,16 +1,16 @@
-//! What cut-offs teach about the order of quiet moves.
+//! Killer moves, counter moves and the history heuristic: what cut-offs teach about the order of quiet moves.
 
 use vibria_rules::Side;
 
-use super::node::Node;
-use super::picker::Ranked;
-use super::walk::Walk;
-use crate::score::{DECISIVE, MAX_PLY};
+use super::negamax::Node;
+use super::params::{HISTORY_BONUS_OFFSET, HISTORY_BONUS_SLOPE, HISTORY_LIMIT, HISTORY_MAX_BONUS};
+use super::picker::ScoredMove;
+use super::thread::SearchThread;
+use crate::score::{MATE_BOUND, MAX_PLY};
 use crate::table::MoveTag;
 use crate::{Heuristics, Technique};
 
 const SLOTS: usize = 1 << 14;
-const HISTORY_LIMIT: i32 = 1 << 14;
 const MATE_KILLER: i32 = 1 << 23;
 const KILLER: i32 = 1 << 22;
 const COUNTER_MOVE: i32 = 1 << 21;
@@ -23,14 +23,14 @@ struct Killers {
 
 const NO_KILLERS: Killers = Killers { mating: MoveTag::NONE, recent: [MoveTag::NONE; 2] };
 
-pub(super) struct Ordering {
+pub(super) struct MoveOrdering {
     killers: [Killers; MAX_PLY],
     /// By the move answered.
     counter_moves: Vec<MoveTag>,
     history: Vec<[i16; 2]>,
 }
 
-impl Ordering {
+impl MoveOrdering {
     pub fn new() -> Self {
         Self {
             killers: [NO_KILLERS; MAX_PLY],
@@ -61,56 +61,60 @@ fn slot(tag: MoveTag) -> usize {
     tag.index() % SLOTS
 }
 
-impl<G: Heuristics> Walk<'_, G> {
-    /// Adds what experience says to the ranks of quiet moves.
-    pub(super) fn rank_by_experience(&self, mover: Side, ply: usize, moves: &mut [Ranked<G::Move>]) {
-        let ordering = &self.worker.ordering;
+impl<G: Heuristics> SearchThread<'_, G> {
+    /// Adds history, killer and counter-move bonuses to the scores of quiet moves.
+    pub(super) fn add_history_scores(&self, mover: Side, ply: usize, moves: &mut [ScoredMove<G::Move>]) {
+        let ordering = &self.data.ordering;
         let Killers { mating, recent } = ordering.killers[ply];
         let counter = self.last_move(ply).map_or(MoveTag::NONE, |last| ordering.counter_moves[slot(last)]);
-        for Ranked { tag, rank, .. } in moves {
-            *rank += i32::from(ordering.history[slot(*tag)][mover as usize])
+        for ScoredMove { tag, score, .. } in moves {
+            *score += i32::from(ordering.history[slot(*tag)][mover as usize])
                 + MATE_KILLER * i32::from(*tag == mating)
                 + KILLER * i32::from((*tag == recent[0]) | (*tag == recent[1]))
                 + COUNTER_MOVE * i32::from(*tag == counter);
         }
     }
 
-    /// Rewards the quiet move that caused a cut-off, at the expense of those given before it.
-    pub(super) fn learn_from_cutoff(
+    /// Rewards the quiet move that caused a cut-off, at the expense of those tried before it.
+    pub(super) fn update_ordering(
         &mut self,
         position: &G,
         node: Node,
-        refutation: Ranked<G::Move>,
-        given: &[Ranked<G::Move>],
-        points: i32,
+        cutoff_move: ScoredMove<G::Move>,
+        tried: &[ScoredMove<G::Move>],
+        score: i32,
     ) {
-        if refutation.gain != 0 {
+        if cutoff_move.gain != 0 {
             return;
         }
         let techniques = self.techniques;
-        let last = self.last_move(node.ply);
-        let tag = refutation.tag;
-        let ordering = &mut self.worker.ordering;
+        let last_move = self.last_move(node.ply);
+        let tag = cutoff_move.tag;
+        let ordering = &mut self.data.ordering;
         let killers = &mut ordering.killers[node.ply];
-        if points > DECISIVE && techniques.has(Technique::MateKillers) {
+        if score > MATE_BOUND && techniques.has(Technique::MateKillers) {
             killers.mating = tag;
         } else if killers.recent[0] != tag && techniques.has(Technique::Killers) {
             killers.recent = [tag, killers.recent[0]];
         }
-        if let Some(last) = last.filter(|_| techniques.has(Technique::CounterMoves)) {
-            ordering.counter_moves[slot(last)] = tag;
+        if let Some(last_move) = last_move
+            && techniques.has(Technique::CounterMoves)
+        {
+            ordering.counter_moves[slot(last_move)] = tag;
         }
         if techniques.has(Technique::History) {
             let mover = position.side_to_move();
-            let bonus = (300 * node.depth - 150).min(2400);
+            let bonus = (HISTORY_BONUS_SLOPE * node.depth - HISTORY_BONUS_OFFSET).min(HISTORY_MAX_BONUS);
             ordering.adjust_history(mover, tag, bonus);
-            for failed in given.iter().filter(|failed| failed.tag != tag) {
-                ordering.adjust_history(mover, failed.tag, -bonus);
+            for failed in tried {
+                if failed.tag != tag {
+                    ordering.adjust_history(mover, failed.tag, -bonus);
+                }
             }
         }
     }
 
     fn last_move(&self, ply: usize) -> Option<MoveTag> {
-        Some(self.steps[ply.checked_sub(1)?].played)
+        Some(self.stack[ply.checked_sub(1)?].played)
     }
 }

@@ -1,80 +1,77 @@
-//! Beyond the depth, captures and threats are played out, so that no position is judged in mid-exchange.
+//! Quiescence search: captures and check evasions are played out, so that no position is evaluated in mid-exchange.
 
-use super::node::Node;
-use super::picker::{Picker, Ranked};
-use super::selectivity::logits;
-use super::walk::Walk;
-use crate::score::{DECISIVE, WIN};
+use super::negamax::Node;
+use super::params::{DELTA_MARGIN, margin};
+use super::picker::MovePicker;
+use super::thread::SearchThread;
+use crate::score::{MATE, MATE_BOUND};
 use crate::table::MoveTag;
 use crate::{Heuristics, Technique};
 
-impl<G: Heuristics> Walk<'_, G> {
-    pub(super) fn quiesce(&mut self, position: &G, asked: Node) -> i32 {
+impl<G: Heuristics> SearchThread<'_, G> {
+    pub(super) fn quiescence(&mut self, position: &G, node: Node) -> i32 {
         if !self.uses(Technique::Quiescence) {
-            return self.worker.evaluator.evaluate(position);
+            return self.data.evaluator.evaluate(position);
         }
-        let entry = self.look_up(position, asked.ply);
-        if let Some(points) = self.settled_by(entry, asked) {
-            return points;
+        let entry = self.tt_probe(position, node.ply);
+        if let Some(score) = self.tt_cutoff(entry, node) {
+            return score;
         }
-        let standing = self.judge(position, asked, entry);
-        let (best, best_move) = match standing {
-            Some(points) if points >= asked.beta => (points, MoveTag::NONE),
-            _ => self.search_forcing_moves(
-                position,
-                asked,
-                standing,
-                entry.map_or(MoveTag::NONE, |entry| entry.best),
-            ),
-        };
-        self.store(position, asked, best, best_move);
-        best
+        let stand_pat = self.evaluate(position, node, entry);
+        if let Some(score) = stand_pat
+            && score >= node.beta
+        {
+            self.tt_store(position, node, score, MoveTag::NONE);
+            return score;
+        }
+        let tt_move = entry.map_or(MoveTag::NONE, |entry| entry.best_move);
+        let (best_score, best_move) = self.search_noisy_moves(position, node, stand_pat, tt_move);
+        self.tt_store(position, node, best_score, best_move);
+        best_score
     }
 
-    /// A side that is not threatened may also stand on its evaluation.
-    fn search_forcing_moves(
+    /// Searches the good captures, or in check every move.
+    fn search_noisy_moves(
         &mut self,
         position: &G,
         mut node: Node,
-        standing: Option<i32>,
-        first: MoveTag,
+        stand_pat: Option<i32>,
+        tt_move: MoveTag,
     ) -> (i32, MoveTag) {
-        let mut picker = match standing {
-            Some(_) => Picker::of_captures(self, position, first, node.ply),
-            None => Picker::of_all(self, position, first, node.ply),
+        let mut picker = match stand_pat {
+            Some(_) => MovePicker::of_captures(self, position, tt_move, node.ply),
+            None => MovePicker::of_all(self, position, tt_move, node.ply),
         };
-        let mut best = standing.unwrap_or(-WIN);
+        let mut best_score = stand_pat.unwrap_or(-MATE);
         let mut best_move = MoveTag::NONE;
-        node.alpha = node.alpha.max(best);
+        node.alpha = node.alpha.max(best_score);
         self.keys.push(position.key());
         while let Some(candidate) = picker.next(self, position) {
-            if let Some(most) = self.too_little(standing, candidate, node.alpha) {
-                best = best.max(most);
-                continue;
+            // Delta pruning.
+            if let Some(stand_pat) = stand_pat {
+                let best_case = stand_pat + candidate.gain + margin::<G>(DELTA_MARGIN);
+                if self.uses(Technique::Delta) && best_case <= node.alpha {
+                    best_score = best_score.max(best_case);
+                    continue;
+                }
             }
             let child = position.after(candidate.game_move);
-            self.steps[node.ply].played = candidate.tag;
-            let points = -self.search(&child, node.child(0, child.is_threatened()));
-            best = best.max(points);
-            if points > node.alpha {
-                node.alpha = points;
+            self.stack[node.ply].played = candidate.tag;
+            let score = -self.negamax(&child, node.child(0, child.is_in_check()));
+            best_score = best_score.max(score);
+            if score > node.alpha {
+                node.alpha = score;
                 best_move = candidate.tag;
             }
-            if self.is_stopped || points >= node.beta {
+            if self.is_stopped || score >= node.beta {
                 break;
             }
-            if best > -DECISIVE && self.uses(Technique::LateMovePruning) {
+            if best_score > -MATE_BOUND && self.uses(Technique::LateMovePruning) {
                 picker.skip_quiet_moves();
             }
         }
         self.keys.pop();
         picker.finish(self);
-        (best, best_move)
-    }
-
-    /// The most that a capture could bring, if that does not reach `alpha`.
-    fn too_little(&self, standing: Option<i32>, capture: Ranked<G::Move>, alpha: i32) -> Option<i32> {
-        let most = standing? + capture.gain + logits::<G>(1.0);
-        if self.uses(Technique::Delta) && most <= alpha { Some(most) } else { None }
+        (best_score, best_move)
     }
 }

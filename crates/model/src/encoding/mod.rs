@@ -1,7 +1,7 @@
 //! Positions as lists of features: facts that the rules define, seen by the side to move.
 //!
 //! Checkpoints depend on every number here, so a released encoding's file never changes. A better one gets
-//! a new version and a new file.
+//! a new version and a new file, and the old one joins the game's [`Encode::OLDER_ENCODINGS`].
 
 mod chess_v1;
 mod connect4_v1;
@@ -10,7 +10,7 @@ mod hex_v1;
 mod tictactoe_v1;
 mod ultimate_v1;
 
-use crate::Planes;
+use crate::{FeatureEncoder, Planes};
 
 /// A game whose positions a sparse net can read too. A feature is a row of one of the net's two tables.
 ///
@@ -20,6 +20,8 @@ pub trait Encode: Planes {
     const ENCODING_VERSION: u32 = 1;
     /// How many features there are.
     const INPUT: InputShape = general_v1::INPUT;
+    /// Earlier versions, which the nets that were trained on them go on reading.
+    const OLDER_ENCODINGS: &[FeatureEncoder<Self>] = &[];
 
     /// Appends the features of the position to `position_features`, and those of each of `moves`, which are
     /// legal and may be none, to `move_features`.

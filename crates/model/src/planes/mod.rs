@@ -1,7 +1,7 @@
 //! Positions as planes of bits on a grid, seen by the side to move: what a residual net reads.
 //!
 //! Checkpoints depend on every number here, so a released encoding's file never changes. A better one gets
-//! a new version and a new file.
+//! a new version and a new file, and the old one joins the game's [`Planes::OLDER_PLANES`].
 
 mod chess_v1;
 mod connect4_v1;
@@ -12,6 +12,8 @@ mod ultimate_v1;
 
 use vibria_rules::Game;
 
+use crate::PlaneEncoder;
+
 /// A game whose positions a residual net can read.
 ///
 /// The defaults read the game's diagram onto a grid of 8 × 8. Another size needs only its own `GRID`.
@@ -20,6 +22,8 @@ pub trait Planes: Game {
     const PLANES_VERSION: u32 = 1;
     /// The size of the encoding.
     const GRID: Grid = general_v1::GRID;
+    /// Earlier versions, which the nets that were trained on them go on reading.
+    const OLDER_PLANES: &[PlaneEncoder<Self>] = &[];
 
     /// Sets bit `p` of each cell that lies in plane `p`. The cells start at 0, and the moves are the legal ones.
     fn mark_planes(&self, _moves: &[Self::Move], cells: &mut [u64]) {

@@ -5,24 +5,33 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use vibria_rules::{Cescacs, Chess, Game, History};
 
-/// An array of what `$check::<G>(games)` gives for each game, with fewer games where they are long.
+/// An array of what `$check::<G>(games)` gives for each built-in game.
 macro_rules! for_every_game {
     ($check:ident) => {{
-        use vibria_rules::*;
-        [
-            $check::<Cescacs>(4),
-            $check::<GrandCescacs>(2),
-            $check::<Glinski>(4),
-            $check::<McCooey>(4),
-            $check::<MiniHexchess>(20),
-            $check::<Chess>(10),
-            $check::<UltimateTicTacToe>(10),
-            $check::<Connect4>(50),
-            $check::<TicTacToe>(50),
-        ]
+        use crate::positions::call_for_each;
+        use $check as called;
+        vibria_rules::built_in_games!(call_for_each)
     }};
 }
-pub(crate) use for_every_game;
+
+macro_rules! call_for_each {
+    ($($game:ident $name:literal),*) => {
+        [$(called::<vibria_rules::$game>(crate::positions::game_count($name))),*]
+    };
+}
+
+pub(crate) use {call_for_each, for_every_game};
+
+/// Fewer where games are long. The pinned digests depend on these.
+pub fn game_count(game: &str) -> u64 {
+    match game {
+        "grand-cescacs" => 2,
+        "chess" | "ultimate-tictactoe" => 10,
+        "mini-hexchess" => 20,
+        "connect4" | "tictactoe" => 50,
+        _ => 4,
+    }
+}
 
 fn swap_case(text: &str) -> String {
     text.chars()

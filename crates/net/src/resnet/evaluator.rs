@@ -1,7 +1,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use tch::{Kind, Tensor};
-use vibria_model::{BatchEvaluator, EvaluationError, Evaluations, GridBatch, Pending, ResnetWeights};
+use vibria_model::{BatchedNet, Encoding, EvaluationError, Evaluations, GridBatch, Pending, Weights};
 
 use super::tower::{Board, Named, Norm, Tower};
 use crate::convert::{to_torch, values_of};
@@ -11,33 +11,34 @@ use crate::{Device, Precision, set_threads};
 /// A residual net on one device, with its batch norms folded away. Its weights never change.
 ///
 /// On the CPU a batch is computed by the thread that submits it, alone.
-pub struct ResnetEvaluator {
+pub(super) struct ResnetEvaluator {
     /// Tensors cannot be shared between threads, but their storage can. So each caller takes a set of
     /// handles to the one copy of the weights, and no lock is held while it computes.
     original: Mutex<(Board, Tower)>,
+    encoding: Encoding,
     device: Device,
 }
 
 impl ResnetEvaluator {
     /// Copies the net to the device.
-    pub fn new(
-        weights: &ResnetWeights,
-        device: Device,
-        precision: Precision,
-    ) -> Result<Self, EvaluationError> {
+    pub fn new(weights: &Weights, device: Device, precision: Precision) -> Result<Self, EvaluationError> {
         keep_freed_memory();
         let original = device.attempt(|| {
             let on_device = |(name, tensor): (&String, _)| (name.clone(), to_torch(tensor, device.0));
             let named: Named = weights.tensors().iter().map(on_device).collect();
-            let board = Board::new(weights.grid(), device.0, precision.kind(device));
+            let board = Board::new(weights.encoding().grid(), device.0, precision.kind(device));
             let tower = Tower::new(&named, &board, Norm::Folded);
             Mutex::new((board, tower))
         })?;
-        Ok(Self { original, device })
+        Ok(Self { original, encoding: weights.encoding(), device })
     }
 }
 
-impl BatchEvaluator for ResnetEvaluator {
+impl BatchedNet for ResnetEvaluator {
+    fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
     fn submit(&self, batch: &GridBatch) -> Result<Pending, EvaluationError> {
         set_threads(1);
         let device = self.device;

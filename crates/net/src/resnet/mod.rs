@@ -5,19 +5,31 @@ mod evaluator;
 mod tests;
 mod tower;
 
-use tch::{Device, Kind, Tensor};
-use vibria_model::{CheckpointError, ResnetWeights, Tensors, Weights};
+use std::sync::Arc;
 
-pub use self::evaluator::ResnetEvaluator;
+use tch::{Kind, Tensor};
+use vibria_model::resnet::is_statistic;
+use vibria_model::{Tensors, Weights};
+
+use self::evaluator::ResnetEvaluator;
 use self::tower::{Board, Named, Norm, Tower};
 use crate::adam::Moments;
+use crate::architecture::{TorchArchitecture, Trainable};
 use crate::convert::{to_plain, to_torch, upload};
-use crate::learner::Trainable;
 use crate::loss::{LossTensors, Prediction};
 use crate::{Batch, NetError, OptimiserSettings};
 
-pub(crate) struct Resnet {
-    template: ResnetWeights,
+pub(crate) const ARCHITECTURE: TorchArchitecture = TorchArchitecture {
+    of: &vibria_model::resnet::Resnet,
+    trainable: |weights, optimiser, device, precision| {
+        Ok(Box::new(Resnet::new(weights, optimiser, device.0, precision.kind(device))?))
+    },
+    batched: Some(|weights, device, precision| {
+        Ok(Arc::new(ResnetEvaluator::new(weights, device, precision)?))
+    }),
+};
+
+struct Resnet {
     board: Board,
     /// Every parameter, end to end in order of name. A step then launches a dozen kernels, not hundreds.
     all: Tensor,
@@ -27,37 +39,38 @@ pub(crate) struct Resnet {
 }
 
 impl Resnet {
-    pub fn new(
-        weights: &ResnetWeights,
+    fn new(
+        weights: &Weights,
         optimiser: &Tensors,
-        device: Device,
+        device: tch::Device,
         kind: Kind,
     ) -> Result<Self, NetError> {
-        let parameters = weights.tensors().iter().filter(|(name, _)| !ResnetWeights::is_statistic(name));
+        let parameters = weights.tensors().iter().filter(|(name, _)| !is_statistic(name));
         let values: Vec<f32> = parameters.flat_map(|(_, tensor)| tensor.values()).copied().collect();
         let all = upload(&values, device);
+        let mut named = Named::new();
         let mut start = 0;
-        let named = weights.tensors().iter().map(|(name, tensor)| {
-            if ResnetWeights::is_statistic(name) {
-                return (name.clone(), to_torch(tensor, device));
+        for (name, tensor) in weights.tensors() {
+            if is_statistic(name) {
+                named.insert(name.clone(), to_torch(tensor, device));
+                continue;
             }
             let shape: Vec<i64> = tensor.shape().iter().map(|&length| length as i64).collect();
-            let view = all.narrow(0, start, tensor.values().len() as i64).view(shape.as_slice());
-            start += tensor.values().len() as i64;
-            (name.clone(), view.detach().set_requires_grad(true))
-        });
-        Ok(Self {
-            template: weights.clone(),
-            board: Board::new(weights.grid(), device, kind),
-            named: named.collect(),
-            moments: Moments::restore("all", &all, optimiser)?,
-            all,
-        })
+            let length = tensor.values().len() as i64;
+            let view = all.narrow(0, start, length).view(shape.as_slice());
+            named.insert(name.clone(), view.detach().set_requires_grad(true));
+            start += length;
+        }
+        let board = Board::new(weights.encoding().grid(), device, kind);
+        Ok(Self { board, named, moments: Moments::restore("all", &all, optimiser)?, all })
     }
 
     fn forward(&self, batch: &Batch, norm: Norm) -> Prediction {
-        let heads =
-            Tower::new(&self.named, &self.board, norm).forward(&self.board, batch.grid(), batch.len());
+        let heads = Tower::new(&self.named, &self.board, norm).forward(
+            &self.board,
+            batch.inputs.planes(),
+            batch.len(),
+        );
         Prediction::new(batch, &heads.value.narrow(1, 0, 3), &heads.policy, Some(heads.value.select(1, 3)))
     }
 }
@@ -69,8 +82,10 @@ impl Trainable for Resnet {
 
     fn learn(&mut self, batch: &Batch, step: u64, rate: f64, settings: &OptimiserSettings) -> LossTensors {
         let losses = self.forward(batch, Norm::Training).losses(batch);
-        let main = &losses.value + &losses.policy * settings.policy_gradient_share;
-        let total = losses.moves_left.iter().fold(main, |sum, loss| sum + loss * settings.moves_left_share);
+        let mut total = &losses.value + &losses.policy * settings.policy_gradient_share;
+        if let Some(moves_left) = &losses.moves_left {
+            total += moves_left * settings.moves_left_share;
+        }
         let parameters: Vec<_> = self.named.values().filter(|tensor| tensor.requires_grad()).collect();
         let gradients = Tensor::run_backward(&[total], &parameters, false, false);
         let gradient = Tensor::cat(&gradients.iter().map(|part| part.reshape([-1])).collect::<Vec<_>>(), 0);
@@ -78,9 +93,8 @@ impl Trainable for Resnet {
         losses
     }
 
-    fn weights(&self) -> Result<Weights, CheckpointError> {
-        let tensors = self.named.iter().map(|(name, tensor)| (name.clone(), to_plain(tensor)));
-        self.template.with_tensors(tensors.collect()).map(Weights::Resnet)
+    fn tensors(&self) -> Tensors {
+        self.named.iter().map(|(name, tensor)| (name.clone(), to_plain(tensor))).collect()
     }
 
     fn optimiser(&self) -> Tensors {

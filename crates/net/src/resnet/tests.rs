@@ -1,37 +1,25 @@
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
-use vibria_model::{
-    Architecture, BatchEvaluator, Checkpoint, Encode, EvaluationError, GridBatch, Provenance, TowerSize,
-    Widths,
-};
+use vibria_model::{Encode, EvaluationError, InputKind, NetSize, NetSpec};
 use vibria_rules::{Cescacs, Connect4, TicTacToe};
 
 use super::*;
-use crate::convert::values_of;
-use crate::testing::{assert_close, batch, largest_difference, learner, random_game};
+use crate::testing::{
+    self, assert_close, batch, changed, largest_difference, learner, random_game, stored_and_read,
+};
 use crate::{Device, Learner, Outputs, Precision};
 
-fn architecture() -> Architecture {
-    Architecture::Resnet(TowerSize::new(2, 16, Widths::new(32, 16)))
-}
-
 fn untrained<G: Encode>() -> Weights {
-    Weights::random::<G>(architecture(), &mut Xoshiro256PlusPlus::seed_from_u64(1))
+    let size = NetSize { blocks: 2, channels: 16, position_width: 32, move_width: 16 };
+    testing::untrained::<G>(NetSpec::new(&vibria_model::resnet::Resnet, size))
 }
 
 /// After some steps, so that no batch norm is the identity and outputs are far from uniform.
 fn trained<G: Encode>(steps: u64, precision: Precision) -> Learner {
     let mut learner = learner(&untrained::<G>(), precision);
-    let batch = batch(architecture(), &random_game::<G>());
+    let batch = batch(InputKind::Planes, &random_game::<G>());
     for step in 1..=steps {
         assert!(learner.train(&batch, step, 2.0).is_ok());
     }
     learner
-}
-
-fn resnet(weights: &Weights) -> &ResnetWeights {
-    let Weights::Resnet(weights) = weights else { panic!("it is sparse") };
-    weights
 }
 
 fn evaluate<G: Encode>(
@@ -39,28 +27,17 @@ fn evaluate<G: Encode>(
     precision: Precision,
     positions: &[G],
 ) -> Result<Outputs, EvaluationError> {
-    let mut inputs = GridBatch::default();
-    for position in positions {
-        inputs.push(position, &position.legal_moves());
-    }
-    let evaluations = ResnetEvaluator::new(resnet(weights), Device::CPU, precision)?.submit(&inputs)?()?;
-    let counts: Vec<i64> = inputs.move_counts().iter().map(|&count| count as i64).collect();
-    let logits = Tensor::from_slice(evaluations.logits()).split_with_sizes(counts.as_slice(), 0);
-    Ok(Outputs {
-        wdl: evaluations.chances().flat_map(|chances| chances.probabilities()).collect(),
-        policy: logits.iter().flat_map(|logits| values_of(&logits.softmax(0, Kind::Float))).collect(),
-    })
+    testing::evaluate(weights, precision, &batch(InputKind::Planes, positions))
 }
 
 fn check_folding<G: Encode>() {
     let learner = trained::<G>(10, Precision::F32);
     let positions = random_game::<G>();
     let weights = learner.weights().unwrap();
-    let expected = learner.outputs(&batch(architecture(), &positions)).unwrap();
+    let expected = learner.outputs(&batch(InputKind::Planes, &positions)).unwrap();
     assert_eq!(learner.weights().as_ref(), Ok(&weights), "evaluating changed a statistic");
 
-    let stored = Checkpoint::new(weights, Provenance::default()).to_bytes::<G>();
-    let weights = Checkpoint::from_bytes::<G>(&stored).unwrap().weights;
+    let weights = stored_and_read::<G>(weights);
     // Some of these sizes are padded.
     for count in [1, 3, 11, 37, 60].map(|count| positions.len().min(count)) {
         for (precision, tolerance) in [(Precision::F32, 2e-5), (Precision::Bf16, 0.05)] {
@@ -80,7 +57,7 @@ fn a_position_evaluates_alike_alone_in_any_batch_folded_and_after_being_stored()
 
 #[test]
 fn every_head_fits_a_batch_in_either_precision() {
-    let batch = batch(architecture(), &random_game::<Connect4>());
+    let batch = batch(InputKind::Planes, &random_game::<Connect4>());
     for precision in [Precision::F32, Precision::Bf16] {
         let [before, after] =
             [0, 100].map(|steps| trained::<Connect4>(steps, precision).losses(&batch).unwrap());
@@ -92,7 +69,7 @@ fn every_head_fits_a_batch_in_either_precision() {
 #[test]
 fn a_saved_learner_takes_the_same_next_step() {
     let mut first = trained::<Connect4>(3, Precision::F32);
-    let batch = batch(architecture(), &random_game::<Connect4>());
+    let batch = batch(InputKind::Planes, &random_game::<Connect4>());
     let weights = first.weights().unwrap();
     let optimiser = first.optimiser().unwrap();
     let mut second =
@@ -102,25 +79,16 @@ fn a_saved_learner_takes_the_same_next_step() {
     assert!(first.weights() == second.weights() && first.weights() != Ok(weights));
 }
 
-/// The weights with `change` applied to each number, given its tensor's name and its place there.
-fn changed(weights: &Weights, change: impl Fn(&str, usize, f32) -> f32) -> Weights {
-    let tensors = weights.tensors().iter().map(|(name, tensor)| {
-        let values = tensor.values().iter().enumerate().map(|(place, &value)| change(name, place, value));
-        (name.clone(), vibria_model::Tensor::new(tensor.shape().into(), values.collect()))
-    });
-    Weights::Resnet(resnet(weights).with_tensors(tensors.collect()).unwrap())
-}
-
 #[test]
 fn cells_off_the_hexagon_reach_no_output() {
     let weights = trained::<Cescacs>(3, Precision::F32).weights().unwrap();
     let positions = random_game::<Cescacs>();
-    let grid = resnet(&weights).grid();
+    let grid = weights.encoding().grid();
     let outputs = |on_board: bool| {
         let is_chosen =
             |name: &str, place: usize| name == "place" && grid.is_on_board(place / 16) == on_board;
         let weights =
-            changed(&weights, |name, place, value| if is_chosen(name, place) { 50.0 } else { value });
+            changed(&weights, |name, _, place, value| if is_chosen(name, place) { 50.0 } else { value });
         evaluate(&weights, Precision::F32, &positions).unwrap()
     };
     let plain = evaluate(&weights, Precision::F32, &positions).unwrap();
@@ -131,9 +99,10 @@ fn cells_off_the_hexagon_reach_no_output() {
 
 #[test]
 fn outputs_that_overflow_are_an_error() {
-    let huge = changed(
-        &untrained::<Connect4>(),
-        |name, _, _| if ResnetWeights::is_statistic(name) { 0.0 } else { 1e4 },
-    );
+    let huge =
+        changed(
+            &untrained::<Connect4>(),
+            |name, _, _, _| if vibria_model::resnet::is_statistic(name) { 0.0 } else { 1e4 },
+        );
     assert_eq!(evaluate(&huge, Precision::F32, &random_game::<Connect4>()), Err(EvaluationError::NotFinite));
 }

@@ -49,7 +49,7 @@ impl Board {
             grid,
             kind,
             bits: upload(&bits, device).view([256, 8]).to_kind(kind),
-            edge: (cells_on_board < edge.len()).then(|| upload(&edge, device).view([-1, 1])),
+            edge: if cells_on_board < edge.len() { Some(upload(&edge, device).view([-1, 1])) } else { None },
             cells_on_board: cells_on_board as f64,
         }
     }
@@ -80,7 +80,9 @@ impl Convolution {
         let mut offset = offset.map(Tensor::shallow_clone);
         let mut bias = None;
         let mut statistics = Some(["scale", "shift", "mean", "variance"].map(part));
-        if let Some([scale, shift, mean, variance]) = statistics.take_if(|_| norm == Norm::Folded) {
+        if norm == Norm::Folded
+            && let Some([scale, shift, mean, variance]) = statistics.take()
+        {
             let factor = scale * (variance + NORM_EPSILON).rsqrt();
             kernel = kernel.g_mul(&factor.view([-1, 1, 1]));
             let shift = shift - mean * factor;
@@ -167,7 +169,10 @@ impl Tower {
                 pool: named.get(&format!("block{block}.pool")).map(Tensor::shallow_clone),
             },
         );
-        let place = board.edge.iter().fold(get("place"), |place, edge| place + edge);
+        let place = match &board.edge {
+            Some(edge) => get("place") + edge,
+            None => get("place"),
+        };
         Self {
             stem: Convolution::new(named, "stem", Some(&place), board, norm),
             blocks: blocks.collect(),

@@ -1,25 +1,32 @@
 //! The `sparse` architecture in libtorch. `vibria_model` gives its formulas and evaluates it inline.
 
-mod bag;
-mod inputs;
 #[cfg(test)]
 mod tests;
 
 use tch::{Device, Kind, Tensor};
-use vibria_model::{CheckpointError, SparseShape, SparseWeights, Tensors, Weights};
+use vibria_model::sparse::TENSOR_NAMES;
+use vibria_model::{Tensors, Weights};
 
-pub(crate) use self::inputs::SparseInputs;
 use crate::adam::Moments;
+use crate::architecture::{TorchArchitecture, Trainable};
+use crate::bags::FeatureBags;
 use crate::convert::{to_plain, to_torch, upload};
-use crate::learner::Trainable;
 use crate::loss::{LossTensors, Prediction};
 use crate::{Batch, NetError, OptimiserSettings};
 
-pub(crate) struct Sparse {
-    /// In the order of [`SparseWeights::NAMES`].
+pub(crate) const ARCHITECTURE: TorchArchitecture = TorchArchitecture {
+    of: &vibria_model::sparse::Sparse,
+    trainable: |weights, optimiser, device, _precision| {
+        Ok(Box::new(Sparse::new(weights, optimiser, device.0)?))
+    },
+    batched: None,
+};
+
+struct Sparse {
+    /// In the order of [`TENSOR_NAMES`].
     parameters: [Tensor; 6],
     moments: Vec<Moments>,
-    shape: SparseShape,
+    has_twins: bool,
     device: Device,
 }
 
@@ -40,7 +47,7 @@ impl Trainable for Sparse {
         let pass = self.forward(batch);
         let losses = pass.prediction.losses(batch);
         let gradients = self.gradients(
-            batch.sparse(),
+            &batch.bags,
             &pass,
             [&losses.value, &losses.policy],
             settings.policy_gradient_share,
@@ -48,8 +55,8 @@ impl Trainable for Sparse {
         for (index, gradient) in gradients.into_iter().enumerate() {
             let parameter = &self.parameters[index];
             let moments = &mut self.moments[index];
-            match SparseWeights::NAMES[index] {
-                "position_embedding" if self.shape.input.has_twins => {
+            match TENSOR_NAMES[index] {
+                "position_embedding" if self.has_twins => {
                     let [even, mut odd] = twins(parameter);
                     let [of_even, of_odd] = twins(&gradient);
                     moments.update(&even, of_even + exchanged_halves(&of_odd), step, rate, settings);
@@ -64,10 +71,8 @@ impl Trainable for Sparse {
         losses
     }
 
-    fn weights(&self) -> Result<Weights, CheckpointError> {
-        let tensors =
-            SparseWeights::NAMES.map(String::from).into_iter().zip(self.parameters.iter().map(to_plain));
-        SparseWeights::new(self.shape, tensors.collect()).map(Weights::Sparse)
+    fn tensors(&self) -> Tensors {
+        TENSOR_NAMES.map(String::from).into_iter().zip(self.parameters.iter().map(to_plain)).collect()
     }
 
     fn optimiser(&self) -> Tensors {
@@ -80,30 +85,31 @@ impl Trainable for Sparse {
 }
 
 impl Sparse {
-    pub fn new(weights: &SparseWeights, optimiser: &Tensors, device: Device) -> Result<Self, NetError> {
-        let parameters = weights.in_order().map(|tensor| to_torch(tensor, device).set_requires_grad(true));
-        let named = SparseWeights::NAMES.into_iter().zip(&parameters);
-        let moments = named
-            .map(|(name, tensor)| match name {
-                "position_embedding" if weights.shape().input.has_twins => {
-                    Moments::restore(name, &twins(tensor)[0], optimiser)
-                }
-                _ => Moments::restore(name, tensor, optimiser),
-            })
-            .collect::<Result<_, _>>()?;
-        Ok(Self { parameters, moments, shape: weights.shape(), device })
+    fn new(weights: &Weights, optimiser: &Tensors, device: Device) -> Result<Self, NetError> {
+        let parameters =
+            TENSOR_NAMES.map(|name| to_torch(&weights.tensors()[name], device).set_requires_grad(true));
+        let has_twins = weights.encoding().input_shape().has_twins;
+        let mut moments = Vec::new();
+        for (name, parameter) in TENSOR_NAMES.into_iter().zip(&parameters) {
+            if name == "position_embedding" && has_twins {
+                let [even, _] = twins(parameter);
+                moments.push(Moments::restore(name, &even, optimiser)?);
+            } else {
+                moments.push(Moments::restore(name, parameter, optimiser)?);
+            }
+        }
+        Ok(Self { parameters, moments, has_twins, device })
     }
 
     fn forward(&self, batch: &Batch) -> Pass {
         let [position_embedding, value_head, value_bias, context, move_embedding, policy_head] =
             &self.parameters;
-        let position_sums =
-            batch.sparse().positions.sum(position_embedding, self.device).set_requires_grad(true);
+        let position_sums = batch.bags.positions.sum(position_embedding, self.device).set_requires_grad(true);
         let hidden = position_sums.clamp_min_tensor(&floors(&position_sums));
 
         // A position's context is one more row in the sum of each of its moves.
         let table = tch::no_grad(|| Tensor::cat(&[move_embedding, &hidden.matmul(context)], 0));
-        let move_sums = batch.sparse().moves.sum(&table, self.device).set_requires_grad(true);
+        let move_sums = batch.bags.moves.sum(&table, self.device).set_requires_grad(true);
         // The linear lane is its ReLU less the ReLU of its negative. A plain ReLU is the fastest way through.
         let linear_lane = move_sums.select(1, 0).clamp_max(0.0) * policy_head.select(0, 0);
         let logits = move_sums.relu().mv(policy_head) + linear_lane;
@@ -115,7 +121,7 @@ impl Sparse {
     /// The gradient of `loss` for each parameter, with the policy's share in the position layer scaled.
     fn gradients(
         &self,
-        inputs: &SparseInputs,
+        inputs: &FeatureBags,
         pass: &Pass,
         losses: [&Tensor; 2],
         policy_share: f64,

@@ -1,7 +1,7 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use tch::nn::{AdamW, OptimizerConfig, VarStore};
-use vibria_model::{Activations, Architecture, Checkpoint, Encode, Provenance, SparseNet, Widths};
+use vibria_model::{Encode, InputKind, NetSize, NetSpec};
 use vibria_rules::{Cescacs, Connect4, Game, TicTacToe};
 
 use super::*;
@@ -17,30 +17,27 @@ fn encode<G: Encode>(position: &G) -> (Vec<u16>, Vec<u16>) {
 }
 
 fn batch<G: Encode>(positions: &[G]) -> Batch {
-    testing::batch(Architecture::Sparse(Widths::default()), positions)
+    testing::batch(InputKind::Features, positions)
+}
+
+fn untrained<G: Encode>([position_width, move_width]: [usize; 2]) -> Weights {
+    let size = NetSize { position_width, move_width, ..NetSize::default() };
+    testing::untrained::<G>(NetSpec::new(&vibria_model::sparse::Sparse, size))
 }
 
 /// Weights that `weight` gives for each tensor's name and row.
-fn weights<G: Encode>(widths: [usize; 2], mut weight: impl FnMut(&str, usize) -> f32) -> SparseWeights {
-    let sizes = Widths::new(widths[0], widths[1]);
-    let template =
-        SparseWeights::random(SparseShape::new::<G>(sizes), &mut Xoshiro256PlusPlus::seed_from_u64(1));
-    let tensors = template.tensors().iter().map(|(name, tensor)| {
-        let row_length = tensor.values().len() / tensor.shape()[0];
-        let values = (0..tensor.values().len()).map(|index| weight(name, index / row_length)).collect();
-        (name.clone(), vibria_model::Tensor::new(tensor.shape().into(), values))
-    });
-    SparseWeights::new(template.shape(), tensors.collect()).unwrap()
+fn weights<G: Encode>(widths: [usize; 2], mut weight: impl FnMut(&str, usize) -> f32) -> Weights {
+    testing::changed(&untrained::<G>(widths), |name, row, _, _| weight(name, row))
 }
 
 /// Larger than a new net's, so that outputs are far from uniform.
-fn lively_weights<G: Encode>(widths: [usize; 2]) -> SparseWeights {
+fn lively_weights<G: Encode>(widths: [usize; 2]) -> Weights {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
     weights::<G>(widths, |_, _| random.random_range(-0.25..0.25))
 }
 
-fn learner(weights: &SparseWeights) -> Learner {
-    testing::learner(&Weights::Sparse(weights.clone()), Precision::F32)
+fn learner(weights: &Weights) -> Learner {
+    testing::learner(weights, Precision::F32)
 }
 
 fn check_inline_outputs<G: Encode>(widths: [usize; 2]) {
@@ -48,21 +45,10 @@ fn check_inline_outputs<G: Encode>(widths: [usize; 2]) {
     let positions = random_game::<G>();
     let expected = learner(&weights).outputs(&batch(&positions)).unwrap();
 
-    let stored = Checkpoint::new(Weights::Sparse(weights), Provenance::default()).to_bytes::<G>();
-    let Weights::Sparse(stored) = Checkpoint::from_bytes::<G>(&stored).unwrap().weights else { panic!() };
-    let net = SparseNet::new(&stored);
-    let mut activations = Activations::default();
-    let mut wdl = Vec::new();
-    let mut policy = Vec::new();
-    for (position, moves) in &positions.iter().map(encode).collect::<Vec<_>>() {
-        net.read_position(position, &mut activations);
-        wdl.extend(net.chances(&activations).probabilities());
-        policy.extend(values_of(
-            &Tensor::from_slice(net.logits(moves, &mut activations)).softmax(0, Kind::Float),
-        ));
-    }
-    assert_close(&wdl, &expected.wdl);
-    assert_close(&policy, &expected.policy);
+    let stored = testing::stored_and_read::<G>(weights);
+    let found = testing::evaluate(&stored, Precision::F32, &batch(&positions)).unwrap();
+    assert_close(&found.wdl, &expected.wdl);
+    assert_close(&found.policy, &expected.policy);
 }
 
 #[test]
@@ -83,7 +69,7 @@ fn a_position_evaluates_alike_in_any_batch_and_evaluating_changes_nothing() {
         [&positions[..1], &positions].map(|positions| learner.outputs(&batch(positions)).unwrap());
     assert_close(&alone.wdl, &together.wdl[..3]);
     assert_close(&alone.policy, &together.policy[..alone.policy.len()]);
-    assert_eq!(learner.weights(), Ok(Weights::Sparse(weights)));
+    assert_eq!(learner.weights(), Ok(weights));
 }
 
 #[test]
@@ -95,8 +81,8 @@ fn the_gradients_are_those_of_plain_autograd() {
     let batch = batch::<Connect4>(&positions);
     let pass = net.forward(&batch);
     let value_loss = -pass.prediction.log_wdl.select(1, 0).sum(Kind::Float);
-    let policy_loss = -pass.prediction.log_policy.dot(&Tensor::from_slice(&batch.policy_targets));
-    let found = net.gradients(batch.sparse(), &pass, [&value_loss, &policy_loss], POLICY_SHARE);
+    let policy_loss = -pass.prediction.log_policy.dot(&Tensor::from_slice(&batch.targets.policy));
+    let found = net.gradients(&batch.bags, &pass, [&value_loss, &policy_loss], POLICY_SHARE);
 
     let [position_embedding, value_head, value_bias, context, move_embedding, policy_head] = &net.parameters;
     let rows = |table: &Tensor, features: &[u16]| {
@@ -136,8 +122,7 @@ fn the_optimiser_is_adamw() {
 
 #[test]
 fn training_fits_a_batch_on_the_one_thread_it_was_given() {
-    let shape = SparseShape::new::<Cescacs>(Widths::default());
-    let mut learner = learner(&SparseWeights::random(shape, &mut Xoshiro256PlusPlus::seed_from_u64(1)));
+    let mut learner = learner(&untrained::<Cescacs>([64, 16]));
     let batch = batch::<Cescacs>(&random_game::<Cescacs>());
     let before = learner.losses(&batch).unwrap();
     for step in 1..=40 {
@@ -185,13 +170,7 @@ fn divergence_and_a_foreign_optimiser_are_errors() {
     assert!(matches!(diverging.weights(), Err(NetError::Diverged(_))));
 
     let foreign = learner(&lively_weights::<TicTacToe>([32, 16])).optimiser().unwrap();
-    let error = Learner::new(
-        &Weights::Sparse(weights),
-        &foreign,
-        OptimiserSettings::default(),
-        Device::CPU,
-        Precision::F32,
-    )
-    .err();
+    let error =
+        Learner::new(&weights, &foreign, OptimiserSettings::default(), Device::CPU, Precision::F32).err();
     assert_eq!(error, Some(NetError::MismatchedOptimiser("position_embedding.mean".into())));
 }

@@ -15,7 +15,7 @@ pub(super) fn write(position: &Chess) -> String {
     };
     let rank = |rank: u8| write_row(&(8 * rank..8 * rank + 8).map(symbol).collect::<Vec<_>>());
     let rights = Side::BOTH.into_iter().flat_map(|side| position.castling_rights(side)).zip("KQkq".chars());
-    let rights: String = rights.filter_map(|(is_kept, letter)| is_kept.then_some(letter)).collect();
+    let rights: String = rights.filter(|&(is_kept, _)| is_kept).map(|(_, letter)| letter).collect();
     format!(
         "{} {} {} {} {} {}",
         (0..8).rev().map(rank).collect::<Vec<_>>().join("/"),

@@ -104,7 +104,9 @@ impl Game for Chess {
             return self.clone();
         }
         let mut image = BoardBuilder::from_board(&self.board);
-        image.board.chunks_mut(8).for_each(<[_]>::reverse);
+        for rank in image.board.chunks_mut(8) {
+            rank.reverse();
+        }
         image.en_passant = image.en_passant.map(|target| target.flip_file());
         Self { board: image.build().expect("a legal position has a legal mirror image"), ..*self }
     }

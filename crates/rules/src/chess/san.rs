@@ -108,7 +108,7 @@ impl Path {
 
     fn fits(&self, position: &Chess, kind: Kind, legal_move: Move) -> bool {
         // A pawn whose file is not given goes straight ahead.
-        let file = self.file.or((kind == Kind::Pawn).then_some(self.destination % 8));
+        let file = if kind == Kind::Pawn { self.file.or(Some(self.destination % 8)) } else { self.file };
         let names_own_file_alone =
             kind == Kind::Pawn && self.file == Some(self.destination % 8) && self.rank.is_none();
         legal_move.destination == self.destination

@@ -37,7 +37,8 @@ static SEEN_BY: [[Cell; 256]; 2] = {
     let mut index = 0;
     while index < Cell::COUNT {
         let (column, line) = COORDINATES[index];
-        (cells[0][index], cells[1][index]) = (Cell(index as u8), Cell::at(column, 28 - line).unwrap());
+        cells[0][index] = Cell(index as u8);
+        cells[1][index] = Cell::at(column, 28 - line).unwrap();
         index += 1;
     }
     cells

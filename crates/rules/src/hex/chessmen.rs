@@ -55,7 +55,8 @@ impl<V: Variant> Position<V> {
         };
         ((quiet | captures) & Self::BOARD).into_iter().map(move |to| {
             let midway = Cell::at((from.column() + to.column()) / 2, (from.line() + to.line()) / 2);
-            let via = between(from, to).into_iter().chain(midway.filter(|_| rides.contains(to)));
+            let ridden_over = if rides.contains(to) { midway } else { None };
+            let via = between(from, to).into_iter().chain(ridden_over);
             Route {
                 from: number::<V>(from),
                 via: via.map(number::<V>).collect(),

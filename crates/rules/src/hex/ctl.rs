@@ -79,7 +79,8 @@ impl Parts {
         // The notation forbids an x for a capture, as X is a column. People type one all the same.
         let places = [Some(rest), rest.strip_prefix('x')].into_iter().flatten().filter_map(read_place::<V>);
         let to = places.filter(|place| place.1.is_empty()).map(|place| place.0).next();
-        Some(Self { from, to: to.or(rest.is_empty().then_some((None, from.1)))?, promotion })
+        let to = if rest.is_empty() { to.unwrap_or((None, from.1)) } else { to? };
+        Some(Self { from, to, promotion })
     }
 
     fn describe<V: Variant>(&self, position: &Position<V>, legal_move: Move) -> bool {

@@ -134,7 +134,10 @@ fn read_exposed<V: Variant>(position: &Position<V>, field: &str) -> Option<Expos
         let lines = crossed_lines.split([',', '-']).take(3).map(|line| line.parse().ok());
         let mut origin = victim.step((0, -2), stepper)?;
         for line in lines.collect::<Option<Vec<i8>>>()?.into_iter().rev() {
-            origin = origin.step((0, -2), stepper).filter(|_| origin.line() == line)?;
+            if origin.line() != line {
+                return None;
+            }
+            origin = origin.step((0, -2), stepper)?;
         }
         Some(Exposed { victim, to: SpecialCapture::EnPassant { origin } })
     };
@@ -144,8 +147,10 @@ fn read_exposed<V: Variant>(position: &Position<V>, field: &str) -> Option<Expos
             let victim = parse_cell(victim)?;
             // An almogaver crosses its hex in any direction.
             if let Some(origin) = parse_cell(crossed).and_then(|crossed| repeated(victim, crossed)) {
-                return (victim.distance(origin) == 2)
-                    .then_some(Exposed { victim, to: SpecialCapture::EnPassant { origin } });
+                if victim.distance(origin) != 2 {
+                    return None;
+                }
+                return Some(Exposed { victim, to: SpecialCapture::EnPassant { origin } });
             }
             en_passant(victim, crossed.strip_prefix(&cell_name(victim)[..1])?)
         }

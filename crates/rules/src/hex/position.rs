@@ -109,7 +109,7 @@ impl<V: Variant> Position<V> {
     pub fn captured_cell(&self, legal_move: Move) -> Option<Cell> {
         let Move { from, to, .. } = legal_move;
         if self.kind_at(to).is_some() {
-            return (from != to).then_some(to);
+            return if from == to { None } else { Some(to) };
         }
         let exposed = self.exposed?;
         let en_passant = self.en_passant_steps(self.kind_at(from)?, from, self.mover).contains(to)

@@ -64,8 +64,10 @@ impl<V: Variant> Position<V> {
         } else {
             from.column() != to.column()
         };
-        let faced = ahead(from, side, 1) & self.pieces(!side, Kind::Pawn);
-        let capturer = faced.first().filter(|_| kind == Kind::Pawn && steps_aside)?;
+        if kind != Kind::Pawn || !steps_aside {
+            return None;
+        }
+        let capturer = (ahead(from, side, 1) & self.pieces(!side, Kind::Pawn)).first()?;
         Some(Exposed { victim: to, to: SpecialCapture::Scornful { capturer } })
     }
 

@@ -15,7 +15,9 @@ impl<V: Variant> Position<V> {
             }
             self.validate_rights(side)?;
             let waiting = (self.pieces(side, Kind::Pawn) & V::RULES.pawns.promote_on[side]).first();
-            if let Some(cell) = waiting.filter(|_| V::RULES.family == Family::Orthodox) {
+            if let Some(cell) = waiting
+                && V::RULES.family == Family::Orthodox
+            {
                 return Err(format!("the pawn on {} would have promoted", cell_name::<V>(cell)));
             }
         }

@@ -4,15 +4,15 @@ use super::tokens::Token;
 use super::{Record, RecordStyle};
 use crate::error::excerpt;
 use crate::text::is_same_name;
-use crate::{Game, History, Side};
+use crate::{Rules, Side};
 
 /// The most bytes in the text of one game.
 const MAX_GAME_BYTES: usize = 8 << 20;
 /// After a blank line, the second of one of these tags begins another game.
 const ONCE_A_GAME: [&str; 5] = ["Event", "Variant", "White", "FEN", "PDTL"];
 
-pub(super) struct Draft<G: Game> {
-    record: Record<G>,
+pub(super) struct Draft {
+    record: Record,
     /// Comments alone are not a game.
     has_content: bool,
     has_moves: bool,
@@ -21,9 +21,9 @@ pub(super) struct Draft<G: Game> {
     bytes: usize,
 }
 
-impl<G: Game> Draft<G> {
-    pub fn new() -> Self {
-        let record = Record::new(History::default());
+impl Draft {
+    pub fn new(rules: &Rules) -> Self {
+        let record = Record::new(rules.start());
         Self {
             record,
             has_content: false,
@@ -34,7 +34,7 @@ impl<G: Game> Draft<G> {
         }
     }
 
-    pub fn finish(self) -> Option<Record<G>> {
+    pub fn finish(self) -> Option<Record> {
         if self.has_content { Some(self.record) } else { None }
     }
 
@@ -63,7 +63,7 @@ impl<G: Game> Draft<G> {
         self.has_content |= !matches!(token, Token::Comment(_));
         match token {
             Token::Tag(name, value) => self.add_tag(name, value)?,
-            Token::Comment(text) => self.record.comments.push((self.record.history.moves().len(), text)),
+            Token::Comment(text) => self.record.comments.push((self.record.history.plies(), text)),
             Token::Move(text) => self.play(&text)?,
             Token::Result(result) if result != "*" => self.record.set_tag("Result", result),
             Token::Result(_) | Token::Number { .. } => {}
@@ -75,12 +75,11 @@ impl<G: Game> Draft<G> {
         for (once, seen) in ONCE_A_GAME.iter().zip(&mut self.seen) {
             *seen |= once.eq_ignore_ascii_case(&name);
         }
+        let rules = self.record.history.rules();
         match name.to_lowercase().as_str() {
-            "fen" | "pdtl" => {
-                self.record.history = History::parse(&value).map_err(|error| error.to_string())?
-            }
-            "variant" if !names_the_game::<G>(&value) => {
-                return Err(format!("this is a game of '{}', not of {}", excerpt(&value), G::NAME));
+            "fen" | "pdtl" => self.record.history = rules.parse(&value).map_err(|error| error.to_string())?,
+            "variant" if !names_the_game(rules, &value) => {
+                return Err(format!("this is a game of '{}', not of {}", excerpt(&value), rules.name));
             }
             "redefine" => return Err("the Redefine tag is not supported; use the standard letters".into()),
             "variant" | "setup" => {}
@@ -92,23 +91,25 @@ impl<G: Game> Draft<G> {
     fn play(&mut self, text: &str) -> Result<(), String> {
         let history = &mut self.record.history;
         let number = history.move_number();
-        let mover = history.position().side_to_move();
-        match history.position().read_move(text) {
+        let mover = history.side_to_move();
+        match history.read_move(text) {
             Ok(legal) => history.play(legal),
             // Some people write move numbers with no dot.
             Err(_) if mover == Side::White && text.parse() == Ok(number) => return Ok(()),
-            Err(error) => return Err(format!("move {number} of {}: {error}", G::SIDE_NAMES[mover])),
+            Err(error) => {
+                return Err(format!("move {number} of {}: {error}", history.rules().side_names[mover]));
+            }
         }
         self.has_moves = true;
         Ok(())
     }
 }
 
-fn names_the_game<G: Game>(variant: &str) -> bool {
-    let orthodox: &[&str] = if G::RECORD_STYLE == RecordStyle::StandardPgn {
+fn names_the_game(rules: &Rules, variant: &str) -> bool {
+    let orthodox: &[&str] = if rules.record_style == RecordStyle::StandardPgn {
         &["standard", "normal", "classical", "from position"]
     } else {
         &[]
     };
-    [G::NAME, G::TITLE, "?"].iter().chain(orthodox).any(|name| is_same_name(name, variant))
+    [rules.name, rules.title, "?"].iter().chain(orthodox).any(|name| is_same_name(name, variant))
 }

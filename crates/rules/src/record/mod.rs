@@ -1,14 +1,14 @@
 //! Game records: PGN, the `.ctl-pgn` of C'escacs, and lists of positions. `docs/records.md` describes them.
 
 mod draft;
-mod opening_lines;
+mod line_kind;
 mod read;
 mod tokens;
 mod write;
 
 pub use read::Records;
 
-use crate::{Game, History};
+use crate::AnyHistory;
 
 /// How a game's records are written. Each is read whatever the game's style.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,19 +24,18 @@ pub enum RecordStyle {
 
 /// One game, or one listed position. It displays as a record in its game's style.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Record<G: Game> {
+pub struct Record {
     /// Names and values, but not the variant or the first position. `Result` counts only if no rule ended the game.
     pub tags: Vec<(String, String)>,
     /// The main line.
-    pub history: History<G>,
+    pub history: AnyHistory,
     /// The main line's comments, each with the number of plies before it.
     pub comments: Vec<(usize, String)>,
 }
 
-impl<G: Game> Record<G> {
+impl Record {
     /// A record with no tags or comments.
-    pub fn new(history: History<G>) -> Self {
+    pub fn new(history: AnyHistory) -> Self {
         Self { tags: Vec::new(), history, comments: Vec::new() }
     }
 
@@ -55,7 +54,6 @@ impl<G: Game> Record<G> {
 /// Why a file of records cannot be read any further.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {cause}")]
-#[non_exhaustive]
 pub struct RecordError {
     /// Counted from 1.
     pub line: usize,

@@ -1,28 +1,39 @@
 use std::collections::VecDeque;
-use std::io::Read;
+use std::io;
 
 use super::draft::Draft;
-use super::opening_lines::{Line, classify, listed_position};
+use super::line_kind::{LineKind, classify, listed_position};
 use super::tokens::{Token, Tokeniser};
 use super::{Record, RecordError};
-use crate::text::Lines;
-use crate::{Game, History};
+use crate::{AnyHistory, Rules};
 
 /// The games of a text, or the positions that it lists. It is read as they are asked for, and ends at an error.
-pub struct Records<'a, G: Game> {
-    lines: Lines<'a>,
+///
+/// ```
+/// use vibria_rules::{Chess, Records, Rules};
+///
+/// let text = "[White \"Morphy\"]\n\n1. e4 e5 2. Nf3 d6 1-0";
+/// let mut records = Records::new(Rules::of::<Chess>(), text.lines().map(|line| Ok(line.into())));
+/// let record = records.next().expect("there is a game")?;
+/// assert_eq!(record.tag("White"), Some("Morphy"));
+/// assert_eq!(record.history.move_texts(), ["e2e4", "e7e5", "g1f3", "d7d6"]);
+/// # Ok::<(), vibria_rules::RecordError>(())
+/// ```
+pub struct Records<'a> {
+    rules: &'static Rules,
+    lines: Box<dyn Iterator<Item = io::Result<String>> + 'a>,
     line_number: usize,
     contents: Contents,
     tokeniser: Tokeniser,
     /// What is left of the last line read.
     tokens: VecDeque<Token>,
-    game: Option<Draft<G>>,
+    game: Option<Draft>,
 }
 
 /// The first line of a record.
-enum Start<G: Game> {
+enum Start {
     Game(String),
-    Position(History<G>),
+    Position(AnyHistory),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,17 +44,18 @@ enum Contents {
     Exhausted,
 }
 
-impl<'a, G: Game> Records<'a, G> {
-    /// Records in any encoding that [`Lines`] reads.
-    pub fn new(source: impl Read + 'a) -> Result<Self, RecordError> {
-        Ok(Self {
-            lines: Lines::new(source).map_err(|error| RecordError { line: 1, cause: error.to_string() })?,
+impl<'a> Records<'a> {
+    /// The records of one game in these lines of text.
+    pub fn new(rules: &'static Rules, lines: impl Iterator<Item = io::Result<String>> + 'a) -> Self {
+        Self {
+            rules,
+            lines: Box::new(lines),
             line_number: 0,
             contents: Contents::Unknown,
             tokeniser: Tokeniser::default(),
             tokens: VecDeque::new(),
             game: None,
-        })
+        }
     }
 
     /// The line that reading has reached, counted from 1.
@@ -61,7 +73,7 @@ impl<'a, G: Game> Records<'a, G> {
         line.transpose().map_err(|error| self.error(error))
     }
 
-    fn read(&mut self) -> Result<Option<Record<G>>, RecordError> {
+    fn read(&mut self) -> Result<Option<Record>, RecordError> {
         loop {
             while let Some(token) = self.tokens.pop_front() {
                 if let Some(record) = self.take(token).map_err(|cause| self.error(cause))? {
@@ -83,7 +95,7 @@ impl<'a, G: Game> Records<'a, G> {
                     None => Ok(self.game.take().and_then(Draft::finish)),
                 };
             };
-            let game = self.game.get_or_insert_with(Draft::new);
+            let game = self.game.get_or_insert_with(|| Draft::new(self.rules));
             game.note_line(&line).map_err(|cause| self.error(cause))?;
             self.tokeniser
                 .cut(&line, self.line_number, &mut self.tokens)
@@ -92,21 +104,24 @@ impl<'a, G: Game> Records<'a, G> {
     }
 
     /// Passes over titles, to the line that begins a game or gives a position.
-    fn skip_to_next_record(&mut self) -> Result<Option<Start<G>>, RecordError> {
+    fn skip_to_next_record(&mut self) -> Result<Option<Start>, RecordError> {
         let mut unreadable = None;
         let mut has_prose = false;
         while let Some(line) = self.next_line()? {
-            match (classify::<G>(&line), self.contents) {
-                (Line::Filler, _) => {}
-                (Line::Position(history), Contents::Unknown | Contents::Positions) => {
+            match (classify(self.rules, &line), self.contents) {
+                (LineKind::Filler, _) => {}
+                (LineKind::Position(history), Contents::Unknown | Contents::Positions) => {
                     self.contents = Contents::Positions;
-                    return unreadable.map_or(Ok(Some(Start::Position(history))), Err);
+                    return match unreadable {
+                        Some(error) => Err(error),
+                        None => Ok(Some(Start::Position(history))),
+                    };
                 }
                 (_, Contents::Positions) => {
-                    listed_position::<G>(&line).map_err(|error| self.error(error))?;
+                    listed_position(self.rules, &line).map_err(|error| self.error(error))?;
                 }
-                (Line::Prose, _) => has_prose = true,
-                (Line::Unreadable(error), Contents::Unknown) => {
+                (LineKind::Prose, _) => has_prose = true,
+                (LineKind::Unreadable(error), Contents::Unknown) => {
                     unreadable = unreadable.or(Some(self.error(error)))
                 }
                 _ => {
@@ -115,34 +130,38 @@ impl<'a, G: Game> Records<'a, G> {
                 }
             }
         }
-        let is_all_prose = has_prose && self.contents == Contents::Unknown;
-        let nothing = if is_all_prose {
-            Some(self.error(format!("there is text, but no {} game or position", G::NAME)))
-        } else {
-            None
-        };
-        unreadable.or(nothing).map_or(Ok(None), Err)
+        if let Some(error) = unreadable {
+            return Err(error);
+        }
+        if has_prose && self.contents == Contents::Unknown {
+            return Err(self.error(format!("there is text, but no {} game or position", self.rules.name)));
+        }
+        Ok(None)
     }
 
     /// Gives the game that the token ends, if it ends one.
-    fn take(&mut self, token: Token) -> Result<Option<Record<G>>, String> {
+    fn take(&mut self, token: Token) -> Result<Option<Record>, String> {
         if let Some(finished) = self.game.take_if(|game| game.is_ended_by(&token)) {
             self.tokens.push_front(token);
             return Ok(finished.finish());
         }
         let is_result = matches!(token, Token::Result(_));
-        self.game.get_or_insert_with(Draft::new).take(token)?;
-        Ok(self.game.take_if(|_| is_result).and_then(Draft::finish))
+        self.game.get_or_insert_with(|| Draft::new(self.rules)).take(token)?;
+        if is_result { Ok(self.game.take().and_then(Draft::finish)) } else { Ok(None) }
     }
 }
 
-impl<G: Game> Iterator for Records<'_, G> {
-    type Item = Result<Record<G>, RecordError>;
+impl Iterator for Records<'_> {
+    type Item = Result<Record, RecordError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         if self.contents == Contents::Exhausted {
             return None;
         }
-        self.read().inspect_err(|_| self.contents = Contents::Exhausted).transpose()
+        let next = self.read();
+        if next.is_err() {
+            self.contents = Contents::Exhausted;
+        }
+        next.transpose()
     }
 }

@@ -35,9 +35,10 @@ pub(super) struct Tokeniser {
 impl Tokeniser {
     /// The comment or variation that has not been closed, and the line on which it began.
     pub fn unclosed(&self) -> Option<(usize, &'static str)> {
-        let comment =
-            self.comment.as_ref().map(|_| (self.comment_line, "the comment that begins here has no }"));
-        comment.or(self.variations.first().map(|&line| (line, "the variation that begins here has no )")))
+        if self.comment.is_some() {
+            return Some((self.comment_line, "the comment that begins here has no }"));
+        }
+        self.variations.first().map(|&line| (line, "the variation that begins here has no )"))
     }
 
     pub fn cut(&mut self, line: &str, number: usize, tokens: &mut VecDeque<Token>) -> Result<(), String> {
@@ -104,7 +105,10 @@ pub(super) fn tag(text: &str) -> Option<(Option<Token>, &str)> {
     let text = skip_spaces(text);
     let (name, rest) =
         text.split_at(text.find(|symbol: char| !symbol.is_alphanumeric() && !"_-".contains(symbol))?);
-    let rest = skip_spaces(rest).strip_prefix(|symbol| plain(symbol) == '"').filter(|_| !name.is_empty())?;
+    if name.is_empty() {
+        return None;
+    }
+    let rest = skip_spaces(rest).strip_prefix(|symbol| plain(symbol) == '"')?;
     let mut value = String::new();
     let mut symbols = rest.chars();
     while let Some(symbol) = symbols.next() {
@@ -125,8 +129,13 @@ pub(super) fn tag(text: &str) -> Option<(Option<Token>, &str)> {
 pub(super) fn move_number(text: &str, is_first: bool) -> Option<(Option<Token>, &str)> {
     let rest = text.trim_start_matches(|symbol: char| symbol.is_ascii_digit());
     let value = text[..text.len() - rest.len()].parse().ok()?;
-    let unknown = rest.strip_prefix("? ").filter(|_| is_first);
-    let after = unknown.or(skip_spaces(rest).strip_prefix('.')).or(rest.starts_with('…').then_some(rest))?;
+    let after = if is_first && let Some(after) = rest.strip_prefix("? ") {
+        after
+    } else if rest.starts_with('…') {
+        rest
+    } else {
+        skip_spaces(rest).strip_prefix('.')?
+    };
     let opens_line = is_first && !skip_spaces(after).starts_with(['.', '…']);
     Some((Some(Token::Number { value, opens_line }), after))
 }

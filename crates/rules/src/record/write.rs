@@ -2,47 +2,65 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Record, RecordStyle};
 use crate::text::plain;
-use crate::{Game, History, Side, WhiteValue};
+use crate::{Side, WhiteValue};
 
 const LINE_WIDTH: usize = 79;
 /// The tags that every record has, before its result.
 const ROSTER: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
 
-impl<G: Game> Record<G> {
+impl Record {
+    fn style(&self) -> RecordStyle {
+        self.history.rules().record_style
+    }
+
+    fn result_text(&self, result: WhiteValue) -> &'static str {
+        let [win, partial_win, draw, partial_loss, loss] = match self.style() {
+            RecordStyle::Ctl => ["3-0", "2-1", "1-1", "1-2", "0-3"],
+            _ => ["1-0", "3/4-1/4", "1/2-1/2", "1/4-3/4", "0-1"],
+        };
+        match result.0 {
+            1.0.. => win,
+            ..=-1.0 => loss,
+            0.0 => draw,
+            ..0.0 => partial_loss,
+            _ => partial_win,
+        }
+    }
+
     /// Sets the result of a game that no rule ended, such as one that was resigned.
     pub fn set_result(&mut self, result: WhiteValue) {
-        self.set_tag("Result", result_text::<G>(result));
+        self.set_tag("Result", self.result_text(result));
     }
 
     /// Sets the date, given as year, month and day joined by hyphens.
     pub fn set_date(&mut self, date: &str) {
         self.set_tag(
             "Date",
-            if G::RECORD_STYLE == RecordStyle::Ctl { date.into() } else { date.replace('-', ".") },
+            if self.style() == RecordStyle::Ctl { date.into() } else { date.replace('-', ".") },
         );
     }
 
     /// The result as records spell it, or `*` if there is none.
     pub fn result(&self) -> &str {
-        self.value().map_or("*", result_text::<G>)
+        self.value().map_or("*", |value| self.result_text(value))
     }
 
     /// The result that the rules give, or else the one that is stated.
     pub fn value(&self) -> Option<WhiteValue> {
-        let mover = self.history.position().side_to_move();
-        let partial = if G::RECORD_STYLE == RecordStyle::Ctl { 1.0 / 3.0 } else { 0.5 };
+        let mover = self.history.side_to_move();
+        let partial = if self.style() == RecordStyle::Ctl { 1.0 / 3.0 } else { 0.5 };
         let stated =
             self.tag("Result").map(|text| if ["½-½", "1/2"].contains(&text) { "1/2-1/2" } else { text });
         let all = [1.0, partial, 0.0, -partial, -1.0].map(WhiteValue);
         let by_rule = self.history.ending().map(|ending| ending.value.for_white(mover));
-        by_rule.or(all.into_iter().find(|&value| Some(result_text::<G>(value)) == stated))
+        by_rule.or(all.into_iter().find(|&value| Some(self.result_text(value)) == stated))
     }
 
     fn write_tags(&self, output: &mut Formatter<'_>) -> fmt::Result {
-        let is_ctl = G::RECORD_STYLE == RecordStyle::Ctl;
+        let is_ctl = self.style() == RecordStyle::Ctl;
         let mut write = |name: &str, value: &str| writeln!(output, "[{name} \"{}\"]", escaped(value));
         if is_ctl {
-            write("Variant", G::TITLE)?;
+            write("Variant", self.history.rules().title)?;
         }
         for name in ROSTER {
             write(
@@ -51,28 +69,27 @@ impl<G: Game> Record<G> {
             )?;
         }
         write("Result", self.result())?;
-        if G::RECORD_STYLE == RecordStyle::Pgn {
-            write("Variant", G::NAME)?;
+        if self.style() == RecordStyle::Pgn {
+            write("Variant", self.history.rules().name)?;
         }
         let is_written =
             |name: &str| ROSTER.iter().chain(&["Result"]).any(|listed| listed.eq_ignore_ascii_case(name));
         for (name, value) in self.tags.iter().filter(|tag| !is_written(&tag.0)) {
             write(name, value)?;
         }
-        if *self.history.first_position() != G::start() {
+        if let Some(first) = self.history.first_position_text() {
             if !is_ctl {
                 write("SetUp", "1")?;
             }
-            let first = History::new(self.history.first_position().clone());
-            write(if is_ctl { "PDTL" } else { "FEN" }, &first.to_string())?;
+            write(if is_ctl { "PDTL" } else { "FEN" }, &first)?;
         }
         Ok(())
     }
 
     /// The moves, comments and result, in the pieces that stay on one line.
     fn phrases(&self) -> Vec<String> {
-        let is_ctl = G::RECORD_STYLE == RecordStyle::Ctl;
-        let mut game = History::new(self.history.first_position().clone());
+        let is_ctl = self.style() == RecordStyle::Ctl;
+        let mut game = self.history.beginning();
         let mut phrases = Vec::<String>::new();
         let mut comments = self.comments.iter().peekable();
         let moves = self.history.moves();
@@ -84,11 +101,11 @@ impl<G: Game> Record<G> {
             }
             let Some(&played) = moves.get(ply) else { break };
             let number = game.move_number();
-            let mut text = game.position().recorded_text(played);
+            let mut text = game.recorded_text(played);
             if is_ctl && ply + 1 == moves.len() && !text.ends_with('#') {
                 text.push(':');
             }
-            match (game.position().side_to_move(), phrases.last_mut()) {
+            match (game.side_to_move(), phrases.last_mut()) {
                 (Side::White, _) => phrases.push(format!("{number}. {text}")),
                 (_, Some(pair)) if !is_interrupted => pair.extend([if is_ctl { ", " } else { " " }, &text]),
                 _ => phrases.push(format!("{number}{} {text}", if is_ctl { ". …," } else { "..." })),
@@ -100,10 +117,10 @@ impl<G: Game> Record<G> {
     }
 }
 
-impl<G: Game> Display for Record<G> {
+impl Display for Record {
     fn fmt(&self, output: &mut Formatter<'_>) -> fmt::Result {
         self.write_tags(output)?;
-        if G::RECORD_STYLE == RecordStyle::Ctl {
+        if self.style() == RecordStyle::Ctl {
             return writeln!(output, "{}", self.phrases().join("\n"));
         }
         let mut width = LINE_WIDTH;
@@ -116,17 +133,6 @@ impl<G: Game> Display for Record<G> {
     }
 }
 
-fn result_text<G: Game>(result: WhiteValue) -> &'static str {
-    let texts = match G::RECORD_STYLE {
-        RecordStyle::Ctl => ["3-0", "2-1", "1-1", "1-2", "0-3"],
-        _ => ["1-0", "3/4-1/4", "1/2-1/2", "1/4-3/4", "0-1"],
-    };
-    texts[[result.0 < 1.0, result.0 <= 0.0, result.0 < 0.0, result.0 <= -1.0]
-        .iter()
-        .filter(|&&is_below| is_below)
-        .count()]
-}
-
 fn on_one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
@@ -137,7 +143,10 @@ fn escaped(value: &str) -> String {
     for (place, symbol) in value.char_indices() {
         // A typographic quote would end the value only before a bracket.
         let closes = plain(symbol) == '"' && value[place + symbol.len_utf8()..].trim_start().starts_with(']');
-        text.extend((closes || "\\\"".contains(symbol)).then_some('\\').into_iter().chain([symbol]));
+        if closes || "\\\"".contains(symbol) {
+            text.push('\\');
+        }
+        text.push(symbol);
     }
     text
 }

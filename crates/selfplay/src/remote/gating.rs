@@ -5,19 +5,22 @@ use std::ops::ControlFlow;
 use std::thread;
 use std::time::Duration;
 
+use crate::relay::{Queue, Relay, RelayError};
 use vibria_arena::{Gauntlet, Rung};
 use vibria_model::Checkpoint;
 use vibria_net::Devices;
-use vibria_players::{Contender, Limits, Playable};
-use vibria_relay::{Queue, Relay, RelayError};
+use vibria_players::{GameHandle, PlayerFactory};
 
 use super::message::{GATE_NETS, GateJob, GateScores, Message};
-use super::{RETRY, rest};
-use crate::engine::Engine;
+use crate::agent::Agent;
+use crate::relay::RETRY;
 use crate::seeds;
 use crate::settings::Settings;
+use crate::threads::{ShouldStop, sleep};
 
 const MAX_JOBS: usize = 256;
+const SCORES_WAIT: Duration = Duration::from_millis(20);
+const JOBS_WAIT: Duration = Duration::from_millis(500);
 
 /// The workers, as one gate sees them.
 pub(crate) struct GateHelpers<'a> {
@@ -28,21 +31,22 @@ pub(crate) struct GateHelpers<'a> {
 }
 
 impl<'a> GateHelpers<'a> {
-    /// Offers the workers these openings, with the files of the candidate and the best net.
+    /// Offers the workers these openings, with the candidate and the best net.
     pub fn hire(
         relay: &'a dyn Relay,
-        nets: [Vec<u8>; 2],
+        nets: &[Checkpoint; 2],
         rung: Rung,
         seed: u64,
         openings: std::ops::Range<usize>,
     ) -> Result<Self, RelayError> {
         relay.clear(Queue::GateJobs)?;
         relay.clear(Queue::GateScores)?;
-        for (name, bytes) in GATE_NETS.into_iter().zip(&nets) {
+        let files = nets.each_ref().map(Checkpoint::to_bytes);
+        for (name, bytes) in GATE_NETS.into_iter().zip(&files) {
             relay.put(name, bytes)?;
         }
         let gate = seeds::unrepeatable();
-        let nets = nets.map(|bytes| crc32fast::hash(&bytes));
+        let nets = files.map(|bytes| crc32fast::hash(&bytes));
         let job = |opening| GateJob {
             gate,
             opening,
@@ -59,7 +63,7 @@ impl<'a> GateHelpers<'a> {
     /// The candidate's and the best's scores in an opening, if a worker has played it.
     pub fn scores(&mut self, opening: usize) -> Option<[f64; 2]> {
         if !self.is_lost && !self.scores.contains_key(&opening) {
-            let taken = self.relay.take(Queue::GateScores, MAX_JOBS, Duration::from_millis(20));
+            let taken = self.relay.take(Queue::GateScores, MAX_JOBS, SCORES_WAIT);
             self.is_lost = taken.is_err();
             let (messages, receipts): (Vec<_>, _) = taken.unwrap_or_default().into_iter().unzip();
             self.relay.confirm(receipts);
@@ -79,64 +83,79 @@ impl<'a> GateHelpers<'a> {
 
 impl Drop for GateHelpers<'_> {
     fn drop(&mut self) {
-        // The next gate clears it too.
-        let _ = self.is_lost || self.relay.clear(Queue::GateJobs).is_ok();
+        if !self.is_lost {
+            // The next gate clears it too.
+            let _ = self.relay.clear(Queue::GateJobs);
+        }
     }
 }
 
 /// A worker's side: plays the openings on offer, `threads` at a time. What fails here, the trainer plays itself.
-pub(super) fn help<G: Playable>(
+pub(super) fn help(
+    game: GameHandle,
     relay: &dyn Relay,
     settings: &Settings,
-    (devices, threads): (&Devices, usize),
-    should_stop: &(dyn Fn() -> bool + Sync),
+    devices: &Devices,
+    threads: usize,
+    should_stop: ShouldStop<'_>,
 ) {
     let load = |name: &str, checksum: u32| {
-        let bytes =
-            relay.get(name, Checkpoint::MAX_BYTES).ok().filter(|bytes| crc32fast::hash(bytes) == checksum)?;
-        let engine = Engine::new::<G>(
-            &Checkpoint::from_bytes::<G>(&bytes).ok()?.weights,
-            devices,
-            settings.net.precision,
-        );
-        Some(Contender::<G>::net(engine.ok()?.gate_net(), Limits::nodes(settings.gate.simulations)))
+        let bytes = relay.get(name, Checkpoint::MAX_BYTES).ok()?;
+        if crc32fast::hash(&bytes) != checksum {
+            return None;
+        }
+        let weights = Checkpoint::from_bytes(&bytes, &game.encodings()).ok()?.weights;
+        let agent = Agent::new(game, &weights, devices, settings.net.precision).ok()?;
+        Some(agent.gate_player(game, settings))
     };
-    let mut loaded = None;
+    let mut checksums = [0; 2];
+    let mut nets = None;
     while !should_stop() {
-        let Ok(taken) = relay.take(Queue::GateJobs, threads, Duration::from_millis(500)) else {
-            rest(RETRY, should_stop);
+        let Ok(jobs) = take_jobs(relay, threads) else {
+            sleep(RETRY, should_stop);
             continue;
         };
-        let (messages, receipts): (Vec<_>, _) = taken.into_iter().unzip();
-        relay.confirm(receipts);
-        let jobs = messages.iter().filter_map(|bytes| match Message::from_bytes(bytes) {
-            Ok(Message::GateJob(job)) if job.baseline_version == Rung::VERSION => Some(job),
-            _ => None,
-        });
-        let jobs: Vec<_> = jobs.collect();
-        let Some(&GateJob { nets: wanted, .. }) = jobs.last() else { continue };
-        loaded = loaded
-            .filter(|(checksums, _)| *checksums == wanted)
-            .or_else(|| Some((wanted, [load(GATE_NETS[0], wanted[0])?, load(GATE_NETS[1], wanted[1])?])));
-        let Some((_, nets)) = &loaded else { continue };
+        let Some(newest) = jobs.last() else { continue };
+        if nets.is_none() || checksums != newest.nets {
+            checksums = newest.nets;
+            nets = load(GATE_NETS[0], checksums[0]).zip(load(GATE_NETS[1], checksums[1]));
+        }
+        let Some((candidate, best)) = &nets else { continue };
         thread::scope(|scope| {
-            for job in jobs.iter().filter(|job| job.nets == wanted) {
-                scope.spawn(move || play(relay, job, nets, should_stop));
+            for job in jobs.iter().filter(|job| job.nets == checksums) {
+                scope.spawn(move || play(game, relay, job, [candidate, best], should_stop));
             }
         });
     }
 }
 
-fn play<G: Playable>(
+fn take_jobs(relay: &dyn Relay, count: usize) -> Result<Vec<GateJob>, RelayError> {
+    let (messages, receipts): (Vec<_>, _) =
+        relay.take(Queue::GateJobs, count, JOBS_WAIT)?.into_iter().unzip();
+    relay.confirm(receipts);
+    let mut jobs = Vec::new();
+    for bytes in messages {
+        if let Ok(Message::GateJob(job)) = Message::from_bytes(&bytes)
+            && job.baseline_version == Rung::VERSION
+        {
+            jobs.push(job);
+        }
+    }
+    Ok(jobs)
+}
+
+fn play(
+    game: GameHandle,
     relay: &dyn Relay,
-    &GateJob { gate, opening, seed, rung, .. }: &GateJob,
-    nets: &[Contender<G>; 2],
-    should_stop: &(dyn Fn() -> bool + Sync),
+    job: &GateJob,
+    nets: [&PlayerFactory; 2],
+    should_stop: ShouldStop<'_>,
 ) {
-    let (Some(rung), mut gauntlet) = (Rung::new(rung), Gauntlet::new(1, seed, 1)) else { return };
-    gauntlet.first_opening = opening.into();
-    gauntlet.play(nets.each_ref(), &rung.contender(), should_stop, |pairs| {
-        let scores = GateScores { gate, opening, scores: pairs.map(|pair| pair.score()) };
+    let Some(rung) = Rung::new(job.rung) else { return };
+    let gauntlet = Gauntlet { first_opening: job.opening.into(), ..Gauntlet::new(game, 1, job.seed, 1) };
+    gauntlet.play(&nets, &rung.player(game), should_stop, &mut |pairs| {
+        let scores =
+            GateScores { gate: job.gate, opening: job.opening, scores: [pairs[0].score(), pairs[1].score()] };
         let _ = relay.send(Queue::GateScores, &mut vec![Message::GateScores(scores).letter()]);
         ControlFlow::Continue(())
     });

@@ -7,20 +7,23 @@ use std::sync::{Arc, Mutex};
 use std::thread::Scope;
 use std::time::{Duration, Instant};
 
+use crate::relay::{Address, Queue, Receipt, Relay, RelayError};
 use crossbeam_channel::{Receiver, Sender, bounded};
-use vibria_model::{Checkpoint, Encode, Provenance, Weights};
-use vibria_relay::{Address, Queue, Receipt, Relay, RelayError};
+use vibria_model::{Checkpoint, Provenance, Weights};
+use vibria_players::GameHandle;
 
-use super::intake::{Doorkeeper, REMEMBERED_IDS, Refusal, check_message};
-use super::message::{BRIEFING, Briefing, Edition, Message, PlayedGame, weights_object};
-use super::{RETRY, rest};
+use super::intake::{Admission, REMEMBERED_IDS, Refusal, check_message};
+use super::message::{BRIEFING, Briefing, Message, PlayedGame, WeightsVersion, weights_object};
+use crate::relay::RETRY;
 use crate::settings::Settings;
-use crate::shard::StoredGame;
+use crate::threads::sleep;
+use vibria_storage::run::StoredGame;
 
 /// How many iterations' games can be taken and not yet confirmed.
 const UNCONFIRMED_ITERATIONS: u64 = 6;
 const GAMES_A_FETCH: usize = 64;
 const FETCH_WAIT: Duration = Duration::from_millis(250);
+const PUBLISH_POLL: Duration = Duration::from_millis(20);
 const WEIGHT_SLOTS: u8 = 4;
 /// The same trouble is reported no more often, and workers that are silent for longer are taken to be gone.
 const QUIET_TIME: Duration = Duration::from_secs(60);
@@ -28,20 +31,32 @@ const QUIET_TIME: Duration = Duration::from_secs(60);
 /// A run's place on the server, and what the hub's threads share.
 pub(crate) struct Host<'a> {
     pub relay: Box<dyn Relay>,
+    /// How many of the newest stored games the server might deliver again.
+    pub doubtful_games: u64,
+    /// The ids of those games.
+    pub stored_ids: Vec<u64>,
+    game: GameHandle,
     settings: &'a Settings,
     /// The newest weights, until they are published.
-    unpublished: Mutex<Option<(Edition, Arc<Weights>)>>,
+    unpublished: Mutex<Option<(WeightsVersion, Arc<Weights>)>>,
     trouble: Mutex<Option<RelayError>>,
     is_closed: AtomicBool,
 }
 
 impl<'a> Host<'a> {
-    /// Also says how many of the newest stored games the server might deliver again.
-    pub fn connect(address: &Address, settings: &'a Settings) -> Result<(Self, u64), RelayError> {
-        let (unpublished, trouble, is_closed) = Default::default();
-        let host = Self { relay: address.connect()?, settings, unpublished, trouble, is_closed };
-        let doubtful = host.set_up()? + 2 * host.max_unconfirmed();
-        Ok((host, doubtful.min(REMEMBERED_IDS as u64)))
+    pub fn connect(game: GameHandle, address: &Address, settings: &'a Settings) -> Result<Self, RelayError> {
+        let mut host = Self {
+            relay: address.connect()?,
+            doubtful_games: 0,
+            stored_ids: Vec::new(),
+            game,
+            settings,
+            unpublished: Mutex::default(),
+            trouble: Mutex::default(),
+            is_closed: AtomicBool::new(false),
+        };
+        host.doubtful_games = (host.set_up()? + 2 * host.max_unconfirmed()).min(REMEMBERED_IDS as u64);
+        Ok(host)
     }
 
     fn max_unconfirmed(&self) -> u64 {
@@ -60,18 +75,18 @@ impl<'a> Host<'a> {
         *self.trouble.lock().expect("no holder panics") = Some(error);
     }
 
-    fn publish(&self, to_bytes: fn(&Checkpoint) -> Vec<u8>) {
+    fn publish(&self) {
         let mut due = None;
         let mut slot = 0;
         let mut pause = Duration::ZERO;
-        while rest(pause, &|| self.is_closed()) {
+        while sleep(pause, &|| self.is_closed()) {
             due = self.unpublished.lock().expect("no holder panics").take().or(due);
-            pause = Duration::from_millis(20);
-            let Some((edition, weights)) = &due else { continue };
-            let bytes = to_bytes(&Checkpoint::new(Weights::clone(weights), Provenance::default()));
+            pause = PUBLISH_POLL;
+            let Some((version, weights)) = &due else { continue };
+            let bytes = Checkpoint::new(Weights::clone(weights), Provenance::default()).to_compact_bytes();
             let game = self.settings.game.clone();
             let settings = self.settings.to_toml();
-            let briefing = Message::Briefing(Briefing { game, settings, edition: *edition, slot }).to_bytes();
+            let briefing = Message::Briefing(Briefing { game, settings, version: *version, slot }).to_bytes();
             match self
                 .relay
                 .put(&weights_object(slot), &bytes)
@@ -90,22 +105,18 @@ impl<'a> Host<'a> {
         }
     }
 
-    fn fetch(
-        &self,
-        check: fn(&[u8]) -> Result<PlayedGame, Refusal>,
-        arrivals: &Sender<Arrival>,
-    ) -> Option<()> {
+    fn fetch(&self, arrivals: &Sender<Arrival>) -> Option<()> {
         while !self.is_closed() {
             match self.relay.take(Queue::Games, GAMES_A_FETCH, FETCH_WAIT) {
                 Ok(taken) => {
                     for (bytes, receipt) in taken {
-                        arrivals.send((check(&bytes), receipt)).ok()?;
+                        arrivals.send((check_message(self.game.rules(), &bytes), receipt)).ok()?;
                     }
                 }
                 Err(error) => {
                     self.report(error);
                     // The server may come back without its queues.
-                    while rest(RETRY, &|| self.is_closed()) && self.set_up().is_err() {}
+                    while sleep(RETRY, &|| self.is_closed()) && self.set_up().is_err() {}
                 }
             }
         }
@@ -115,11 +126,11 @@ impl<'a> Host<'a> {
 
 type Arrival = (Result<PlayedGame, Refusal>, Receipt);
 
-/// The coordinator's end of those threads. They end when it is dropped.
+/// The scheduler's end of those threads. They end when it is dropped.
 pub(crate) struct Hub<'h, 'a> {
     pub host: &'h Host<'a>,
     arrivals: Receiver<Arrival>,
-    door: Doorkeeper,
+    admission: Admission,
     /// The games that are admitted and not yet on disk. The server keeps them until they are.
     unstored: HashMap<u64, Receipt>,
     dropped: BTreeMap<String, u64>,
@@ -130,34 +141,32 @@ pub(crate) struct Hub<'h, 'a> {
 }
 
 impl<'h, 'a> Hub<'h, 'a> {
-    /// `stored_ids` are those of the newest games on disk, which the server may not know to be there.
-    pub fn start<G: Encode>(scope: &'h Scope<'h, '_>, host: &'h Host<'a>, stored_ids: &[u64]) -> Self {
+    pub fn start(scope: &'h Scope<'h, '_>, host: &'h Host<'a>) -> Self {
         let (sender, arrivals) = bounded(2 * host.settings.selfplay.games_per_iteration as usize);
-        scope.spawn(move || host.publish(Checkpoint::to_compact_bytes::<G>));
-        scope.spawn(move || host.fetch(check_message::<G>, &sender));
-        let mut door = Doorkeeper::new(Edition::default(), host.settings.remote.oldest_weights.0);
-        for &id in stored_ids.iter() {
-            door.remember(id);
+        scope.spawn(move || host.publish());
+        scope.spawn(move || host.fetch(&sender));
+        let mut admission = Admission::new(WeightsVersion::default(), host.settings.remote.oldest_weights.0);
+        for &id in &host.stored_ids {
+            admission.remember(id);
         }
-        let (unstored, dropped, causes_told, news) = Default::default();
         Self {
             host,
             arrivals,
-            door,
-            unstored,
-            dropped,
-            causes_told,
-            news,
+            admission,
+            unstored: HashMap::new(),
+            dropped: BTreeMap::new(),
+            causes_told: HashSet::new(),
+            news: Vec::new(),
             last_arrival: None,
             last_complaint: None,
         }
     }
 
     /// Has these weights published, unless they already are.
-    pub fn offer(&mut self, edition: Edition, weights: &Arc<Weights>) {
-        if (edition.run, edition.iteration) != (self.door.newest.run, self.door.newest.iteration) {
-            self.door.newest = edition;
-            *self.host.unpublished.lock().expect("no holder panics") = Some((edition, Arc::clone(weights)));
+    pub fn offer(&mut self, version: WeightsVersion, weights: &Arc<Weights>) {
+        if (version.run, version.iteration) != (self.admission.newest.run, self.admission.newest.iteration) {
+            self.admission.newest = version;
+            *self.host.unpublished.lock().expect("no holder panics") = Some((version, Arc::clone(weights)));
         }
     }
 
@@ -170,15 +179,15 @@ impl<'h, 'a> Hub<'h, 'a> {
         {
             self.last_arrival = Some(Instant::now());
             // A game is delivered again if its iteration is slow to fill.
-            if let Some(held) =
-                checked.as_ref().ok().and_then(|played| self.unstored.get_mut(&played.record.id))
+            if let Ok(played) = &checked
+                && let Some(held) = self.unstored.get_mut(&played.record.id)
             {
                 *held = receipt;
                 continue;
             }
-            match checked
-                .and_then(|played| self.door.admit(played.edition, played.record.id).map(|()| played.record))
-            {
+            match checked.and_then(|played| {
+                self.admission.admit(played.version, played.record.id).map(|()| played.record)
+            }) {
                 Ok(game) => {
                     self.unstored.insert(game.id, receipt);
                     games.push(game);
@@ -216,8 +225,8 @@ impl<'h, 'a> Hub<'h, 'a> {
 
     pub fn take_news(&mut self) -> Vec<String> {
         let trouble = self.host.trouble.lock().expect("no holder panics").take();
-        if let Some(error) =
-            trouble.filter(|_| self.last_complaint.is_none_or(|time| time.elapsed() > QUIET_TIME))
+        if let Some(error) = trouble
+            && self.last_complaint.is_none_or(|time| time.elapsed() > QUIET_TIME)
         {
             self.last_complaint = Some(Instant::now());
             self.news.push(format!("Trying again: {error}."));

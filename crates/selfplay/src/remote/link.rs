@@ -3,29 +3,33 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use crate::relay::{Address, Letter, MAX_MESSAGE_BYTES, Queue, Relay, RelayError};
 use vibria_model::Checkpoint;
-use vibria_relay::{Letter, MAX_MESSAGE_BYTES, Queue, Relay, RelayError};
 
-use super::message::{BRIEFING, Briefing, Edition, Message, PlayedGame, weights_object};
-use super::{RETRY, rest};
+use super::message::{BRIEFING, Briefing, Message, PlayedGame, WeightsVersion, weights_object};
+use crate::relay::RETRY;
 use crate::seeds;
-use crate::shard::StoredGame;
+use crate::threads::sleep;
+use vibria_storage::run::StoredGame;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-pub(crate) struct Link {
-    pub relay: Box<dyn Relay>,
+/// A connection to a run's trainer, through the server.
+pub struct Link {
+    pub(super) relay: Box<dyn Relay>,
     next_id: AtomicU64,
     acknowledged: AtomicU64,
 }
 
 impl Link {
-    pub fn new(relay: Box<dyn Relay>) -> Self {
+    /// Connects to the server, which need not have the run yet.
+    pub fn connect(address: &Address) -> Result<Self, RelayError> {
         // Ids count on from a random one, so workers need not agree on them.
         let first_id = StoredGame::FIRST_REMOTE_ID | seeds::unrepeatable() >> 2;
-        Self { relay, next_id: first_id.into(), acknowledged: 0.into() }
+        Ok(Self { relay: address.connect()?, next_id: first_id.into(), acknowledged: 0.into() })
     }
 
+    /// An id for a game.
     pub fn new_id(&self) -> u64 {
         self.next_id.fetch_add(1, Relaxed)
     }
@@ -48,7 +52,7 @@ impl Link {
                 Err(error @ RelayError::Unavailable(_)) => on_trouble(error),
                 found => return found,
             }
-            if !rest(POLL_INTERVAL, should_stop) {
+            if !sleep(POLL_INTERVAL, should_stop) {
                 return Ok(None);
             }
         }
@@ -73,12 +77,13 @@ impl Link {
     /// Returns once the server has all the games, so a full queue or a lost server pauses the caller.
     pub fn deliver(
         &self,
-        (game, edition): (&str, Edition),
+        game: &str,
+        version: WeightsVersion,
         records: Vec<StoredGame>,
         should_stop: &dyn Fn() -> bool,
         on_trouble: &dyn Fn(RelayError),
     ) {
-        let letter = |record| Message::Game(PlayedGame { game: game.into(), edition, record }).letter();
+        let letter = |record| Message::Game(PlayedGame { game: game.into(), version, record }).letter();
         let mut unsent: Vec<Letter> = records.into_iter().map(letter).collect();
         let mut was_refused = false;
         while !unsent.is_empty() {
@@ -89,7 +94,7 @@ impl Link {
             self.acknowledged.fetch_add((count - unsent.len()) as u64, Relaxed);
             unsent.extend(later);
             was_refused = outcome.map_err(on_trouble).is_err();
-            if was_refused && !rest(RETRY, should_stop) {
+            if was_refused && !sleep(RETRY, should_stop) {
                 return;
             }
         }

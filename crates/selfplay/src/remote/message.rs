@@ -1,10 +1,12 @@
 //! What the trainer and its workers say to each other. `docs/formats.md` describes it.
 
+#![allow(missing_docs, reason = "that page is their documentation")]
+
+use crate::relay::{Letter, MAX_MESSAGE_BYTES};
 use serde::{Deserialize, Serialize};
-use vibria_relay::{Letter, MAX_MESSAGE_BYTES};
 use vibria_storage::{Envelope, EnvelopeError};
 
-use crate::shard::StoredGame;
+use vibria_storage::run::StoredGame;
 
 const ENVELOPE: Envelope = Envelope { magic: b"VIBRELAY", version: 1, max_bytes: MAX_MESSAGE_BYTES as u64 };
 
@@ -18,7 +20,7 @@ pub(super) fn weights_object(slot: u8) -> String {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Message {
+pub enum Message {
     Briefing(Briefing),
     Game(PlayedGame),
     GateJob(GateJob),
@@ -27,7 +29,7 @@ pub(crate) enum Message {
 
 /// Which weights of which run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Edition {
+pub struct WeightsVersion {
     /// Tells the run from an earlier one of the same name.
     pub run: u64,
     pub iteration: u64,
@@ -37,27 +39,27 @@ pub(crate) struct Edition {
 
 /// All that a worker needs to play.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Briefing {
+pub struct Briefing {
     #[serde(deserialize_with = "vibria_storage::text")]
     pub game: String,
     #[serde(deserialize_with = "vibria_storage::text")]
     pub settings: String,
-    pub edition: Edition,
+    pub version: WeightsVersion,
     pub slot: u8,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct PlayedGame {
+pub struct PlayedGame {
     #[serde(deserialize_with = "vibria_storage::text")]
     pub game: String,
     /// The weights that finished it.
-    pub edition: Edition,
+    pub version: WeightsVersion,
     pub record: StoredGame,
 }
 
 /// One opening of a gate, for both its nets.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct GateJob {
+pub struct GateJob {
     /// Drawn at random for each gate.
     pub gate: u64,
     pub opening: u16,
@@ -69,7 +71,7 @@ pub(crate) struct GateJob {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct GateScores {
+pub struct GateScores {
     pub gate: u64,
     pub opening: u16,
     /// The candidate's and the best's.
@@ -85,9 +87,9 @@ impl Message {
         ENVELOPE.open(bytes)
     }
 
-    pub fn letter(&self) -> Letter {
+    pub(crate) fn letter(&self) -> Letter {
         let id = match self {
-            Self::Briefing(briefing) => briefing.edition.iteration.to_string(),
+            Self::Briefing(briefing) => briefing.version.iteration.to_string(),
             Self::Game(played) => played.record.id.to_string(),
             Self::GateJob(GateJob { gate, opening, .. })
             | Self::GateScores(GateScores { gate, opening, .. }) => {

@@ -5,17 +5,19 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::relay::{Address, RETRY, RelayError};
 use vibria_model::Checkpoint;
 use vibria_net::{Device, Devices, set_threads};
-use vibria_players::Playable;
-use vibria_relay::{Address, RelayError};
+use vibria_players::GameHandle;
 
-use super::message::{Briefing, Edition};
-use super::{Link, RETRY, gating, rest};
-use crate::TrainError;
-use crate::engine::Engine;
-use crate::play::{Lane, Source, Task};
+use super::gating;
+use super::link::Link;
+use super::message::{Briefing, WeightsVersion};
+use crate::actor::{Actor, Source, Task};
+use crate::agent::Agent;
+use crate::error::TrainError;
 use crate::settings::Settings;
+use crate::threads::{ShouldStop, StopOnDrop, sleep};
 
 const REPORT_INTERVAL: Duration = Duration::from_secs(10);
 
@@ -51,7 +53,6 @@ pub enum WorkerEvent {
     },
 }
 
-type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
 type Listener<'a> = &'a (dyn Fn(WorkerEvent) + Sync);
 
 /// A worker that has found its run.
@@ -66,17 +67,17 @@ impl Worker {
     /// Waits for the server and the run. Gives none if it is stopped first.
     pub fn join(
         options: WorkerOptions,
-        should_stop: Stop<'_>,
+        should_stop: ShouldStop<'_>,
         on_event: Listener<'_>,
     ) -> Result<Option<Self>, TrainError> {
         let on_trouble = |error: RelayError| on_event(WorkerEvent::Waiting(error.to_string()));
         let link = loop {
-            match options.address.connect() {
-                Ok(relay) => break Link::new(relay),
+            match Link::connect(&options.address) {
+                Ok(link) => break link,
                 Err(error @ RelayError::Unavailable(_)) => on_trouble(error),
                 Err(error) => return Err(error.into()),
             }
-            if !rest(RETRY, should_stop) {
+            if !sleep(RETRY, should_stop) {
                 return Ok(None);
             }
         };
@@ -91,69 +92,74 @@ impl Worker {
     }
 
     /// Plays until it is stopped, and gives the number of games that the server acknowledged.
-    pub fn work<G: Playable>(self, should_stop: Stop<'_>, on_event: Listener<'_>) -> Result<u64, TrainError> {
+    pub fn work(
+        self,
+        game: GameHandle,
+        should_stop: ShouldStop<'_>,
+        on_event: Listener<'_>,
+    ) -> Result<u64, TrainError> {
         let Self { options, link, mut revision, first } = self;
         set_threads(1);
         let mut next = Some(first);
         while let Some((briefing, weights)) = next {
-            let settings = Settings::of_trainer(G::NAME, &briefing.settings)?;
-            let playing = Mutex::new((briefing.edition, engine::<G>(&weights, &settings, &options.devices)?));
+            let settings = Settings::of_trainer(game.name(), &briefing.settings)?;
+            let playing = Mutex::new((briefing.version, agent(game, &weights, &settings, &options.devices)?));
             let is_over = AtomicBool::new(false);
             let options = &options;
             let link = &link;
-            let stint = Stint { options, link, briefing, settings, playing, is_over, should_stop, on_event };
-            next = stint.run::<G>(&mut revision)?;
+            let session =
+                Session { game, options, link, briefing, settings, playing, is_over, should_stop, on_event };
+            next = session.run(&mut revision)?;
         }
         Ok(link.acknowledged())
     }
 }
 
-fn engine<G: Playable>(weights: &[u8], settings: &Settings, devices: &Devices) -> Result<Engine, TrainError> {
+fn agent(
+    game: GameHandle,
+    weights: &[u8],
+    settings: &Settings,
+    devices: &Devices,
+) -> Result<Agent, TrainError> {
     let refused = |cause| RelayError::Refused(format!("cannot use the trainer's net: {cause}"));
-    let weights = Checkpoint::from_bytes::<G>(weights).map_err(|error| refused(error.to_string()))?.weights;
-    if weights.architecture() != settings.net.architecture() {
+    let weights = Checkpoint::from_bytes(weights, &game.encodings())
+        .map_err(|error| refused(error.to_string()))?
+        .weights;
+    if weights.spec() != settings.net.spec() {
         return Err(refused("it does not fit the run's settings".into()).into());
     }
-    Engine::new::<G>(&weights, devices, settings.net.precision)
+    Agent::new(game, &weights, devices, settings.net.precision)
 }
 
 /// Work under one run's unchanged settings.
-struct Stint<'a> {
+struct Session<'a> {
+    game: GameHandle,
     options: &'a WorkerOptions,
     link: &'a Link,
     briefing: Briefing,
     settings: Settings,
-    playing: Mutex<(Edition, Engine)>,
+    playing: Mutex<(WeightsVersion, Agent)>,
     is_over: AtomicBool,
-    should_stop: Stop<'a>,
+    should_stop: ShouldStop<'a>,
     on_event: Listener<'a>,
 }
 
-/// Ends the stint when any of its threads ends, by a panic too.
-struct EndOnDrop<'a>(&'a AtomicBool);
-
-impl Drop for EndOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Relaxed);
-    }
-}
-
-impl Stint<'_> {
+impl Session<'_> {
     /// Gives the briefing that ended it, if one did.
-    fn run<G: Playable>(&self, revision: &mut String) -> Result<Option<(Briefing, Vec<u8>)>, TrainError> {
+    fn run(&self, revision: &mut String) -> Result<Option<(Briefing, Vec<u8>)>, TrainError> {
         let WorkerOptions { devices, threads, .. } = self.options;
-        let lanes = self.playing().1.lane_count(&self.settings, devices, *threads);
+        let actors = self.playing().1.actor_count(&self.settings, devices, *threads);
         thread::scope(|scope| {
-            let ending = EndOnDrop(&self.is_over);
+            let ending = StopOnDrop(&self.is_over);
             let players: Vec<_> =
-                (0..lanes).map(|number| scope.spawn(move || self.play::<G>(number, lanes))).collect();
+                (0..actors).map(|number| scope.spawn(move || self.play(number, actors))).collect();
             scope.spawn(|| {
-                gating::help::<G>(&*self.link.relay, &self.settings, (devices, *threads), &|| {
+                gating::help(self.game, &*self.link.relay, &self.settings, devices, *threads, &|| {
                     self.has_ended()
                 })
             });
             scope.spawn(|| self.report());
-            let next = self.follow_trainer::<G>(revision);
+            let next = self.follow_trainer(revision);
             drop(ending);
             for player in players {
                 player.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
@@ -166,7 +172,7 @@ impl Stint<'_> {
         self.is_over.load(Relaxed) || (self.should_stop)()
     }
 
-    fn playing(&self) -> (Edition, Engine) {
+    fn playing(&self) -> (WeightsVersion, Agent) {
         self.playing.lock().expect("no holder panics").clone()
     }
 
@@ -174,20 +180,17 @@ impl Stint<'_> {
         (self.on_event)(WorkerEvent::Waiting(error.to_string()));
     }
 
-    fn follow_trainer<G: Playable>(
-        &self,
-        revision: &mut String,
-    ) -> Result<Option<(Briefing, Vec<u8>)>, TrainError> {
+    fn follow_trainer(&self, revision: &mut String) -> Result<Option<(Briefing, Vec<u8>)>, TrainError> {
         while let Some((briefing, weights)) =
             self.link.next_briefing(revision, &|| self.has_ended(), &|error| self.complain(error))?
         {
             if briefing.settings != self.briefing.settings
-                || briefing.edition.run != self.briefing.edition.run
+                || briefing.version.run != self.briefing.version.run
             {
                 return Ok(Some((briefing, weights)));
             }
-            let engine = engine::<G>(&weights, &self.settings, &self.options.devices)?;
-            *self.playing.lock().expect("no holder panics") = (briefing.edition, engine);
+            let agent = agent(self.game, &weights, &self.settings, &self.options.devices)?;
+            *self.playing.lock().expect("no holder panics") = (briefing.version, agent);
             if self.has_ended() {
                 break;
             }
@@ -195,22 +198,24 @@ impl Stint<'_> {
         Ok(None)
     }
 
-    fn play<G: Playable>(&self, number: usize, lanes: usize) -> Result<(), TrainError> {
-        let _ending = EndOnDrop(&self.is_over);
+    fn play(&self, number: usize, actors: usize) -> Result<(), TrainError> {
+        // The session ends when any of its actors does, by a panic too.
+        let _ending = StopOnDrop(&self.is_over);
         let has_ended = || self.has_ended();
-        let mut lane = Lane::<G>::new(Source::Student, number, &self.playing().1, &self.settings);
+        let mut actor = Actor::new(self.game, &self.settings, &self.playing().1, Source::Student, number);
         while !has_ended() {
-            let (edition, engine) = self.playing();
-            let tasks = (0..lane.appetite(lanes)).map(|_| Task::Play(self.link.new_id(), Source::Student));
-            let games = lane.work(tasks.collect(), &engine, &has_ended)?.games;
-            self.link.deliver((G::NAME, edition), games, &has_ended, &|error| self.complain(error));
+            let (version, agent) = self.playing();
+            let tasks =
+                (0..actor.tasks_wanted(actors)).map(|_| Task::Play(self.link.new_id(), Source::Student));
+            let games = actor.work(tasks.collect(), &agent, &has_ended)?.games;
+            self.link.deliver(self.game.name(), version, games, &has_ended, &|error| self.complain(error));
         }
         Ok(())
     }
 
     fn report(&self) {
         let mut due = Instant::now();
-        while rest(due.saturating_duration_since(Instant::now()), &|| self.has_ended()) {
+        while sleep(due.saturating_duration_since(Instant::now()), &|| self.has_ended()) {
             let games = self.link.acknowledged();
             let iteration = self.playing().0.iteration;
             (self.on_event)(WorkerEvent::Progress { games, iteration });

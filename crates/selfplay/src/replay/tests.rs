@@ -1,48 +1,62 @@
 //! From a game being played to the samples that the net learns from.
 
-use vibria_players::Playable;
-use vibria_rules::{Cescacs, Connect4, History, TicTacToe, Value};
+use vibria_model::{Encode, InputKind};
+use vibria_players::built_in_game;
+use vibria_rules::{Cescacs, Connect4, MoveCode, TicTacToe, Value, Wdl};
+use vibria_storage::run::{PROBABILITY_ONE, Shard, StoredGame, StoredTurn};
 
 use super::*;
-use crate::play::tests::{played, settings};
-use crate::shard::{Shard, StoredTurn};
+use crate::actor::tests::{played, settings};
 
 /// Self-play games that have been through a shard's bytes.
-fn stored_games<G: Playable>(count: u64, assignments: &[&str]) -> Vec<StoredGame> {
-    let games = played::<G>(&settings::<G>(assignments), count).games;
-    let shard = Shard { game: G::NAME.into(), refreshed: games[..1].to_vec(), games };
+fn stored_games(game: &str, count: u64, assignments: &[&str]) -> Vec<StoredGame> {
+    let games = played(&settings(game, assignments), count).games;
+    let shard = Shard { game: game.into(), reanalysed: games[..1].to_vec(), games };
     assert_eq!(Shard::from_bytes(&shard.to_bytes()).as_ref(), Ok(&shard));
     shard.games
 }
 
-fn check_samples_match_live_positions<G: Playable>(games: u64) -> usize {
-    let mut example = Example::new();
+fn replayed(stored: &StoredGame, td_lambda: f32) -> Result<ReplayGame, String> {
+    ReplayGame::new(built_in_game("connect4").unwrap(), stored, td_lambda)
+}
+
+fn check_samples_match_live_positions<G: Encode>(games: u64) -> usize {
+    let handle = built_in_game(G::NAME).unwrap();
+    let encoding = handle.encodings().newest(InputKind::Features);
     let mut mirrored = 0;
-    for stored in stored_games::<G>(games, &["selfplay.random_plies=5"]) {
-        let game = ReplayGame::<G>::new(&stored, 0.8).unwrap();
-        let mut history = History::<G>::default();
-        for &played in game.moves[..stored.opening.len()].iter() {
-            history.play(played);
-        }
+    for stored in stored_games(G::NAME, games, &["selfplay.random_plies=5"]) {
+        let game = ReplayGame::new(handle, &stored, 0.8).unwrap();
+        let mut history = stored.history(handle.rules()).unwrap();
+        history.truncate(stored.opening.len());
         for (index, turn) in stored.turns.iter().enumerate() {
-            let live = history.position().clone();
+            let live = history.typed::<G>().position();
+            let moves = live.legal_moves();
             for symmetry in 0..live.symmetry_count() {
-                game.rebuild(game.samples.len() - 1 - index, |_| symmetry, &mut example);
-                assert!((example.target.policy.iter().sum::<f32>() - 1.0).abs() < 1e-4);
+                let mut inputs = Inputs::new(encoding);
+                let mut targets = Targets::default();
+                game.add_sample(
+                    game.sample_count() - 1 - index,
+                    &mut |_| symmetry,
+                    &mut inputs,
+                    &mut targets,
+                );
+
+                let images: Vec<_> =
+                    moves.iter().map(|&legal| G::transformed_move(legal, symmetry)).collect();
+                let mut expected = Inputs::new(encoding);
+                expected.push(&live.transformed(symmetry), &images);
+                assert!(inputs.features().positions().eq(expected.features().positions()));
 
                 // The move that was likeliest must still be, as its image.
-                let (code, chance) = turn.policy[0];
-                let likeliest =
-                    live.legal_moves().into_iter().find(|&legal| G::move_code(legal) == code).unwrap();
-                assert_eq!(example.position, live.transformed(symmetry));
-                let image = G::transformed_move(likeliest, symmetry);
-                let place = example.moves.iter().position(|&legal| legal == image).unwrap();
-                assert!((example.target.policy[place] - f32::from(chance) / CERTAIN).abs() < 0.01);
+                let (code, probability) = turn.policy[0];
+                let likeliest = moves.iter().position(|&legal| G::move_code(legal) == code).unwrap();
+                assert!((targets.policy[likeliest] - f32::from(probability) / PROBABILITY_ONE).abs() < 0.01);
+                assert!((targets.policy.iter().sum::<f32>() - 1.0).abs() < 1e-4);
                 let plies_left = (stored.turns.len() - index) as u32;
-                assert_eq!(example.target.plies_left, (stored.cause != "move limit").then_some(plies_left));
+                assert_eq!(targets.plies_left, [(stored.cause != "move limit").then_some(plies_left)]);
                 mirrored += usize::from(symmetry > 0);
             }
-            history.play(game.moves[history.moves().len()]);
+            history.play(MoveCode(turn.move_code));
         }
     }
     mirrored
@@ -57,15 +71,15 @@ fn a_stored_sample_is_its_live_position_under_every_symmetry() {
 
 #[test]
 fn with_lambda_1_the_winners_positions_have_target_plus_1() {
-    let games = stored_games::<Connect4>(20, &[]);
+    let games = stored_games("connect4", 20, &[]);
     let won: Vec<_> = games.iter().filter(|game| game.cause == "four in a line").collect();
     assert!(won.len() > 10);
     for stored in won {
-        let game = ReplayGame::<Connect4>::new(stored, 1.0).unwrap();
+        let game = replayed(stored, 1.0).unwrap();
         for sample in &game.samples {
-            let mover_won = (game.moves.len() - sample.ply as usize) % 2 == 1;
+            let mover_won = (stored.opening.len() + stored.turns.len() - sample.ply as usize) % 2 == 1;
             assert_eq!(
-                sample.target.probabilities(),
+                sample.value_target.probabilities(),
                 if mover_won { [1.0, 0.0, 0.0] } else { [0.0, 0.0, 1.0] }
             );
         }
@@ -80,29 +94,23 @@ fn td_lambda_blends_each_search_with_the_next_target() {
         opening: Vec::new(),
         turns: vec![turn(0.5), turn(-0.25)],
         result: chances(1.0),
-        ..stored_games::<Connect4>(1, &[]).remove(0)
+        ..stored_games("connect4", 1, &[]).remove(0)
     };
-    let targets: Vec<_> = ReplayGame::<Connect4>::new(&stored, 0.5)
-        .unwrap()
-        .samples
-        .iter()
-        .map(|sample| sample.target.value.0)
-        .collect();
+    let targets: Vec<_> =
+        replayed(&stored, 0.5).unwrap().samples.iter().map(|sample| sample.value_target.value.0).collect();
     assert_eq!(targets, [-0.625, 0.5625]);
 }
 
 #[test]
 fn only_full_searches_become_samples() {
     for algorithm in ["search.algorithm=puct", "search.algorithm=gumbel"] {
-        let games = stored_games::<Connect4>(
+        let games = stored_games(
+            "connect4",
             100,
             &[algorithm, "selfplay.full_search_share=0.25", "selfplay.simulations=64"],
         );
         let turns = games.iter().map(|game| game.turns.len()).sum::<usize>() as f64;
-        let samples = games
-            .iter()
-            .map(|game| ReplayGame::<Connect4>::new(game, 0.8).unwrap().samples.len())
-            .sum::<usize>();
+        let samples = games.iter().map(|game| replayed(game, 0.8).unwrap().samples.len()).sum::<usize>();
         assert!((samples as f64 / turns - 0.25).abs() < 0.05);
         let mean_search = games.iter().map(|game| game.simulations).sum::<u64>() as f64 / turns;
         assert!((15.0..25.0).contains(&mean_search), "{mean_search}");
@@ -111,7 +119,8 @@ fn only_full_searches_become_samples() {
 
 #[test]
 fn games_that_may_not_resign_show_whether_resigning_would_have_been_right() {
-    let games = stored_games::<Connect4>(
+    let games = stored_games(
+        "connect4",
         200,
         &["selfplay.resign_share=0.5", "selfplay.resign_threshold=0.1", "selfplay.resign_plies=1"],
     );
@@ -123,11 +132,11 @@ fn games_that_may_not_resign_show_whether_resigning_would_have_been_right() {
 }
 
 #[test]
-fn the_window_keeps_the_fewest_recent_games_that_fill_it() {
-    let games = stored_games::<Connect4>(10, &[]);
-    let mut replay = Replay::<Connect4>::new();
+fn the_buffer_keeps_the_fewest_recent_games_that_fill_it() {
+    let games = stored_games("connect4", 10, &[]);
+    let mut replay = ReplayBuffer::default();
     for game in games.iter() {
-        replay.push(ReplayGame::new(game, 0.8).unwrap());
+        replay.push(replayed(game, 0.8).unwrap());
     }
     let last_two = games[8].sample_count() + games[9].sample_count();
     replay.trim(last_two + 1);
@@ -140,8 +149,8 @@ fn the_window_keeps_the_fewest_recent_games_that_fill_it() {
 fn a_damaged_shard_or_an_illegal_game_is_refused() {
     let mut shard = Shard {
         game: "connect4".into(),
-        refreshed: Vec::new(),
-        games: stored_games::<Connect4>(1, &["selfplay.random_plies=0"]),
+        reanalysed: Vec::new(),
+        games: stored_games("connect4", 1, &["selfplay.random_plies=0"]),
     };
     let bytes = shard.to_bytes();
     for place in 0..bytes.len() {
@@ -150,27 +159,24 @@ fn a_damaged_shard_or_an_illegal_game_is_refused() {
         assert!(Shard::from_bytes(&altered).is_err() && Shard::from_bytes(&bytes[..place]).is_err());
     }
     shard.games[0].turns[2].move_code = 7;
-    assert_eq!(
-        ReplayGame::<Connect4>::new(&shard.games[0], 0.8).err().unwrap(),
-        "move 3 of game 0 is not legal"
-    );
+    assert_eq!(replayed(&shard.games[0], 0.8).err().unwrap(), "move 3 of game 0 is not legal");
 }
 
 #[test]
 fn a_reanalysed_game_replaces_its_older_self_and_no_other() {
-    let games = stored_games::<Connect4>(4, &[]);
-    let mut replay = Replay::<Connect4>::new();
+    let games = stored_games("connect4", 4, &[]);
+    let mut replay = ReplayBuffer::default();
     for game in games.iter() {
-        replay.push(ReplayGame::new(game, 0.0).unwrap());
+        replay.push(replayed(game, 0.0).unwrap());
     }
     replay.trim(replay.len() - games[0].sample_count());
     for mut game in [games[0].clone(), games[2].clone()] {
         for turn in game.turns.iter_mut() {
             turn.estimate = Wdl::exact(Value::DRAW).into();
         }
-        replay.replace(ReplayGame::new(&game, 0.0).unwrap());
+        replay.replace(replayed(&game, 0.0).unwrap());
     }
-    let is_redone = |game: &ReplayGame<_>| game.samples.iter().all(|sample| sample.target.draw == 1.0);
+    let is_redone = |game: &ReplayGame| game.samples.iter().all(|sample| sample.value_target.draw == 1.0);
     let found: Vec<_> = replay.games.iter().map(|(_, game)| (game.id, is_redone(game))).collect();
     assert_eq!(found, [(1, false), (2, true), (3, false)]);
 }

@@ -2,16 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use super::TrainOptions;
+use super::options::TrainOptions;
 use crate::settings::{Horizon, Settings, Span};
 use crate::state::RunState;
 
 /// No gate may take more than this share of the time that all gates get.
-const LONGEST_GATE_SHARE: f64 = 1.0 / 8.0;
+const MAX_GATE_SHARE: f64 = 1.0 / 8.0;
+/// Even with no share of the work, the last gate may take this share of the time.
+const MIN_GATE_SHARE: f64 = 0.005;
 /// Gates come no more often than this many to a horizon, however cheap they are.
 const MAX_GATES: f64 = 40.0;
 /// The seconds that a gate may always take when the budget has no time limit.
-const SHORTEST_UNTIMED_GATE: f64 = 5.0;
+const MIN_UNTIMED_GATE_SECONDS: f64 = 5.0;
 
 pub(super) struct Budget {
     pub time: Option<Duration>,
@@ -28,7 +30,10 @@ pub(super) struct Budget {
 impl Budget {
     /// Starts the clock, and stretches the settings' horizon to cover this budget.
     pub fn new(options: &TrainOptions, state: &RunState, settings: &mut Settings) -> Self {
-        let time = options.time.or(options.iterations.is_none().then_some(settings.default_time.0));
+        let mut time = options.time;
+        if time.is_none() && options.iterations.is_none() {
+            time = Some(settings.default_time.0);
+        }
         let done = state.counters.iterations;
         let earlier = Duration::from_secs_f64(state.seconds);
         let last_iteration = options.iterations.map_or(u64::MAX, |more| done.saturating_add(more));
@@ -78,10 +83,10 @@ impl Budget {
 
     /// The seconds that a gate on this many cores may take.
     pub fn longest_gate(&self, threads: usize) -> f64 {
-        // Even with no share of the work, the last gate needs a little.
-        let share = (self.gate_share * LONGEST_GATE_SHARE).max(0.005) * self.threads as f64 / threads as f64;
+        let share =
+            (self.gate_share * MAX_GATE_SHARE).max(MIN_GATE_SHARE) * self.threads as f64 / threads as f64;
         // A budget of iterations has no known length, so the run's time so far stands in for it.
-        let by_time_so_far = || (share * self.seconds()).max(SHORTEST_UNTIMED_GATE);
+        let by_time_so_far = || (share * self.seconds()).max(MIN_UNTIMED_GATE_SECONDS);
         self.time.map_or_else(by_time_so_far, |time| share * time.as_secs_f64())
     }
 

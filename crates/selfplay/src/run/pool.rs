@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 
-use crate::TrainError;
+use crate::error::TrainError;
 
 type Job<'env, T> = Box<dyn FnOnce() -> Result<T, TrainError> + Send + 'env>;
 
@@ -30,7 +30,11 @@ impl<'env, T: Send + 'env> Pool<'env, T> {
             let job_queue = job_queue.clone();
             let answers = answers.clone();
             scope.spawn(move || {
-                job_queue.iter().try_for_each(|(cores, job)| answers.send((cores, run(job))).ok())
+                for (cores, job) in job_queue {
+                    if answers.send((cores, run(job))).is_err() {
+                        break;
+                    }
+                }
             });
         }
         Self { jobs, results, threads, claimed: 0 }

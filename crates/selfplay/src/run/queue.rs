@@ -5,9 +5,10 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use crate::play::{Source, Task};
+use vibria_storage::run::{Shard, StoredGame};
+
+use crate::actor::{Source, Task};
 use crate::settings::Settings;
-use crate::shard::{Shard, StoredGame};
 use crate::state::Counters;
 
 /// Self-play waits when this many iterations are ahead of the trainer, which keeps its games fresh.
@@ -22,10 +23,10 @@ pub(super) struct GameQueue<'a> {
     next_id: u64,
     /// The ids not yet handed out, by source.
     unstarted: [VecDeque<u64>; 2],
-    to_refresh: Vec<StoredGame>,
+    to_reanalyse: Vec<StoredGame>,
     tasks_out: usize,
     finished: Vec<StoredGame>,
-    refreshed: Vec<StoredGame>,
+    reanalysed: Vec<StoredGame>,
     complete: VecDeque<Shard>,
 }
 
@@ -37,10 +38,10 @@ impl<'a> GameQueue<'a> {
             begun: done.iterations,
             next_id: done.next_game_id,
             unstarted: Default::default(),
-            to_refresh: Vec::new(),
+            to_reanalyse: Vec::new(),
             tasks_out: 0,
             finished: Vec::new(),
-            refreshed: Vec::new(),
+            reanalysed: Vec::new(),
             complete: VecDeque::new(),
         }
     }
@@ -57,11 +58,11 @@ impl<'a> GameQueue<'a> {
     }
 
     /// Adds the games to be reanalysed beside one iteration. A backlog of several iterations loses its oldest.
-    pub fn add_refreshes(&mut self, games: Vec<StoredGame>) {
+    pub fn add_to_reanalyse(&mut self, games: Vec<StoredGame>) {
         // Taking turns, anything left is this same list, from before the run was resumed.
         let kept = if self.takes_turns { 0 } else { 2 * MAX_AHEAD * games.len() };
-        self.to_refresh.drain(..self.to_refresh.len().saturating_sub(kept));
-        self.to_refresh.extend(games);
+        self.to_reanalyse.drain(..self.to_reanalyse.len().saturating_sub(kept));
+        self.to_reanalyse.extend(games);
     }
 
     /// Whether self-play must wait for the trainer.
@@ -78,17 +79,17 @@ impl<'a> GameQueue<'a> {
         {
             self.begin_iteration();
         }
-        let refreshes = if source == Source::Student { count.min(self.to_refresh.len()) } else { 0 };
+        let reanalyses = if source == Source::Student { count.min(self.to_reanalyse.len()) } else { 0 };
         let ids = &mut self.unstarted[source as usize];
-        let new = ids.drain(..ids.len().min(count - refreshes)).map(|id| Task::Play(id, source));
-        let tasks: Vec<_> = self.to_refresh.drain(..refreshes).map(Task::Refresh).chain(new).collect();
+        let new = ids.drain(..ids.len().min(count - reanalyses)).map(|id| Task::Play(id, source));
+        let tasks: Vec<_> = self.to_reanalyse.drain(..reanalyses).map(Task::Reanalyse).chain(new).collect();
         self.tasks_out += tasks.len();
         tasks
     }
 
-    pub fn hand_in(&mut self, games: Vec<StoredGame>, refreshed: Vec<StoredGame>) {
-        self.tasks_out -= games.len() + refreshed.len();
-        self.refreshed.extend(refreshed);
+    pub fn hand_in(&mut self, games: Vec<StoredGame>, reanalysed: Vec<StoredGame>) {
+        self.tasks_out -= games.len() + reanalysed.len();
+        self.reanalysed.extend(reanalysed);
         self.add_finished(games);
     }
 
@@ -103,14 +104,13 @@ impl<'a> GameQueue<'a> {
         self.finished.extend(games);
         let count = self.settings.selfplay.games_per_iteration as usize;
         while self.finished.len() >= count
-            && (!self.takes_turns || self.tasks_out + self.to_refresh.len() == 0)
+            && (!self.takes_turns || self.tasks_out + self.to_reanalyse.len() == 0)
         {
-            let [games, refreshed] = [self.finished.drain(..count).collect(), mem::take(&mut self.refreshed)]
-                .map(|mut games: Vec<_>| {
-                    games.sort_by_key(|game: &StoredGame| game.id);
-                    games
-                });
-            self.complete.push_back(Shard { game: self.settings.game.clone(), games, refreshed });
+            let mut games: Vec<_> = self.finished.drain(..count).collect();
+            let mut reanalysed = mem::take(&mut self.reanalysed);
+            games.sort_by_key(|game| game.id);
+            reanalysed.sort_by_key(|game| game.id);
+            self.complete.push_back(Shard { game: self.settings.game.clone(), games, reanalysed });
         }
     }
 
@@ -135,7 +135,7 @@ impl<'a> GameQueue<'a> {
 
     fn begin_iteration(&mut self) {
         let ids = self.next_id..self.next_id + self.settings.selfplay.games_per_iteration;
-        self.begun = self.begun + 1;
+        self.begun += 1;
         self.next_id = ids.end;
         for id in ids {
             let source = if self.settings.teacher.plays(id, self.settings.seed) {

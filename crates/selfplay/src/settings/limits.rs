@@ -1,6 +1,6 @@
 //! The values that each setting may take.
 
-use vibria_model::{TowerSize, Widths};
+use vibria_model::NetSize;
 
 /// These define the net, its origin or its ratings, so a run keeps them for life.
 pub(super) const FIXED: [&str; 9] = [
@@ -15,17 +15,17 @@ pub(super) const FIXED: [&str; 9] = [
     "gate.simulations",
 ];
 
-const WIDTHS: (f64, f64) = (Widths::STEP as f64, Widths::MOST as f64);
+const WIDTHS: (f64, f64) = (NetSize::WIDTH_STEP as f64, NetSize::MAX_WIDTH as f64);
 const SHARE: (f64, f64) = (0.0, 1.0);
 
 /// Says what a number should have been, if the setting `key` cannot take it.
 pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
-    let (least, most) = match key {
+    let (min, max) = match key {
         "net.position_width" | "net.move_width" | "net.channels" if number % WIDTHS.0 != 0.0 => {
-            return Err(format!("it must be a multiple of {}", Widths::STEP));
+            return Err(format!("it must be a multiple of {}", NetSize::WIDTH_STEP));
         }
         "net.position_width" | "net.move_width" | "net.channels" => WIDTHS,
-        "net.blocks" => (1.0, TowerSize::MAX_BLOCKS as f64),
+        "net.blocks" => (1.0, NetSize::MAX_BLOCKS as f64),
         "batching.threads_per_gpu" => (1.0, 64.0),
         "batching.cache_megabytes" => (0.0, 100_000.0),
         "replay.kept_megabytes" | "teacher.games" | "teacher.fade_games" => (0.0, 1e12),
@@ -64,5 +64,5 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
         "seed" => (0.0, i64::MAX as f64),
         _ => return Ok(()),
     };
-    if (least..=most).contains(&number) { Ok(()) } else { Err(format!("it must be from {least} to {most}")) }
+    if (min..=max).contains(&number) { Ok(()) } else { Err(format!("it must be from {min} to {max}")) }
 }

@@ -1,8 +1,11 @@
 //! A run's settings. `configs/cescacs.toml` explains each one.
 
+#![allow(missing_docs, reason = "the preset is their documentation")]
+
 mod limits;
+mod overrides;
+mod preset;
 mod resolve;
-mod saved;
 mod span;
 mod teacher;
 
@@ -10,16 +13,18 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use vibria_mcts::{Algorithm, SearchSettings};
-use vibria_model::{Architecture, TowerSize, Widths};
+use vibria_model::sparse::Sparse;
+use vibria_model::{Architecture, NetSize, NetSpec};
 use vibria_net::{OptimiserSettings, Precision};
 
-pub use self::resolve::{Overrides, Preset, SettingsError};
-pub(crate) use self::span::{Horizon, Span};
-use self::teacher::{Teacher, TeacherSpec};
+pub use self::overrides::{Overrides, SettingsError};
+pub use self::preset::Preset;
+pub use self::span::{Horizon, Span};
+pub use self::teacher::{Teacher, TeacherSpec};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Settings {
+pub struct Settings {
     pub game: String,
     pub seed: u64,
     pub default_time: Span,
@@ -36,8 +41,8 @@ pub(crate) struct Settings {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Net {
-    pub architecture: Kind,
+pub struct Net {
+    pub architecture: &'static dyn Architecture,
     pub position_width: usize,
     pub move_width: usize,
     pub blocks: usize,
@@ -45,24 +50,17 @@ pub(crate) struct Net {
     pub precision: Precision,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
-    Sparse,
-    Resnet,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Batching {
+pub struct Batching {
     pub batch_size: usize,
     pub threads_per_gpu: usize,
     pub cache_megabytes: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct SelfPlay {
+pub struct SelfPlay {
     pub games_per_iteration: u64,
-    pub weights: Weights,
+    pub weights: SelfPlayWeights,
     pub simulations: u32,
     pub full_search_share: f64,
     pub fast_simulations: u32,
@@ -70,7 +68,8 @@ pub(crate) struct SelfPlay {
     pub opening_plies: usize,
     pub opening_temperature: f32,
     pub temperature: f32,
-    pub most_plies: usize,
+    #[serde(rename = "most_plies")]
+    pub max_plies: usize,
     pub resign_share: f64,
     pub resign_threshold: f32,
     pub resign_plies: usize,
@@ -80,15 +79,17 @@ pub(crate) struct SelfPlay {
 /// Which net plays the self-play games.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Weights {
+pub enum SelfPlayWeights {
     Newest,
     Best,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Replay {
-    pub least_positions: u64,
-    pub most_positions: u64,
+pub struct Replay {
+    #[serde(rename = "least_positions")]
+    pub min_positions: u64,
+    #[serde(rename = "most_positions")]
+    pub max_positions: u64,
     pub recent_share: f64,
     pub policy_moves: usize,
     pub kept_megabytes: u64,
@@ -96,7 +97,7 @@ pub(crate) struct Replay {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Training {
+pub struct Training {
     pub batch_size: usize,
     pub reuse: f64,
     pub td_lambda: f32,
@@ -108,10 +109,11 @@ pub(crate) struct Training {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Gate {
+pub struct Gate {
     pub work_share: f64,
     pub simulations: u64,
-    pub most_openings: usize,
+    #[serde(rename = "most_openings")]
+    pub max_openings: usize,
     pub openings: String,
     pub margin: f64,
     pub strict: bool,
@@ -119,7 +121,7 @@ pub(crate) struct Gate {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Remote {
+pub struct Remote {
     pub publish_interval: Span,
     pub oldest_weights: Span,
     pub queued_games: u64,
@@ -128,16 +130,18 @@ pub(crate) struct Remote {
 impl Settings {
     /// What a game with no preset starts from.
     fn general(game: &str) -> Self {
-        let mut search = SearchSettings::default();
-        search.algorithm = Algorithm::Gumbel;
-        search.prior_temperature = 1.3;
-        search.considered_moves = 8;
+        let search = SearchSettings {
+            algorithm: Algorithm::Gumbel,
+            prior_temperature: 1.3,
+            considered_moves: 8,
+            ..SearchSettings::default()
+        };
         Self {
             game: game.into(),
             seed: 1,
             default_time: Span(Duration::from_secs(600)),
             net: Net {
-                architecture: Kind::Sparse,
+                architecture: &Sparse,
                 position_width: 64,
                 move_width: 16,
                 blocks: 4,
@@ -146,7 +150,7 @@ impl Settings {
             },
             selfplay: SelfPlay {
                 games_per_iteration: 128,
-                weights: Weights::Newest,
+                weights: SelfPlayWeights::Newest,
                 simulations: 24,
                 full_search_share: 1.0,
                 fast_simulations: 8,
@@ -154,7 +158,7 @@ impl Settings {
                 opening_plies: 16,
                 opening_temperature: 1.0,
                 temperature: 0.5,
-                most_plies: 400,
+                max_plies: 400,
                 resign_share: 0.75,
                 resign_threshold: 0.93,
                 resign_plies: 6,
@@ -169,8 +173,8 @@ impl Settings {
             },
             search,
             replay: Replay {
-                least_positions: 10_000,
-                most_positions: 400_000,
+                min_positions: 10_000,
+                max_positions: 400_000,
                 recent_share: 0.25,
                 policy_moves: 24,
                 kept_megabytes: 1000,
@@ -190,7 +194,7 @@ impl Settings {
             gate: Gate {
                 work_share: 0.15,
                 simulations: 100,
-                most_openings: 32,
+                max_openings: 32,
                 openings: String::new(),
                 margin: 0.2,
                 strict: false,
@@ -207,27 +211,29 @@ impl Settings {
     pub fn to_toml(&self) -> String {
         toml::to_string(self).expect("settings within their limits are valid TOML")
     }
+
+    fn to_table(&self) -> toml::Table {
+        toml::Table::try_from(self).expect("settings within their limits are valid TOML")
+    }
 }
 
 impl Net {
-    pub fn architecture(&self) -> Architecture {
-        let widths = Widths::new(self.position_width, self.move_width);
-        match self.architecture {
-            Kind::Sparse => Architecture::Sparse(widths),
-            Kind::Resnet => Architecture::Resnet(TowerSize::new(self.blocks, self.channels, widths)),
-        }
+    pub fn spec(&self) -> NetSpec {
+        let Self { architecture, position_width, move_width, blocks, channels, .. } = *self;
+        NetSpec::new(architecture, NetSize { blocks, channels, position_width, move_width })
     }
 }
 
 impl Replay {
-    /// How many positions the window holds once the run has made `total`.
+    /// How many positions the replay buffer holds once the run has made `total`.
     pub fn capacity(&self, total: u64) -> u64 {
-        (self.least_positions + (self.recent_share * total as f64) as u64).min(self.most_positions)
+        (self.min_positions + (self.recent_share * total as f64) as u64).min(self.max_positions)
     }
 }
 
 impl Training {
-    /// The λ of the value targets of games that come after this many. Long traces start learning off, and later only add noise.
+    /// The λ of the value targets of games that come after this many.
+    /// Long traces start learning off, and later only add noise.
     pub fn lambda_after(&self, games: u64) -> f32 {
         let progress = (games as f32 / self.late_games as f32).min(1.0);
         self.td_lambda + progress * (self.late_td_lambda - self.td_lambda).min(0.0)

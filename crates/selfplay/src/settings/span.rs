@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+const NEARLY_SPENT: f64 = 0.9;
+
 /// A time, written like `30m` or `1h 30m`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub(crate) struct Span(pub Duration);
+pub struct Span(pub Duration);
 
 impl TryFrom<String> for Span {
     type Error = &'static str;
@@ -26,7 +28,7 @@ impl From<Span> for String {
 /// The length of training over which the schedules run.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected \"auto\", a time such as \"30m\", or a number of iterations")]
-pub(crate) enum Horizon {
+pub enum Horizon {
     Iterations(u64),
     Time(Span),
     #[serde(with = "auto")]
@@ -50,7 +52,7 @@ impl Horizon {
             (Self::Time(Span(own)), Self::Time(Span(end))) => Self::Time(Span(own.max(end))),
             (Self::FirstBudget, _) => end,
             // Time and iterations cannot be compared, so the horizon changes unit only once it is all but spent.
-            _ if progress >= 0.9 => end,
+            _ if progress >= NEARLY_SPENT => end,
             _ => self,
         }
     }

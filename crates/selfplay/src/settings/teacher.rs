@@ -7,7 +7,7 @@ use vibria_players::{PlayerKind, PlayerSpec};
 use crate::seeds::{self, Purpose};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Teacher {
+pub struct Teacher {
     pub player: TeacherSpec,
     pub games: u64,
     pub fade_games: u64,
@@ -31,7 +31,7 @@ impl Teacher {
 /// `none`, or a player that can teach.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-pub(crate) struct TeacherSpec(Option<PlayerSpec>);
+pub struct TeacherSpec(Option<PlayerSpec>);
 
 impl TeacherSpec {
     pub fn spec(&self) -> Option<&PlayerSpec> {

@@ -54,7 +54,7 @@ fn a_bad_setting_is_named_with_the_reason() {
         ("default_time=soon", "such as 30s"),
         ("training.horizon=never", "a number of iterations"),
         ("game=connect4", "these settings are for connect4, not cescacs"),
-        ("net.architecture=dense", "`sparse` or `resnet`"),
+        ("net.architecture=dense", "expected sparse or resnet"),
         ("net.channels=20", "it must be a multiple of 16"),
         ("teacher.player=random", "a teacher is alphabeta, net:PATH or none"),
         ("teacher.player=alfabeta", "did you mean 'alphabeta'?"),
@@ -86,7 +86,7 @@ fn the_horizon_is_the_first_budget_and_only_ever_stretches() {
 fn a_gpu_gets_the_resnet_preset_unless_the_user_has_chosen() {
     let choice = |game, overrides: &Overrides, has_gpu| {
         let (settings, preset) = Settings::for_new_run(game, overrides, has_gpu).unwrap();
-        (settings.net.architecture, preset.name)
+        (settings.net.architecture.name(), preset.name)
     };
     let none = Overrides::default();
     let mut sparse = Overrides::default();
@@ -95,11 +95,11 @@ fn a_gpu_gets_the_resnet_preset_unless_the_user_has_chosen() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../configs/cescacs-small.toml");
     file.add_file(Path::new(path)).unwrap();
 
-    assert_eq!(choice("cescacs", &none, true), (Kind::Resnet, "configs/cescacs-gpu.toml".into()));
-    assert_eq!(choice("cescacs", &none, false), (Kind::Sparse, "configs/cescacs.toml".into()));
-    assert_eq!(choice("cescacs", &sparse, true), (Kind::Sparse, "configs/cescacs.toml".into()));
-    assert_eq!(choice("cescacs", &file, true), (Kind::Sparse, path.into()));
-    assert_eq!(choice("tictactoe", &none, true), (Kind::Sparse, "configs/tictactoe.toml".into()));
+    assert_eq!(choice("cescacs", &none, true), ("resnet", "configs/cescacs-gpu.toml".into()));
+    assert_eq!(choice("cescacs", &none, false), ("sparse", "configs/cescacs.toml".into()));
+    assert_eq!(choice("cescacs", &sparse, true), ("sparse", "configs/cescacs.toml".into()));
+    assert_eq!(choice("cescacs", &file, true), ("sparse", path.into()));
+    assert_eq!(choice("tictactoe", &none, true), ("sparse", "configs/tictactoe.toml".into()));
 }
 
 #[test]

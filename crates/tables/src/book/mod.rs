@@ -8,22 +8,23 @@ use std::collections::HashMap;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
-use vibria_rules::Game;
+use vibria_rules::{AnyHistory, MoveCode, Rules};
 
 pub use self::builder::BookBuilder;
 
 /// The positions that known moves lead to from the initial one, by whatever order of them.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Book<G: Game> {
+#[derive(Clone, Debug)]
+pub struct Book {
+    rules: &'static Rules,
     /// By the position's key, the most played first.
-    moves: HashMap<u64, Vec<BookMove<G>>>,
+    moves: HashMap<u64, Vec<BookMove>>,
 }
 
 /// A move in a book.
 #[derive(Clone, Debug, PartialEq)]
-pub struct BookMove<G: Game> {
+pub struct BookMove {
     /// Which.
-    pub game_move: G::Move,
+    pub game_move: MoveCode,
     tally: Tally,
 }
 
@@ -36,7 +37,7 @@ struct Tally {
     points: f64,
 }
 
-impl<G: Game> BookMove<G> {
+impl BookMove {
     /// How many games had it.
     pub fn games(&self) -> u32 {
         self.tally.games
@@ -53,19 +54,18 @@ impl<G: Game> BookMove<G> {
     }
 }
 
-impl<G: Game> Book<G> {
+impl Book {
     /// The moves that it has for a position, the most played first.
-    pub fn moves(&self, position: &G) -> Vec<BookMove<G>> {
-        let mut moves = self.moves.get(&position.key()).cloned().unwrap_or_default();
+    pub fn moves(&self, history: &AnyHistory) -> Vec<BookMove> {
+        let Some(moves) = self.moves.get(&history.key()) else { return Vec::new() };
         // Two positions can share a key.
-        let legal = if moves.is_empty() { Vec::new() } else { position.legal_moves() };
-        moves.retain(|known| legal.contains(&known.game_move));
-        moves
+        let legal = history.legal_moves();
+        moves.iter().filter(|known| legal.contains(&known.game_move)).cloned().collect()
     }
 
     /// One of them, by [`BookMove::weight`]. A move that only ever lost is never chosen.
-    pub fn choose(&self, position: &G, random: &mut impl Rng) -> Option<G::Move> {
-        self.moves(position).choose_weighted(random, BookMove::weight).ok().map(|chosen| chosen.game_move)
+    pub fn choose(&self, history: &AnyHistory, random: &mut impl Rng) -> Option<MoveCode> {
+        self.moves(history).choose_weighted(random, BookMove::weight).ok().map(|chosen| chosen.game_move)
     }
 
     /// How many positions it has moves for.

@@ -29,7 +29,7 @@ impl Entry {
     }
 
     /// Strikes off one of an undecided position's moves, and says whether it was the last.
-    pub fn strike_off(&mut self) -> bool {
+    pub fn count_down(&mut self) -> bool {
         self.0 -= 1;
         *self == Self::undecided(0)
     }

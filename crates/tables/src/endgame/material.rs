@@ -14,7 +14,8 @@ impl Material {
     /// The men of a position, and that position as their table has it.
     #[inline]
     pub fn of(placement: &Placement, chessmen: &Chessmen) -> (Self, Placement) {
-        let (mut placement, [first, second]) = (*placement, placement.others);
+        let mut placement = *placement;
+        let [first, second] = placement.others;
         let rank = |man: Option<Man>| man.map(|man| (man.role, Reverse(man.side as u8)));
         if rank(second) > rank(first) {
             placement.others = [second, first];

@@ -1,7 +1,7 @@
 //! Retrograde analysis: results spread backwards from the end of the game, a ply at a time.
 //!
 //! A position with a move to a lost one is won. One whose moves have all been struck off, as leading to won
-//! ones, is lost. Whatever neither reaches is drawn. Each block is written by one thread, which reads the news
+//! ones, is lost. Whatever neither reaches is drawn. Each block is written by one thread, which reads the frontier
 //! of that block and of those that its king can step to, so no entry is ever shared and the writes stay in cache.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -12,7 +12,7 @@ use vibria_rules::Side;
 use super::Stage;
 use super::entry::Entry;
 use super::layout::Layout;
-use super::men::Men;
+use super::pieces::Pieces;
 
 /// A king's move from the positions of one block to those of another.
 struct KingStep {
@@ -33,12 +33,17 @@ struct Block<'a> {
 }
 
 struct Analysis<'a> {
-    men: &'a Men<'a>,
+    men: &'a Pieces<'a>,
     layout: &'a Layout,
 }
 
 /// Fills in all the entries of a table.
-pub(super) fn solve(men: &Men<'_>, layout: &Layout, entries: &mut [Entry], report: &(dyn Fn(Stage) + Sync)) {
+pub(super) fn solve(
+    men: &Pieces<'_>,
+    layout: &Layout,
+    entries: &mut [Entry],
+    report: &(dyn Fn(Stage) + Sync),
+) {
     let analysis = Analysis { men, layout };
     let listed = AtomicUsize::new(0);
     let pairs = layout.pairs.len();
@@ -52,8 +57,8 @@ pub(super) fn solve(men: &Men<'_>, layout: &Layout, entries: &mut [Entry], repor
         let settled = Entry::of_urgency(urgency);
         report(if settled.is_mate() { Stage::Mates } else { Stage::Stalemates }(settled.plies().div_ceil(2)));
         let (white, black) = blocks.split_at_mut(pairs);
-        analysis.pass_on(settled, white, black);
-        analysis.pass_on(settled, black, white);
+        analysis.propagate(settled, white, black);
+        analysis.propagate(settled, black, white);
         // Illegal moves are struck off first. That shows the games that are over, and no other goes on.
         if men.is_dead {
             break;
@@ -70,9 +75,9 @@ impl Analysis<'_> {
             is_step[usize::from(step.to)] = true;
         }
         for (place, entry) in entries.iter_mut().enumerate() {
-            let stance = self.men.stance(kings, self.layout.others_at(place));
-            let blocked = stance[2..].iter().filter(|&&cell| is_step[usize::from(cell)]).count();
-            *entry = self.men.first_entry(stance, mover, king_steps.len().saturating_sub(blocked) as u32);
+            let cells = self.men.cells(kings, self.layout.others_at(place));
+            let blocked = cells[2..].iter().filter(|&&cell| is_step[usize::from(cell)]).count();
+            *entry = self.men.first_entry(cells, mover, king_steps.len().saturating_sub(blocked) as u32);
         }
         Block { mover, pair, entries, king_steps, next: Entry::ILLEGAL.urgency() }
     }
@@ -82,7 +87,7 @@ impl Analysis<'_> {
         let mut steps = Vec::new();
         let from = kings[mover as usize];
         let symmetries = &self.layout.symmetries;
-        self.men.gaits[mover as usize].quiet.open(from, [from; 4]).for_each(|to| {
+        self.men.moves[mover as usize].quiet.open(from, [from; 4]).for_each(|to| {
             kings[mover as usize] = to;
             let Some((pair, there)) = self.layout.fold(kings) else { return };
             let undoes = |back: &Vec<u8>| {
@@ -95,23 +100,23 @@ impl Analysis<'_> {
     }
 
     /// Tells the positions of `earlier` which of their moves lead to a position of `later` with this result.
-    fn pass_on(&self, result: Entry, later: &mut [Block<'_>], earlier: &mut [Block<'_>]) {
-        let news: Vec<_> = later.par_iter_mut().map(|block| self.take_news(block, result)).collect();
+    fn propagate(&self, result: Entry, later: &mut [Block<'_>], earlier: &mut [Block<'_>]) {
+        let frontier: Vec<_> = later.par_iter_mut().map(|block| self.take_frontier(block, result)).collect();
         let result = result.for_previous_mover();
         earlier.par_iter_mut().for_each(|block| {
             let mover = block.mover;
             let kings = self.layout.pairs[block.pair].cells;
             let mut next = block.next;
             if result > Entry::DRAW {
-                self.for_each_origin(block, &news, |entry, _| {
+                self.for_each_origin(block, &frontier, |entry, _| {
                     *entry = result.max(*entry);
                     next = result.urgency();
                 });
             } else {
-                self.for_each_origin(block, &news, |entry, place| {
-                    if entry.is_undecided() && entry.strike_off() {
-                        let stance = self.men.stance(kings, self.layout.others_at(place));
-                        *entry = self.men.last_entry(stance, mover, result);
+                self.for_each_origin(block, &frontier, |entry, place| {
+                    if entry.is_undecided() && entry.count_down() {
+                        let cells = self.men.cells(kings, self.layout.others_at(place));
+                        *entry = self.men.last_entry(cells, mover, result);
                         next = next.max(entry.urgency());
                     }
                 });
@@ -121,7 +126,7 @@ impl Analysis<'_> {
     }
 
     /// Where the men beside the kings stand in the block's positions that have this result.
-    fn take_news(&self, block: &mut Block<'_>, result: Entry) -> Vec<[u8; 2]> {
+    fn take_frontier(&self, block: &mut Block<'_>, result: Entry) -> Vec<[u8; 2]> {
         const RUN: usize = 32;
         let urgency = result.urgency();
         let mut found = Vec::new();
@@ -141,29 +146,29 @@ impl Analysis<'_> {
         found
     }
 
-    /// Visits an entry of the block, with its place, once for each of its quiet moves that leads into the news.
+    /// Visits an entry of the block, with its place, once for each of its quiet moves that leads into the frontier.
     #[inline]
     fn for_each_origin(
         &self,
         block: &mut Block<'_>,
-        news: &[Vec<[u8; 2]>],
+        frontier: &[Vec<[u8; 2]>],
         mut visit: impl FnMut(&mut Entry, usize),
     ) {
         let layout = self.layout;
         let entries = &mut *block.entries;
         for step in &block.king_steps {
             let back = &layout.symmetries[step.back];
-            for others in &news[step.pair] {
+            for others in &frontier[step.pair] {
                 let place = layout.place_in_block(others.map(|cell| back[usize::from(cell)]));
                 visit(&mut entries[place], place);
             }
         }
-        for (man, gait) in self.men.escort(block.mover) {
+        for (man, piece_moves) in self.men.non_kings(block.mover) {
             let stride = layout.strides[man - 2];
-            for &others in &news[block.pair] {
-                let stance = self.men.stance(layout.pairs[block.pair].cells, others);
-                let without = layout.place_in_block(others) - stride * usize::from(stance[man]);
-                gait.backwards.open(stance[man], stance).for_each(|from| {
+            for &others in &frontier[block.pair] {
+                let cells = self.men.cells(layout.pairs[block.pair].cells, others);
+                let without = layout.place_in_block(others) - stride * usize::from(cells[man]);
+                piece_moves.backwards.open(cells[man], cells).for_each(|from| {
                     let place = without + stride * usize::from(from);
                     visit(&mut entries[place], place);
                 });

@@ -1,6 +1,6 @@
 use serde::Serialize;
+use vibria_rules::Side;
 use vibria_rules::chessmen::Placement;
-use vibria_rules::{Side, Value};
 
 use super::FIFTY_MOVES;
 use super::entry::Entry;
@@ -44,49 +44,66 @@ pub struct SideStatistics {
     pub longest_mate_position: Option<String>,
 }
 
+/// The positions of one side to move that share a result.
+#[derive(Clone, Copy, Default)]
+struct Group {
+    count: u64,
+    /// The king pair of one of them, and its place in that pair's block.
+    example: (usize, usize),
+}
+
 /// The statistics for one side to move, and the position with the longest mate.
 pub(super) fn count(table: &Table, mover: Side) -> (SideStatistics, Option<Placement>) {
+    let groups = group_by_result(table, mover);
+    let total: u64 = groups.iter().map(|(_, group)| group.count).sum();
+    let share = |includes: fn(Entry) -> bool| {
+        let included = groups.iter().filter(|(entry, _)| includes(*entry));
+        included.map(|(_, group)| group.count).sum::<u64>() as f64 / total.max(1) as f64
+    };
+    let longest = |includes: fn(Entry) -> bool| {
+        groups.iter().filter(|(entry, _)| includes(*entry)).max_by_key(|(entry, _)| entry.plies())
+    };
+    let longest_in_moves = |includes| longest(includes).map_or(0, |(entry, _)| entry.plies().div_ceil(2));
+    let is_win: fn(Entry) -> bool = |entry| entry.is_mate() && entry > Entry::DRAW;
+    let is_loss: fn(Entry) -> bool = |entry| entry.is_mate() && entry < Entry::DRAW;
+
+    // Two pieces that are alike have an entry for either order.
+    let pieces: Vec<_> = table.material.men().collect();
+    let has_identical_pieces = pieces.len() == 2 && pieces[0] == pieces[1];
+    let statistics = SideStatistics {
+        positions: if has_identical_pieces { total / 2 } else { total },
+        win_share: share(is_win),
+        draw_share: share(|entry| !entry.is_mate()),
+        loss_share: share(is_loss),
+        stalemate_win_share: share(|entry| !entry.is_mate() && entry > Entry::DRAW),
+        stalemate_loss_share: share(|entry| !entry.is_mate() && entry < Entry::DRAW),
+        over_fifty_moves_share: share(|entry| entry.is_mate() && entry.plies() > FIFTY_MOVES),
+        longest_win: longest_in_moves(is_win),
+        longest_loss: longest_in_moves(is_loss),
+        longest_mate: longest_in_moves(Entry::is_mate),
+        longest_mate_position: None,
+    };
+    let example = longest(Entry::is_mate).map(|(_, group)| {
+        let (pair, place) = group.example;
+        let [white_king, black_king] = table.layout.pairs[pair].cells;
+        let [first, second] = table.layout.others_at(place);
+        table.material.placed([white_king, black_king, first, second], mover)
+    });
+    (statistics, example)
+}
+
+/// Each result that some legal position has.
+fn group_by_result(table: &Table, mover: Side) -> Vec<(Entry, Group)> {
     let layout = &table.layout;
-    let mut by_code = vec![(0, (0, 0)); 1 << 16];
+    let mut by_code = vec![Group::default(); 1 << u16::BITS];
     for (pair, kings) in layout.pairs.iter().enumerate() {
         let start = layout.block_start(mover, pair);
         for place in 0..layout.block_length {
-            let (count, example) = &mut by_code[usize::from(table.entry(start + place).code())];
-            *count += kings.images;
-            *example = (pair, place);
+            let group = &mut by_code[usize::from(table.entry(start + place).code())];
+            group.count += kings.images;
+            group.example = (pair, place);
         }
     }
-    let found = (0..=u16::MAX).map(Entry::of_code).zip(by_code).filter(|found| found.1.0 > 0);
-    let found: Vec<_> =
-        found.filter_map(|(entry, tally)| Some((entry.outcome(Value(-0.5))?, tally))).collect();
-    let total: u64 = found.iter().map(|found| found.1.0).sum();
-    let share = |holds: &dyn Fn(f32, u32) -> bool| {
-        let chosen = found.iter().filter(|found| holds(found.0.value.0, found.0.plies));
-        chosen.map(|found| found.1.0).sum::<u64>() as f64 / total.max(1) as f64
-    };
-    let longest = |holds: fn(f32) -> bool| {
-        found.iter().filter(|found| holds(found.0.value.0)).max_by_key(|found| found.0.plies)
-    };
-    let moves = |holds| longest(holds).map_or(0, |found| found.0.plies.div_ceil(2));
-    let men: Vec<_> = table.material.men().collect();
-    let statistics = SideStatistics {
-        // Two men that are alike have an entry for either order.
-        positions: if matches!(men[..], [first, second] if first == second) { total / 2 } else { total },
-        win_share: share(&|value, _| value == 1.0),
-        draw_share: share(&|value, _| value.abs() < 1.0),
-        loss_share: share(&|value, _| value == -1.0),
-        stalemate_win_share: share(&|value, _| 0.0 < value && value < 1.0),
-        stalemate_loss_share: share(&|value, _| -1.0 < value && value < 0.0),
-        over_fifty_moves_share: share(&|value, plies| value.abs() == 1.0 && plies > FIFTY_MOVES),
-        longest_win: moves(|value| value == 1.0),
-        longest_loss: moves(|value| value == -1.0),
-        longest_mate: moves(|value| value.abs() == 1.0),
-        longest_mate_position: None,
-    };
-    let example = longest(|value| value.abs() == 1.0).map(|&(_, (_, (pair, place)))| {
-        let kings = layout.pairs[pair].cells;
-        let others = layout.others_at(place);
-        table.material.placed([kings[0], kings[1], others[0], others[1]], mover)
-    });
-    (statistics, example)
+    let groups = (0..=u16::MAX).map(Entry::of_code).zip(by_code);
+    groups.filter(|(entry, group)| group.count > 0 && *entry < Entry::ILLEGAL).collect()
 }

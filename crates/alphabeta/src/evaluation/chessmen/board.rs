@@ -56,7 +56,7 @@ pub trait Board: Game {
     fn reach(&self, side: Side, kind: usize, from: Cell<Self>) -> Self::Set;
     fn attackers_of(&self, cell: Cell<Self>, attacker: Side, occupied: Self::Set) -> Self::Set;
     fn victim_kind(&self, legal_move: Self::Move) -> Option<usize>;
-    fn is_in_check(&self) -> bool;
+    fn king_is_attacked(&self) -> bool;
     fn add_forcing(&self, moves: &mut Vec<Self::Move>);
     fn with_turn_passed(&self) -> Option<Self>;
     /// From 0 to about 100, as the bare king of `side` nears a cell where it can be mated.

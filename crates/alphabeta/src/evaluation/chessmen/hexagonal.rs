@@ -119,7 +119,7 @@ impl<V: Variant> Board for Position<V> {
     }
 
     #[inline(always)]
-    fn is_in_check(&self) -> bool {
+    fn king_is_attacked(&self) -> bool {
         self.in_check()
     }
 

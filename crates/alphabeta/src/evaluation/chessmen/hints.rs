@@ -3,7 +3,7 @@
 use multiversion::multiversion;
 
 use super::board::{MAX_KINDS, PAWN, Set};
-use super::judgement::{FULL_PHASE, Officers};
+use super::evaluate::{FULL_PHASE, Officers};
 use super::weights::PLACEMENT;
 use super::{Knowledge, Weighted};
 

@@ -1,13 +1,13 @@
 //! One evaluation for orthodox and hexagonal chess. Each game brings its board and a file of weights.
 
 mod board;
-mod exchange;
+mod evaluate;
 mod features;
 mod geometry;
 mod hexagonal;
 mod hints;
-mod judgement;
 mod orthodox;
+mod see;
 #[cfg(feature = "tuning")]
 pub mod tuning;
 mod weights;
@@ -17,8 +17,8 @@ use std::sync::LazyLock;
 use vibria_rules::{Cescacs, Chess, Glinski, GrandCescacs, McCooey, MiniHexchess};
 
 use self::board::{Board, PAWN, Set};
+use self::evaluate::Officers;
 use self::geometry::Geometry;
-use self::judgement::Officers;
 use self::weights::Weights;
 use crate::{Heuristics, Technique, Techniques};
 
@@ -75,25 +75,17 @@ weighted!(Chess, "chess.toml", 170, [100, 325, 325, 500, 975, 0]);
 impl<G: Weighted> Heuristics for G {
     const TECHNIQUES: Techniques = {
         use Technique::*;
-        Techniques::SOUND.and(&[
-            Exchange,
-            NullMove,
-            Futility,
-            Delta,
-            Reductions,
-            LateMovePruning,
-            CheckExtension,
-        ])
+        Techniques::SOUND.and(&[See, NullMove, Futility, Delta, Lmr, LateMovePruning, CheckExtension])
     };
     const POINTS_PER_LOGIT: i32 = G::SCALE;
 
     fn evaluate(&self) -> i32 {
-        judgement::evaluate(self, G::knowledge())
+        evaluate::evaluate(self, G::knowledge())
     }
 
     #[inline]
-    fn is_threatened(&self) -> bool {
-        self.is_in_check()
+    fn is_in_check(&self) -> bool {
+        self.king_is_attacked()
     }
 
     #[inline]
@@ -108,12 +100,12 @@ impl<G: Weighted> Heuristics for G {
     }
 
     #[inline]
-    fn stake(&self, legal_move: G::Move) -> i32 {
+    fn mover_value(&self, legal_move: G::Move) -> i32 {
         G::WORTH[G::promotion_kind(legal_move).unwrap_or_else(|| self.kind_on(G::ends(legal_move).0))]
     }
 
-    fn exchange(&self, legal_move: G::Move) -> i32 {
-        exchange::outcome(self, legal_move)
+    fn see(&self, legal_move: G::Move) -> i32 {
+        see::see(self, legal_move)
     }
 
     #[inline]
@@ -123,7 +115,7 @@ impl<G: Weighted> Heuristics for G {
     }
 
     /// With only pawns beside its king, a side is often in zugzwang.
-    fn after_pass(&self) -> Option<Self> {
+    fn after_null_move(&self) -> Option<Self> {
         let side = self.side_to_move();
         let officers = self.army_of(side) & !self.men(side, PAWN) & !self.men(side, G::KING);
         if officers.is_empty() { None } else { self.with_turn_passed() }

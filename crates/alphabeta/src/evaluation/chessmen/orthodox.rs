@@ -101,7 +101,7 @@ impl Board for Chess {
     }
 
     #[inline(always)]
-    fn is_in_check(&self) -> bool {
+    fn king_is_attacked(&self) -> bool {
         self.in_check()
     }
 

@@ -36,8 +36,9 @@ impl Control {
             escorted = attacked;
             for cell in position.pieces(side, kind) {
                 let attacks = position.attacks(Piece { side, kind }, cell);
-                (attacked, twice, thrice) =
-                    (attacked | attacks, twice | attacked & attacks, thrice | twice & attacks);
+                thrice |= twice & attacks;
+                twice |= attacked & attacks;
+                attacked |= attacks;
                 by_rank[rank] |= attacks;
                 if kind == Kind::Pawn {
                     before_pawns |= FRONTS[side][cell.index()];

@@ -1,4 +1,7 @@
 //! The features of moves, as the side to move sees the board.
+//!
+//! A *rank* is a kind of piece's place in the game's order of worth. What many moves need is first worked out for
+//! every hex, in tables, so that each move costs only look-ups.
 
 use multiversion::multiversion;
 use vibria_rules::hex::{Cell, CellSet, Kind, Move, Piece, Position, Variant};
@@ -7,8 +10,11 @@ use vibria_rules::{BySide, Game};
 use super::control::Control;
 use super::{Families, Family, NEIGHBOURS, free_neighbours, rank_at};
 
-/// Columns apart times 15, plus whole hexes apart along a column.
-const OFFSETS: usize = 15 * 15;
+const COLUMNS: usize = 15;
+const LINES: usize = 29;
+const FEATURES_PER_MOVE: usize = 6;
+/// Columns apart times [`COLUMNS`], plus whole hexes apart along a column.
+const OFFSETS: usize = COLUMNS * COLUMNS;
 const CASTLINGS: usize = 24;
 
 impl<V: Variant> Families<V> {
@@ -47,13 +53,14 @@ pub(super) fn encode_moves<V: Variant>(
     let menacing = menacing_hexes(position);
     let check_with_room = 1 + free_neighbours(position, control, !mover);
     let first = features.len();
-    features.resize(first + 6 * moves.len(), 0);
-    let mut slots = features[first..].as_chunks_mut::<6>().0.iter_mut();
+    features.resize(first + FEATURES_PER_MOVE * moves.len(), 0);
+    let mut slots = features[first..].as_chunks_mut::<FEATURES_PER_MOVE>().0.iter_mut();
+    // The moves of one piece come together, and share what depends only on its origin.
     for same_piece in moves.chunk_by(|a, b| a.origin() == b.origin()) {
         let from = same_piece[0].origin();
         let Some(kind) = position.kind_at(from) else { continue };
         let rank = rank_at(position, from);
-        let attacker = usize::from(contest[from.index()] >> 2);
+        let (attacker, _) = unpack(contest[from.index()]);
         let is_passed = usize::from(kind == Kind::Pawn && !enemy.before_pawns.contains(from));
         let origin = Families::<V>::ORIGIN.feature([rank, from.seen_by(mover).index()]);
         let escape = Families::<V>::ESCAPE.feature([rank, attacker, own.attackers(from), is_passed]);
@@ -67,10 +74,11 @@ pub(super) fn encode_moves<V: Variant>(
         };
         for (candidate, slot) in same_piece.iter().zip(slots.by_ref()) {
             let to = candidate.destination();
-            let [contest, offset, victim] =
-                [&contest, &offsets, &victims].map(|bytes| usize::from(bytes[to.index()]));
-            let attacker = contest >> 2;
-            let defenders = ((contest & 3) - usize::from(covered.contains(to))).min(2);
+            let offset = usize::from(offsets[to.index()]);
+            let victim = usize::from(victims[to.index()]);
+            let (attacker, protectors) = unpack(contest[to.index()]);
+            // The piece that moves there no longer defends the hex.
+            let defenders = (protectors - usize::from(covered.contains(to))).min(2);
             let attacked = usize::from(attacker > 0);
             let check = usize::from(checking.contains(to)) * check_with_room;
             let detail = match (candidate.promotion(), candidate.castling()) {
@@ -94,14 +102,22 @@ pub(super) fn encode_moves<V: Variant>(
     }
 }
 
+/// A byte of [`Control::contest`]: the enemy's lowest-ranked attacker, and the number of the mover's own.
+#[inline(always)]
+fn unpack(contest: u8) -> (usize, usize) {
+    (usize::from(contest >> 2), usize::from(contest & 3))
+}
+
 /// Each hex's column and line, laid out for vector instructions.
 static COORDINATES: [[u8; 256]; 2] = {
     let mut coordinates = [[0; 256]; 2];
     let mut place = 0;
-    while place < 15 * 29 {
-        if let Some(cell) = Cell::at((place / 29) as i8, (place % 29) as i8) {
-            (coordinates[0][cell.index()], coordinates[1][cell.index()]) =
-                ((place / 29) as u8, (place % 29) as u8);
+    while place < COLUMNS * LINES {
+        let column = place / LINES;
+        let line = place % LINES;
+        if let Some(cell) = Cell::at(column as i8, line as i8) {
+            coordinates[0][cell.index()] = column as u8;
+            coordinates[1][cell.index()] = line as u8;
         }
         place += 1;
     }
@@ -113,8 +129,8 @@ fn offsets_from(king: Cell) -> [u8; 256] {
     let mut offsets = [0; 256];
     let [columns, lines] = &COORDINATES;
     for index in 0..192 {
-        offsets[index] =
-            columns[index].abs_diff(king.column() as u8) * 15 + lines[index].abs_diff(king.line() as u8) / 2;
+        offsets[index] = columns[index].abs_diff(king.column() as u8) * COLUMNS as u8
+            + lines[index].abs_diff(king.line() as u8) / 2;
     }
     offsets
 }

@@ -7,10 +7,10 @@ use rand::{Rng, RngExt};
 use vibria_rules::{BySide, History, Side};
 
 use super::fit::{Sample, expected_score};
+use crate::evaluation::chessmen::evaluate::{self, FULL_PHASE, Officers};
 use crate::evaluation::chessmen::features::{Ledger, describe};
-use crate::evaluation::chessmen::judgement::{self, FULL_PHASE, Officers};
 use crate::evaluation::chessmen::{Knowledge, Weighted, hints};
-use crate::{Evaluator, Heuristics, Score, SearchSettings, Searcher, Terms};
+use crate::{Evaluator, Heuristics, Score, SearchLimits, SearchSettings, Searcher};
 
 const NODES_PER_MOVE: u64 = 400;
 const MAX_PLIES: usize = 400;
@@ -24,7 +24,7 @@ const HOPELESS: f32 = 0.004;
 
 impl<G: Weighted> Evaluator<G> for Arc<Knowledge<G>> {
     fn evaluate(&mut self, position: &G) -> i32 {
-        judgement::evaluate(position, self)
+        evaluate::evaluate(position, self)
     }
 
     fn hint_moves(&mut self, position: &G, moves: &[G::Move], hints: &mut [i32]) {
@@ -50,8 +50,8 @@ pub(super) fn play<G: Weighted>(
     positions: usize,
     random: &mut impl Rng,
 ) -> Vec<Sample> {
-    let settings = SearchSettings::of::<G>().sized_for(NODES_PER_MOVE);
-    let mut searcher = Searcher::new(settings, || Arc::clone(knowledge));
+    let settings = SearchSettings::new(G::TECHNIQUES).sized_for(NODES_PER_MOVE);
+    let mut searcher = Searcher::new(settings, &|| Box::new(Arc::clone(knowledge)));
     let mut samples = Vec::new();
     while samples.len() < positions {
         let (plies, mut target) = play_game(&mut searcher, knowledge, random);
@@ -78,7 +78,7 @@ fn play_game<G: Weighted>(
         if let Some(ending) = history.ending() {
             return (plies, for_white((1.0 + ending.value.0) / 2.0));
         }
-        let line = searcher.search(&history, &Terms::nodes(NODES_PER_MOVE)).lines.swap_remove(0);
+        let line = searcher.search(&history, &SearchLimits::nodes(NODES_PER_MOVE)).lines.swap_remove(0);
         let searched = for_white(match line.score {
             Score::Estimate(points) => expected_score(points as f32 / G::SCALE as f32),
             Score::WinIn(_) => 1.0,
@@ -88,10 +88,10 @@ fn play_game<G: Weighted>(
             return (plies, searched);
         }
         let strays = plies.len() < RANDOM_OPENING_PLIES || random.random_bool(RANDOM_SHARE);
-        let stray = strays.then(|| position.legal_moves().choose(random).copied()).flatten();
-        let is_quiet = !position.is_threatened() && position.gain(line.moves[0]) == 0;
+        let stray = if strays { position.legal_moves().choose(random).copied() } else { None };
+        let is_quiet = !position.is_in_check() && position.gain(line.moves[0]) == 0;
         plies.push(Ply {
-            sample: is_quiet.then(|| sample(position, knowledge)).flatten(),
+            sample: if is_quiet { sample(position, knowledge) } else { None },
             searched,
             was_followed: !strays,
         });
@@ -103,7 +103,7 @@ fn play_game<G: Weighted>(
 fn sample<G: Weighted>(position: &G, knowledge: &Knowledge<G>) -> Option<Sample> {
     let officers = Officers::of(position);
     if officers.hunter(position).is_some()
-        || Side::BOTH.iter().any(|&side| officers.is_toothless(position, side))
+        || Side::BOTH.iter().any(|&side| officers.is_drawish(position, side))
     {
         return None;
     }

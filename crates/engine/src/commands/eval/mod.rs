@@ -1,0 +1,183 @@
+mod checkpoints;
+mod curve;
+mod ladder;
+mod matches;
+mod report;
+mod tournament;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use anyhow::Result;
+use clap::Args;
+use serde::Serialize;
+use vibria_arena::{Climb, Entrant, Ladder, MatchScore, Rung, Sprt};
+use vibria_players::{GameHandle, Limits, PlayerKind, PlayerSpec};
+
+use self::matches::Competitor;
+use self::report::MatchReport;
+use crate::arguments::{PLAYER_HELP, ThreadsArgument};
+use crate::failure::bad_usage;
+use crate::{Program, interrupt};
+
+#[derive(Args)]
+pub struct Eval {
+    /// The game
+    game: String,
+    #[arg(help = format!("The player to measure: {PLAYER_HELP}"))]
+    player: PlayerSpec,
+    /// Its opponents. With none it climbs the ladder, and with several all play all
+    #[arg(value_name = "PLAYER")]
+    opponents: Vec<PlayerSpec>,
+    /// Games a match, rounded up to whole pairs [default: 100; 20 a rung; up to 100000 with --sprt]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    games: Option<u32>,
+    /// Stop a match once its first player is shown to lead by ELO0 or by ELO1, with 5% errors
+    #[arg(long, value_name = "ELO0,ELO1", value_parser = parse_sprt, allow_hyphen_values = true)]
+    sprt: Option<Sprt>,
+    /// End a game once both players have given one side under 3% for six plies
+    #[arg(long)]
+    adjudicate: bool,
+    /// End a game once the endgame tables in this folder are sure of its result
+    #[arg(long, value_name = "DIR")]
+    tables: Option<PathBuf>,
+    /// Play only the first player's matches
+    #[arg(long, requires = "opponents")]
+    gauntlet: bool,
+    /// Rate every checkpoint of the player's run against the ladder
+    #[arg(long, conflicts_with = "opponents")]
+    checkpoints: bool,
+    /// Draw those ratings against training time in this file
+    #[arg(long, value_name = "FILE", requires = "checkpoints")]
+    svg: Option<PathBuf>,
+    #[command(flatten)]
+    limits: SharedLimits,
+    /// Start from the games or positions in this file, in order, each with both colours
+    #[arg(long, value_name = "FILE")]
+    openings: Option<PathBuf>,
+    /// Add every game to this file
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Decides the random openings
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    threads: ThreadsArgument,
+    /// Print the results as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits for each player whose text has none")]
+struct SharedLimits {
+    /// Plies a move
+    #[arg(long, value_name = "N")]
+    depth: Option<String>,
+    /// Positions or simulations a move
+    #[arg(long, value_name = "N")]
+    nodes: Option<String>,
+    /// Milliseconds a move
+    #[arg(long, value_name = "N")]
+    ms: Option<String>,
+    /// Seconds for the game, and for each move, as in 10+0.1
+    #[arg(long, value_name = "BASE+INCREMENT")]
+    clock: Option<String>,
+}
+
+fn parse_sprt(text: &str) -> Result<Sprt, &'static str> {
+    let bound = |text: &str| text.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1000.0);
+    let bounds = text
+        .split_once(',')
+        .and_then(|(low, high)| bound(low).zip(bound(high)))
+        .filter(|(low, high)| low < high);
+    let (low, high) =
+        bounds.ok_or("expected two Elo differences within ±1000, the lower first, such as 0,20")?;
+    Ok(Sprt::between_elos(low, high))
+}
+
+impl Eval {
+    pub(super) fn run(self, program: Program) -> Result<()> {
+        let game = program.game(&self.game)?;
+        let session = Session { arguments: self, program, game, interrupt: interrupt::flag()? };
+        if !session.arguments.opponents.is_empty() {
+            tournament::play(&session)
+        } else if session.arguments.sprt.is_some() {
+            Err(bad_usage("--sprt compares two players; name an opponent"))
+        } else if session.arguments.checkpoints {
+            checkpoints::rate(&session)
+        } else {
+            ladder::climb(&session)
+        }
+    }
+}
+
+/// One use of the command.
+struct Session {
+    arguments: Eval,
+    program: Program,
+    game: GameHandle,
+    interrupt: Arc<AtomicBool>,
+}
+
+impl Session {
+    /// `default` is the setting for a player that gets no limit from its text or from a flag.
+    fn competitor(&self, spec: &PlayerSpec, default: (&str, &str)) -> Result<Competitor> {
+        let mut spec = spec.clone();
+        if spec.limits == Limits::default() && spec.kind != PlayerKind::Random {
+            let SharedLimits { depth, nodes, ms, clock } = &self.arguments.limits;
+            for (key, flag) in [("depth", depth), ("nodes", nodes), ("ms", ms), ("clock", clock)] {
+                if let Some(value) = flag {
+                    spec.set(key, value).map_err(bad_usage)?;
+                }
+            }
+            if spec.limits == Limits::default() {
+                spec.set(default.0, default.1).map_err(bad_usage)?;
+            }
+        }
+        Ok(Competitor { name: spec.to_string(), factory: self.program.player(self.game, &spec)? })
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.interrupt.load(Relaxed)
+    }
+
+    /// Prints a part of the results that JSON leaves to the end.
+    fn print_part(&self, text: impl Display) -> io::Result<()> {
+        if self.arguments.json { Ok(()) } else { writeln!(io::stdout(), "{text}") }
+    }
+
+    fn print_last(&self, report: &(impl Display + Serialize)) -> Result<()> {
+        let text = if self.arguments.json { serde_json::to_string(report)? } else { report.to_string() };
+        Ok(writeln!(io::stdout(), "{text}")?)
+    }
+}
+
+/// [`Ladder::climb`], with matches that can fail. Those that have a finished game are added to `reports`.
+fn climb_ladder(
+    ladder: &mut Ladder,
+    climb: Climb,
+    reports: &mut Vec<MatchReport>,
+    play: &mut dyn FnMut(Entrant, Rung) -> Result<MatchReport>,
+) -> Result<Rung> {
+    let mut outcome = Ok(());
+    let last_rung = ladder.climb(climb, &mut |entrant, rung| {
+        if outcome.is_ok() {
+            match play(entrant, rung) {
+                Ok(played) if played.games > 0 => {
+                    let score = MatchScore { games: played.games, score: played.score };
+                    reports.push(played);
+                    return score;
+                }
+                Ok(_) => {}
+                Err(error) => outcome = Err(error),
+            }
+        }
+        MatchScore { games: 0, score: 0.5 }
+    });
+    outcome?;
+    Ok(last_rung)
+}

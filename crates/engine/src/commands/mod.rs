@@ -1,0 +1,101 @@
+//! One module for each command: its arguments, and what it does.
+
+mod analyse;
+mod board;
+mod book;
+mod codingame;
+mod completions;
+mod eval;
+mod export_games;
+mod export_net;
+mod export_web;
+mod moves;
+mod perft;
+mod play;
+mod replay;
+mod serve;
+mod tablebase;
+mod uci;
+
+use std::time::SystemTime;
+
+use anyhow::Result;
+use clap::Subcommand;
+use vibria_rules::{AnyHistory, Record};
+
+use crate::Program;
+
+/// The commands that need no libtorch.
+#[derive(Subcommand)]
+pub enum Command {
+    /// Measure a player against the alpha-beta ladder, or against other players
+    Eval(eval::Eval),
+    /// Play a game in the terminal
+    Play(play::Play),
+    /// Play in a browser, and watch a run there
+    Serve(serve::Serve),
+    /// Write a site that plays in the browser with no server
+    ExportWeb(export_web::ExportWeb),
+    /// Be an engine that speaks UCI
+    Uci(uci::Uci),
+    /// Show a position's best lines, or a record's mistakes
+    #[command(alias = "analyze")]
+    Analyse(analyse::Analyse),
+    /// Make and browse opening books
+    #[command(subcommand)]
+    Book(book::Book),
+    /// Compute endgame tables
+    #[command(subcommand)]
+    Tablebase(tablebase::Tablebase),
+    /// List a position's legal moves
+    Moves(moves::Moves),
+    /// Count the move sequences of a given length
+    Perft(perft::Perft),
+    /// Check a file of games or positions, and print where each ends
+    Replay(replay::Replay),
+    /// Write a run's self-play games as records
+    ExportGames(export_games::ExportGames),
+    /// Write a run's best net at half the size, to share
+    ExportNet(export_net::ExportNet),
+    /// Draw a position, or an empty board to print
+    Board(board::Board),
+    /// Be a CodinGame bot for tic-tac-toe and Ultimate Tic-Tac-Toe
+    Codingame(codingame::Codingame),
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Completions),
+}
+
+impl Command {
+    /// Does what the command says.
+    pub fn run(self, program: Program) -> Result<()> {
+        match self {
+            Self::Eval(command) => command.run(program),
+            Self::Play(command) => command.run(program),
+            Self::Serve(command) => command.run(program),
+            Self::ExportWeb(command) => command.run(program),
+            Self::Uci(command) => command.run(program),
+            Self::Analyse(command) => command.run(program),
+            Self::Book(command) => command.run(program),
+            Self::Tablebase(tablebase::Tablebase::Build(command)) => command.run(program),
+            Self::Moves(command) => command.run(program),
+            Self::Perft(command) => command.run(program),
+            Self::Replay(command) => command.run(program),
+            Self::ExportGames(command) => command.run(program),
+            Self::ExportNet(command) => command.run(program),
+            Self::Board(command) => command.run(program),
+            Self::Codingame(command) => command.run(program),
+            Self::Completions(command) => command.run(program),
+        }
+    }
+}
+
+/// A record of a game that is played today.
+fn todays_record(history: AnyHistory, event: &str, [white, black]: [&str; 2]) -> Record {
+    let now = humantime::format_rfc3339(SystemTime::now()).to_string();
+    let mut record = Record::new(history);
+    record.set_date(&now[.."YYYY-MM-DD".len()]);
+    record.set_tag("Event", event);
+    record.set_tag("White", white);
+    record.set_tag("Black", black);
+    record
+}

@@ -1,0 +1,97 @@
+//! Sums of table rows, forwards and backwards.
+//!
+//! libtorch's own gradient of `embedding_bag` sorts the indices on every call and is many times slower than
+//! the forward pass. That gradient is itself a sum of rows, with the roles of bag and row exchanged, so we
+//! transpose the indices by counting and call the forward pass again.
+
+use tch::{Device, Tensor};
+use vibria_model::Inputs;
+
+use crate::convert::upload;
+
+/// The features of a batch's positions and moves, as rows of a net's two tables.
+#[derive(Default)]
+pub(crate) struct FeatureBags {
+    pub positions: Bags,
+    /// A move's features, and then its position's number as a row beyond the move table's last.
+    pub moves: Bags,
+    pub positions_by_feature: Bags,
+    pub moves_by_feature: Bags,
+}
+
+impl FeatureBags {
+    pub fn new(inputs: &Inputs) -> Self {
+        let shape = inputs.encoding().input_shape();
+        let mut positions = Bags::default();
+        let mut moves = Bags::default();
+        for (position_features, move_features) in inputs.features().positions() {
+            let context_row = (shape.move_features + positions.len()) as i32;
+            positions.push(position_features.iter().map(|&feature| feature.into()));
+            for features in move_features.chunks_exact(shape.features_per_move) {
+                moves.push(features.iter().map(|&feature| feature.into()).chain([context_row]));
+            }
+        }
+        Self {
+            positions_by_feature: positions.transposed(shape.position_features),
+            moves_by_feature: moves.transposed(shape.move_features + positions.len()),
+            positions,
+            moves,
+        }
+    }
+}
+
+/// Lists of row numbers, one after another.
+#[derive(Clone, Debug)]
+pub(crate) struct Bags {
+    rows: Vec<i32>,
+    /// Where each list starts, and where the last one ends.
+    bounds: Vec<i32>,
+}
+
+impl Default for Bags {
+    fn default() -> Self {
+        Self { rows: Vec::new(), bounds: vec![0] }
+    }
+}
+
+impl Bags {
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    #[inline]
+    pub fn push(&mut self, rows: impl IntoIterator<Item = i32>) {
+        self.rows.extend(rows);
+        self.bounds.push(self.rows.len() as i32);
+    }
+
+    /// For each of a table's rows, the bags that hold it.
+    pub fn transposed(&self, table_rows: usize) -> Self {
+        let mut bounds = vec![0; table_rows + 2];
+        for &row in &self.rows {
+            bounds[row as usize + 2] += 1;
+        }
+        for row in 2..bounds.len() {
+            bounds[row] += bounds[row - 1];
+        }
+        // Each row's entry is now its start, one place late. Filling the row moves it to the row's end.
+        let mut bags = vec![0; self.rows.len()];
+        for (bag, range) in self.bounds.windows(2).enumerate() {
+            for &row in &self.rows[range[0] as usize..range[1] as usize] {
+                let next = &mut bounds[row as usize + 1];
+                bags[*next as usize] = bag as i32;
+                *next += 1;
+            }
+        }
+        bounds.pop();
+        Self { rows: bags, bounds }
+    }
+
+    /// One row for each bag: the sum of the rows of `table` that it names. Autograd does not see it.
+    pub fn sum(&self, table: &Tensor, device: Device) -> Tensor {
+        const SUM_MODE: i64 = 0;
+        let rows = upload(&self.rows, device);
+        let bounds = upload(&self.bounds, device);
+        Tensor::embedding_bag(&table.detach(), &rows, &bounds, false, SUM_MODE, false, None::<Tensor>, true).0
+    }
+}

@@ -1,0 +1,77 @@
+//! An inline net as the evaluator of either search.
+
+use std::sync::Arc;
+
+use vibria_alphabeta::score_of_value;
+use vibria_mcts::Evaluator;
+use vibria_model::{Encode, FeatureEncoder, InlineEvaluator, InlineNet};
+use vibria_rules::Wdl;
+
+use crate::Playable;
+
+/// The ordering score of the policy's favourite move, and what each logit less takes off it.
+const BEST_HINT: f32 = 8000.0;
+const HINT_PER_LOGIT: f32 = 6000.0;
+const MAX_LOGIT_GAP: f32 = 20.0;
+
+/// Each thread has its own; they share the weights.
+pub(crate) struct NetEvaluator<G: Encode> {
+    encoder: &'static FeatureEncoder<G>,
+    net: Box<dyn InlineEvaluator>,
+    position_features: Vec<u16>,
+    move_features: Vec<u16>,
+}
+
+impl<G: Encode> NetEvaluator<G> {
+    pub fn new(net: Arc<dyn InlineNet>) -> Self {
+        Self {
+            encoder: FeatureEncoder::of(net.encoding()),
+            net: net.evaluator(),
+            position_features: Vec::new(),
+            move_features: Vec::new(),
+        }
+    }
+
+    fn read(&mut self, position: &G, moves: &[G::Move]) {
+        self.position_features.clear();
+        self.move_features.clear();
+        (self.encoder.encode)(position, moves, &mut self.position_features, &mut self.move_features);
+        self.net.read_position(&self.position_features);
+    }
+}
+
+impl<G: Encode> Evaluator<G> for NetEvaluator<G> {
+    fn value(&mut self, position: &G) -> Wdl {
+        self.read(position, &[]);
+        self.net.wdl()
+    }
+
+    fn policy(&mut self, position: &G, moves: &[G::Move]) -> &[f32] {
+        self.read(position, moves);
+        self.net.logits(&self.move_features)
+    }
+}
+
+/// For alpha-beta: the net's value as the static evaluation, and its policy to order quiet moves.
+pub(crate) struct HybridEvaluator<G: Encode> {
+    pub net: NetEvaluator<G>,
+    pub uses_policy: bool,
+}
+
+impl<G: Playable> vibria_alphabeta::Evaluator<G> for HybridEvaluator<G> {
+    fn evaluate(&mut self, position: &G) -> i32 {
+        score_of_value(self.net.value(position).value, G::POINTS_PER_LOGIT)
+    }
+
+    fn hint_moves(&mut self, position: &G, moves: &[G::Move], hints: &mut [i32]) {
+        if !self.uses_policy {
+            position.hint_moves(moves, hints);
+            return;
+        }
+        let logits = self.net.policy(position, moves);
+        let best = logits.iter().copied().fold(f32::MIN, f32::max);
+        for (hint, logit) in hints.iter_mut().zip(logits) {
+            *hint = (BEST_HINT - HINT_PER_LOGIT * (best - logit).min(MAX_LOGIT_GAP)) as i32;
+        }
+    }
+}

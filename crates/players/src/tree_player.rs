@@ -1,0 +1,101 @@
+//! PUCT as a player.
+
+use std::sync::Arc;
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use vibria_mcts::{AnySearch, Decision, Plan};
+use vibria_rules::{AnyHistory, Oracle, Value};
+
+use crate::{Eval, Player, SearchRequest, SearchResult, TreeSearch};
+
+const FIRST_REPORT: u32 = 4096;
+const MAX_BETWEEN_REPORTS: u32 = 1 << 17;
+/// A tree's best line can stay short for ever, so a limit on depth also limits simulations to this a ply.
+const SIMULATIONS_PER_PLY: u64 = 10_000;
+
+/// Makes the search for a game, given the game's seed.
+pub(crate) type NewSearch = Arc<dyn Fn(u64) -> Box<dyn TreeSearch> + Send + Sync>;
+
+/// Plays the most visited move, with no noise.
+pub(crate) struct TreePlayer {
+    search: Box<dyn TreeSearch>,
+    new_search: NewSearch,
+    oracle: Option<Arc<dyn Oracle>>,
+}
+
+impl TreePlayer {
+    pub fn new(new_search: NewSearch, seed: u64) -> Self {
+        Self { search: new_search(seed), new_search, oracle: None }
+    }
+
+    fn begin(&mut self, history: &AnyHistory, request: &SearchRequest<'_>) {
+        let by_depth = request.limits.depth.map(|depth| u64::from(depth) * SIMULATIONS_PER_PLY);
+        let simulations = request.limits.nodes.or(by_depth).unwrap_or(u64::MAX);
+        let plan = Plan::best_play(simulations.try_into().unwrap_or(u32::MAX));
+        let tree = self.search.tree();
+        // One simulation stands for the policy's first choice, which a kept tree would overrule.
+        if plan.simulations <= 1 {
+            tree.clear();
+        }
+        // The plan leaves nothing to chance, so the seed does not matter.
+        tree.begin(history, plan, &mut Xoshiro256PlusPlus::seed_from_u64(0));
+        tree.restrict_root(request.search_moves);
+    }
+}
+
+impl Player for TreePlayer {
+    fn new_game(&mut self, seed: u64) {
+        self.search = (self.new_search)(seed);
+        if let Some(oracle) = self.oracle.take() {
+            self.set_oracle(oracle);
+        }
+    }
+
+    fn set_oracle(&mut self, oracle: Arc<dyn Oracle>) {
+        self.search.tree().set_oracle(Arc::clone(&oracle));
+        self.oracle = Some(oracle);
+    }
+
+    fn search(&mut self, history: &AnyHistory, request: &SearchRequest<'_>) -> SearchResult {
+        self.begin(history, request);
+        let is_forced = request.limits.clock.is_some() && history.legal_moves().len() == 1;
+        let soft_time_limit = if is_forced { 0.0 } else { 1.0 };
+        let mut next_report = FIRST_REPORT;
+        while self.search.step() {
+            let tree = self.search.tree();
+            if tree.simulations() >= next_report {
+                next_report = next_report.saturating_add(next_report.min(MAX_BETWEEN_REPORTS));
+                (request.on_progress)(&result_of(tree, request.multipv));
+            }
+            if (request.should_stop)() || (request.time_used)() > soft_time_limit {
+                break;
+            }
+            if request.limits.depth.is_some_and(|depth| tree.principal_variation().len() >= depth as usize) {
+                break;
+            }
+        }
+        result_of(self.search.tree(), request.multipv)
+    }
+}
+
+fn result_of(tree: &dyn AnySearch, multipv: usize) -> SearchResult {
+    let pv = tree.principal_variation();
+    let others = if multipv > 1 { tree.alternatives(multipv - 1) } else { Vec::new() };
+    SearchResult {
+        depth: pv.len() as u32,
+        pv,
+        eval: tree.decision().map(eval_of),
+        nodes: tree.simulations().into(),
+        alternatives: others.into_iter().map(|(decision, line)| (line, eval_of(decision))).collect(),
+        ..SearchResult::default()
+    }
+}
+
+fn eval_of(decision: Decision) -> Eval {
+    match decision.proven_in {
+        Some(plies) if decision.estimate.value == Value::WIN => Eval::WinIn(plies),
+        Some(plies) if decision.estimate.value == Value::LOSS => Eval::LossIn(plies),
+        _ => Eval::Wdl(decision.estimate),
+    }
+}

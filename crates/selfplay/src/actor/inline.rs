@@ -1,0 +1,36 @@
+//! Games with an inline net: one at a time, each from start to end.
+
+use std::sync::Arc;
+
+use vibria_model::InlineNet;
+use vibria_players::{GameHandle, LeafEvaluator};
+
+use super::episode::Episode;
+use super::task::{FinishedGames, Task};
+use crate::settings::Settings;
+
+/// Does the tasks, or those that it finishes before it is stopped.
+pub(super) fn play(
+    game: GameHandle,
+    settings: &Settings,
+    net: &Arc<dyn InlineNet>,
+    tasks: Vec<Task>,
+    should_stop: &dyn Fn() -> bool,
+) -> FinishedGames {
+    let mut search = game.inline_search(settings.search, LeafEvaluator::Net(Arc::clone(net)));
+    let mut finished = FinishedGames::default();
+    for task in tasks {
+        let mut episode = Episode::begin(game.rules(), task, search.tree(), settings);
+        loop {
+            while search.step() && !should_stop() {}
+            if should_stop() {
+                return finished;
+            }
+            finished.work.simulations += u64::from(search.tree().simulations());
+            if !episode.advance(search.tree(), settings, &mut finished) {
+                break;
+            }
+        }
+    }
+    finished
+}

@@ -1,0 +1,85 @@
+//! From a stored game to the samples that a net learns from.
+
+use std::ops::Range;
+
+use vibria_model::{GamePositions, Inputs};
+use vibria_net::Targets;
+use vibria_players::GameHandle;
+use vibria_rules::{MoveCode, Wdl};
+use vibria_storage::run::{PROBABILITY_ONE, StoredGame};
+
+/// A stored game whose moves have proved legal, with its targets.
+pub struct ReplayGame {
+    pub(super) id: u64,
+    /// Its length, unless it was cut short.
+    plies: Option<u32>,
+    positions: Box<dyn GamePositions>,
+    /// The last position first.
+    pub(super) samples: Vec<Sample>,
+    /// The policies of all the samples, one after another.
+    policies: Vec<(u32, u16)>,
+}
+
+pub(super) struct Sample {
+    pub ply: u32,
+    policy: Range<u32>,
+    pub value_target: Wdl,
+}
+
+impl ReplayGame {
+    /// With `td_lambda` 1 a position's value target is the game's result, and with 0 it is the search's own value.
+    pub fn new(game: GameHandle, stored: &StoredGame, td_lambda: f32) -> Result<Self, String> {
+        let history = stored.history(game.rules())?;
+        let mut samples = Vec::new();
+        let mut policies = Vec::new();
+        // TD(λ): each target blends the position's own search with the target of the next position.
+        let mut value_target = Wdl::from(stored.result);
+        for (index, turn) in stored.turns.iter().enumerate().rev() {
+            value_target = Wdl::from(turn.estimate).towards(value_target.for_opponent(), td_lambda);
+            if !turn.policy.is_empty() {
+                let start = policies.len() as u32;
+                policies.extend(&turn.policy);
+                let ply = (stored.opening.len() + index) as u32;
+                samples.push(Sample { ply, policy: start..policies.len() as u32, value_target });
+            }
+        }
+        policies.shrink_to_fit();
+        let plies = if stored.ended_by_rule { Some(history.plies() as u32) } else { None };
+        Ok(Self { id: stored.id, plies, positions: game.positions(&history), samples, policies })
+    }
+
+    /// How many of its positions had a full search.
+    pub fn sample_count(&self) -> usize {
+        self.samples.len()
+    }
+
+    /// Adds a sample to a batch, under the symmetry that `choose_symmetry` picks from the number there are.
+    pub fn add_sample(
+        &self,
+        index: usize,
+        choose_symmetry: &mut dyn FnMut(usize) -> usize,
+        inputs: &mut Inputs,
+        targets: &mut Targets,
+    ) {
+        let sample = &self.samples[index];
+        let moves = self.positions.encode(sample.ply as usize, choose_symmetry, inputs);
+        let stored_policy = &self.policies[sample.policy.start as usize..sample.policy.end as usize];
+        add_policy(stored_policy, &moves, &mut targets.policy);
+        targets.wdl.push(sample.value_target.probabilities());
+        targets.plies_left.push(self.plies.map(|plies| plies - sample.ply));
+    }
+}
+
+/// Gives each legal move its stored probability, or an equal share of what the stored ones leave.
+fn add_policy(stored: &[(u32, u16)], moves: &[MoveCode], policies: &mut Vec<f32>) {
+    let listed: f32 = stored.iter().map(|&(_, probability)| f32::from(probability)).sum();
+    let others = moves.len().saturating_sub(stored.len());
+    let total = if others == 0 { listed } else { listed.max(PROBABILITY_ONE) };
+    let start = policies.len();
+    policies.resize(start + moves.len(), (1.0 - listed / total) / others.max(1) as f32);
+    for &(code, probability) in stored {
+        if let Some(index) = moves.iter().position(|legal| legal.0 == code) {
+            policies[start + index] = f32::from(probability) / total;
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! Gives each free core the first job that is due: training, then the gate, then self-play.
+//!
+//! With one thread that order makes the stages take turns, so the weights do not depend on timing.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rand::seq::IndexedRandom;
+
+use super::actors::{Actors, SelfPlayJob};
+use super::context::Context;
+use super::journal::{Candidate, Journal};
+use super::pool::Pool;
+use super::queue::GameQueue;
+use super::training_job::{self, Trained};
+use crate::actor::{Actor, FinishedGames};
+use crate::error::TrainError;
+use crate::events::{Event, Stage};
+use crate::gate::{Gate, GateOutcome};
+use crate::remote::{Host, Hub};
+use crate::seeds::{self, Purpose};
+use crate::speed::{Meter, Work};
+use crate::threads::StopOnDrop;
+use crate::trainer::Trainer;
+
+const TICK: Duration = Duration::from_millis(50);
+const SAVE_INTERVAL: Duration = Duration::from_secs(30);
+const SPEED_INTERVAL: Duration = Duration::from_secs(1);
+/// Training on a GPU needs cores only to encode its batches.
+const MAX_GPU_FEEDERS: usize = 4;
+
+/// The way that games take.
+pub(super) struct Stages<'a> {
+    pub actors: Actors<'a>,
+    pub queue: GameQueue<'a>,
+    pub trainer: Trainer<'a>,
+}
+
+/// What a job gives back.
+enum JobResult<'a> {
+    Played {
+        actor: Box<Actor<'a>>,
+        games: usize,
+        finished: FinishedGames,
+    },
+    Trained(Box<Trained<'a>>),
+    Gated {
+        candidate: Box<Candidate>,
+        /// None if the gate was interrupted.
+        outcome: Option<Box<GateOutcome>>,
+        core_seconds: f64,
+    },
+}
+
+struct Scheduler<'run, 'a> {
+    context: &'a Context<'a>,
+    journal: &'run mut Journal<'a>,
+    on_event: &'run mut dyn FnMut(&Event),
+    pool: Pool<'run, JobResult<'a>>,
+    stop_learning: &'run AtomicBool,
+    stop_gating: &'run AtomicBool,
+    actors: Actors<'a>,
+    queue: GameQueue<'a>,
+    /// None while a job has it.
+    trainer: Option<Trainer<'a>>,
+    hub: Option<Hub<'run, 'a>>,
+    meter: Meter,
+    stage: Stage,
+    progress_at_last_gate: f64,
+    next_save: Instant,
+    next_speed_report: Instant,
+}
+
+/// Runs until the budget is spent or `interrupt` is set, and saves.
+pub(super) fn schedule<'a>(
+    journal: &mut Journal<'a>,
+    Stages { actors, queue, trainer }: Stages<'a>,
+    host: Option<&Host<'a>>,
+    interrupt: &AtomicBool,
+    on_event: &mut dyn FnMut(&Event),
+) -> Result<(), TrainError> {
+    let context = journal.context;
+    let stop_learning = &AtomicBool::new(false);
+    let stop_gating = &AtomicBool::new(false);
+    thread::scope(|scope| {
+        let _stop_jobs = [StopOnDrop(stop_learning), StopOnDrop(stop_gating)];
+        let scheduler = Scheduler {
+            context,
+            journal,
+            on_event,
+            pool: Pool::new(scope, context.budget.threads),
+            stop_learning,
+            stop_gating,
+            actors,
+            queue,
+            progress_at_last_gate: context.budget.progress(trainer.counters.iterations),
+            trainer: Some(trainer),
+            hub: host.map(|host| Hub::start(scope, host)),
+            meter: Meter::new(),
+            stage: Stage::Learning,
+            next_save: Instant::now() + SAVE_INTERVAL,
+            next_speed_report: Instant::now() + SPEED_INTERVAL,
+        };
+        scheduler.run(interrupt)
+    })
+}
+
+impl<'run, 'a: 'run> Scheduler<'run, 'a> {
+    fn run(mut self, interrupt: &AtomicBool) -> Result<(), TrainError> {
+        let budget = &self.context.budget;
+        loop {
+            let is_interrupted = interrupt.load(Relaxed);
+            let is_winding_down = is_interrupted || budget.is_time_for_last_gate();
+            self.stop_gating.fetch_or(is_interrupted, Relaxed);
+            self.stop_learning.fetch_or(is_winding_down, Relaxed);
+            self.meet_workers();
+            for notice in self.journal.notices.drain(..) {
+                (self.on_event)(&Event::Notice(notice));
+            }
+
+            let wants_games = !is_winding_down && self.has_iterations_left();
+            while wants_games && self.pool.free_cores() > 0 && self.start_next_job() {}
+            let awaits_workers = wants_games && self.hub.is_some();
+            if self.pool.is_idle() && !awaits_workers {
+                if is_interrupted || !self.has_candidate() {
+                    return self.save();
+                }
+                self.start_last_gate();
+            }
+
+            self.wait_for_a_job()?;
+            if Instant::now() >= self.next_save {
+                self.save()?;
+            }
+            if !is_winding_down && self.stage != Stage::Finishing && Instant::now() >= self.next_speed_report
+            {
+                self.next_speed_report = Instant::now() + SPEED_INTERVAL;
+                (self.on_event)(&Event::Speed(self.meter.speed(self.actors.games_in_flight())));
+            }
+            (self.on_event)(&Event::Tick(self.stage));
+        }
+    }
+
+    /// Offers the workers the newest weights, and takes what games of theirs there is room for.
+    fn meet_workers(&mut self) {
+        let Some(hub) = &mut self.hub else { return };
+        hub.offer(self.journal.weights_version(), &self.journal.student().weights);
+        let games = hub.games(self.queue.room());
+        let simulations = games.iter().map(|game| game.simulations).sum();
+        self.meter.add(Work { simulations, ..Work::default() });
+        self.queue.add_finished(games);
+        self.journal.notices.extend(hub.take_news());
+    }
+
+    fn has_iterations_left(&self) -> bool {
+        self.journal.state.counters.iterations < self.context.budget.last_iteration
+    }
+
+    /// Whether there are weights that no gate has seen, and no gate is under way.
+    fn has_candidate(&self) -> bool {
+        let state = &self.journal.state;
+        self.stage == Stage::Learning && state.counters.iterations > state.ladder.last_candidate
+    }
+
+    /// Says whether there was a job to start.
+    fn start_next_job(&mut self) -> bool {
+        let has_work = |trainer: &mut Trainer<'a>| trainer.steps_owed() > 0 || self.queue.has_complete();
+        if let Some(trainer) = self.trainer.take_if(has_work) {
+            self.start_training(trainer);
+            return true;
+        }
+        let budget = &self.context.budget;
+        let state = &self.journal.state;
+        let since_last_gate = budget.progress(state.counters.iterations) - self.progress_at_last_gate;
+        if self.has_candidate() && budget.has_room_for_gate(state.gate_core_seconds, since_last_gate) {
+            let threads = budget.gate_threads();
+            self.start_gate(threads, budget.longest_gate(threads));
+            return true;
+        }
+        !self.queue.is_full() && self.start_playing()
+    }
+
+    fn start_playing(&mut self) -> bool {
+        let student = &self.journal.student().agent;
+        let job = self.actors.next_job(student, &mut self.queue, self.context.budget.last_iteration);
+        let Some(SelfPlayJob { mut actor, agent, tasks, games }) = job else { return false };
+        let stop = self.stop_learning;
+        self.pool.start(1, move || {
+            let finished = actor.work(tasks, &agent, &|| stop.load(Relaxed))?;
+            Ok(JobResult::Played { actor: Box::new(actor), games, finished })
+        });
+        true
+    }
+
+    fn start_training(&mut self, trainer: Trainer<'a>) {
+        let context = self.context;
+        // Steps left over from an interrupted iteration come before any new games.
+        let shard = if trainer.steps_owed() == 0 { self.queue.take_complete() } else { None };
+        // If more games are already waiting, training is the stage that is behind.
+        let mut threads = if self.queue.has_complete() { self.pool.free_cores() } else { 1 };
+        if context.devices.first().is_gpu() {
+            threads = threads.min(MAX_GPU_FEEDERS);
+        }
+        let stop = self.stop_learning;
+        self.pool.start(threads, move || {
+            let trained = training_job::run(context, trainer, shard, threads, &|| stop.load(Relaxed))?;
+            Ok(JobResult::Trained(Box::new(trained)))
+        });
+    }
+
+    fn start_last_gate(&mut self) {
+        let budget = &self.context.budget;
+        // Stopping the stages may have used some of the time kept for this gate.
+        let kept = budget.longest_gate(budget.threads);
+        self.start_gate(budget.threads, budget.seconds_left().clamp(kept / 2.0, kept));
+        self.stage = Stage::Finishing;
+    }
+
+    fn start_gate(&mut self, threads: usize, seconds: f64) {
+        let Context { game, settings, ref budget, ref gate_openings, .. } = *self.context;
+        let candidate = Box::new(self.journal.candidate());
+        let best = &self.journal.best;
+        let iteration = candidate.snapshot.counters.iterations;
+        let mut workers = None;
+        // Workers know only the random openings.
+        if let Some(hub) = &self.hub
+            && hub.has_workers()
+            && gate_openings.is_empty()
+        {
+            workers = Some((
+                &*hub.host.relay,
+                [candidate.snapshot.checkpoint(settings), best.checkpoint(settings)],
+            ));
+        }
+        let mut random = seeds::random(settings.seed, Purpose::Gate, iteration);
+        let gate = Gate {
+            game,
+            settings: &settings.gate,
+            iteration,
+            candidate: candidate.snapshot.agent.gate_player(game, settings),
+            best: best.agent.gate_player(game, settings),
+            workers,
+            book: gate_openings.sample(&mut random, settings.gate.max_openings).cloned().collect(),
+            seed: seeds::seed(settings.seed, Purpose::Gate, iteration),
+            threads,
+            seconds,
+        };
+        self.stage = Stage::Gating;
+        self.progress_at_last_gate = budget.progress(iteration);
+
+        let record = self.journal.state.ladder.clone();
+        let stop = self.stop_gating;
+        self.pool.start(threads, move || {
+            let started = Instant::now();
+            let outcome = gate.run(record, &|| stop.load(Relaxed));
+            let outcome = if stop.load(Relaxed) { None } else { Some(Box::new(outcome)) };
+            let core_seconds = started.elapsed().as_secs_f64() * threads as f64;
+            Ok(JobResult::Gated { candidate, outcome, core_seconds })
+        });
+    }
+
+    /// Takes in the result of a job, if one finishes within a tick.
+    fn wait_for_a_job(&mut self) -> Result<(), TrainError> {
+        let started = Instant::now();
+        let result = self.pool.wait(TICK)?;
+        if self.queue.is_full() {
+            self.meter.add(Work { held_back: started.elapsed(), ..Work::default() });
+        }
+        match result {
+            None => {}
+            Some(JobResult::Played { actor, games, finished }) => {
+                self.actors.give_back(*actor, games);
+                self.meter.add(finished.work);
+                self.queue.hand_in(finished.games, finished.reanalysed);
+            }
+            Some(JobResult::Trained(trained)) => self.finish_training(*trained)?,
+            Some(JobResult::Gated { candidate, outcome, core_seconds }) => {
+                if self.stage == Stage::Gating {
+                    self.stage = Stage::Learning;
+                }
+                self.journal.state.gate_core_seconds += core_seconds;
+                self.next_save = Instant::now();
+                if let Some(outcome) = outcome {
+                    let metrics = self.journal.record_gate(*candidate, *outcome)?;
+                    (self.on_event)(&Event::Gate(metrics));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn finish_training(&mut self, trained: Trained<'a>) -> Result<(), TrainError> {
+        self.journal.state.counters = trained.trainer.counters;
+        self.journal.newest = trained.snapshot;
+        self.trainer = Some(trained.trainer);
+        self.meter.add(trained.work);
+        self.queue.add_to_reanalyse(trained.to_reanalyse);
+        let Some(mut metrics) = trained.metrics else { return Ok(()) };
+        metrics.speed = Some(self.meter.speed(self.actors.games_in_flight()));
+        if let Some(hub) = &mut self.hub {
+            hub.confirm(&trained.stored_ids);
+            metrics.dropped_games = hub.take_dropped();
+        }
+        self.journal.record_iteration(&mut metrics)?;
+        (self.on_event)(&Event::Iteration(metrics));
+        Ok(())
+    }
+
+    /// Saves, unless a job has the trainer; then the save stays due.
+    fn save(&mut self) -> Result<(), TrainError> {
+        let Some(trainer) = &self.trainer else { return Ok(()) };
+        self.next_save = Instant::now() + SAVE_INTERVAL;
+        self.journal.save(trainer)
+    }
+}

@@ -1,0 +1,51 @@
+//! The settings that a new run starts from.
+
+use include_dir::{Dir, include_dir};
+use vibria_rules::text::is_same_name;
+
+use super::overrides::{Overrides, SettingsError};
+
+/// A game's preset has its name. One for a GPU adds `-gpu`, and is laid over the other.
+static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../configs");
+
+/// Where a new run's settings come from, before any `--set`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Preset {
+    /// The file.
+    pub name: String,
+    /// Why that one.
+    pub reason: &'static str,
+}
+
+/// The preset that suits the game, the machine and what the user has asked for, and its settings.
+pub(super) fn choose(
+    game: &str,
+    asked: &Overrides,
+    has_gpu: bool,
+) -> Result<(Preset, Overrides), SettingsError> {
+    const ORIGIN: &str = "the built-in preset";
+    let mut settings = Overrides::default();
+    if let Some(text) = text_of(game) {
+        settings.add_toml(ORIGIN, text)?;
+    }
+    let mut name = format!("configs/{game}.toml");
+    let reason = if let Some(file) = &asked.file {
+        name.clone_from(file);
+        "--config names it"
+    } else if !has_gpu {
+        "the device is the CPU"
+    } else if asked.text_of("net.architecture").is_some_and(|name| is_same_name(name, "sparse")) {
+        "a sparse net was asked for"
+    } else if let Some(text) = text_of(&format!("{game}-gpu")) {
+        settings.add_toml(ORIGIN, text)?;
+        name = format!("configs/{game}-gpu.toml");
+        "there is a GPU"
+    } else {
+        "the game has none for a GPU"
+    };
+    Ok((Preset { name, reason }, settings))
+}
+
+fn text_of(name: &str) -> Option<&'static str> {
+    PRESETS.get_file(format!("{name}.toml"))?.contents_utf8()
+}

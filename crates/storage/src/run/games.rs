@@ -1,0 +1,202 @@
+//! Self-play games as they are stored: one file for each iteration. `docs/formats.md` describes the format.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use vibria_rules::{AnyHistory, MoveCode, Oracle, Record, Rules, Value, Wdl};
+
+use crate::{Envelope, EnvelopeError, FileError, read_within};
+
+const ENVELOPE: Envelope = Envelope { magic: b"VIBGAMES", version: 1, max_bytes: Shard::MAX_BYTES };
+/// The most random moves and searched ones that the settings allow together.
+const MAX_PLIES: usize = 4000;
+
+/// A stored probability of 1.
+pub const PROBABILITY_ONE: f32 = u16::MAX as f32;
+
+/// The games of one iteration.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shard {
+    /// The name of the game that they are of.
+    #[serde(deserialize_with = "crate::text")]
+    pub game: String,
+    /// The new games.
+    pub games: Vec<StoredGame>,
+    /// Earlier games whose positions were searched again. They replace those with the same ids.
+    pub reanalysed: Vec<StoredGame>,
+}
+
+/// A game from the initial position.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StoredGame {
+    /// Counted across the run.
+    pub id: u64,
+    /// The codes of the random moves that opened it.
+    pub opening: Vec<u32>,
+    /// The searched moves that followed.
+    pub turns: Vec<StoredTurn>,
+    /// The result for the side to move at the end. If the game was cut short, the search's estimate.
+    pub result: StoredWdl,
+    /// How it ended.
+    #[serde(deserialize_with = "crate::text")]
+    pub cause: String,
+    /// False if it was cut short.
+    pub ended_by_rule: bool,
+    /// Whether the run's teacher played it.
+    pub by_teacher: bool,
+    /// If a side would have resigned but had to play on: whether it went on to lose.
+    pub resignation_was_right: Option<bool>,
+    /// For the whole game.
+    pub simulations: u64,
+}
+
+/// One search of a stored game.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredTurn {
+    /// The move played.
+    pub move_code: u32,
+    /// The search's value, for the side to move.
+    pub estimate: StoredWdl,
+    /// The likeliest moves' codes and probabilities; the other moves share the rest. Empty after a fast search.
+    pub policy: Vec<(u32, u16)>,
+}
+
+/// A [`Wdl`] as files hold it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StoredWdl {
+    value: f32,
+    draw: f32,
+}
+
+impl From<Wdl> for StoredWdl {
+    fn from(wdl: Wdl) -> Self {
+        Self { value: wdl.value.0, draw: wdl.draw }
+    }
+}
+
+impl From<StoredWdl> for Wdl {
+    fn from(wdl: StoredWdl) -> Self {
+        Self { value: Value(wdl.value), draw: wdl.draw }
+    }
+}
+
+impl StoredGame {
+    /// The cause of a game that a side gave up.
+    pub const RESIGNATION: &str = "resignation";
+    /// That of one that went on too long.
+    pub const MOVE_LIMIT: &str = "move limit";
+    /// That of one whose result was looked up.
+    pub const ENDGAME_TABLE: &str = "endgame table";
+    /// The trainer counts its own games from 0, and workers' ids start here.
+    pub const FIRST_REMOTE_ID: u64 = 1 << 63;
+
+    /// Whether a worker played it.
+    pub fn is_remote(&self) -> bool {
+        self.id >= Self::FIRST_REMOTE_ID
+    }
+
+    /// The whole game, if its moves are legal.
+    pub fn history(&self, rules: &Rules) -> Result<AnyHistory, String> {
+        self.replay(rules, &mut |_, _| {})
+    }
+
+    /// The same. Before each move, `visit` sees the game so far and the turn, if it was searched.
+    pub fn replay(
+        &self,
+        rules: &Rules,
+        visit: &mut dyn FnMut(&AnyHistory, Option<&StoredTurn>),
+    ) -> Result<AnyHistory, String> {
+        if self.opening.len() + self.turns.len() > MAX_PLIES {
+            return Err(format!("game {} is longer than the limit of {MAX_PLIES} plies", self.id));
+        }
+        let opening = self.opening.iter().map(|&code| (code, None));
+        let searched = self.turns.iter().map(|turn| (turn.move_code, Some(turn)));
+        let mut history = rules.start();
+        for (code, turn) in opening.chain(searched) {
+            visit(&history, turn);
+            if !history.try_play(MoveCode(code)) {
+                return Err(format!("move {} of game {} is not legal", history.plies() + 1, self.id));
+            }
+        }
+        Ok(history)
+    }
+
+    /// The game as a record, for people to read.
+    pub fn record(&self, rules: &Rules) -> Result<Record, String> {
+        let mut record = Record::new(self.history(rules)?);
+        let player = if self.by_teacher { "teacher" } else { "vibria" };
+        record.set_tag("Event", "Self-play");
+        record.set_tag("Round", self.id.to_string());
+        record.set_tag("White", player);
+        record.set_tag("Black", player);
+        record.set_tag("Termination", &self.cause);
+        let mover = record.history.side_to_move();
+        match self.cause.as_str() {
+            Self::RESIGNATION => record.set_result(Value(self.result.value.signum()).for_white(mover)),
+            Self::ENDGAME_TABLE => record.set_result(Value(self.result.value).for_white(mover)),
+            _ => {}
+        }
+        Ok(record)
+    }
+
+    /// Ends the game where `oracle` is first sure of its outcome, with that for its result.
+    pub fn cut_short(&mut self, rules: &Rules, oracle: &dyn Oracle) -> Result<(), String> {
+        let mut known = None;
+        let whole = self.replay(rules, &mut |history, turn| {
+            if known.is_none() && turn.is_some() {
+                known = oracle.sure_outcome_after(history).map(|outcome| (history.plies(), outcome));
+            }
+        })?;
+        if known.is_none() && !self.ended_by_rule {
+            known = oracle.sure_outcome_after(&whole).map(|outcome| (whole.plies(), outcome));
+        }
+        if let Some((plies, outcome)) = known {
+            self.turns.truncate(plies - self.opening.len());
+            self.result = Wdl::exact(outcome.value).into();
+            self.cause = Self::ENDGAME_TABLE.into();
+            self.ended_by_rule = false;
+        }
+        Ok(())
+    }
+
+    /// How many of its positions can be trained on.
+    pub fn sample_count(&self) -> u64 {
+        self.turns.iter().filter(|turn| !turn.policy.is_empty()).count() as u64
+    }
+}
+
+impl Shard {
+    const MAX_BYTES: u64 = 20 << 30;
+
+    /// Reads a file that holds games of the game with this name.
+    pub fn read(path: &Path, game: &str) -> Result<Self, FileError> {
+        let shard = Self::from_bytes(&read_within(path, Self::MAX_BYTES)?).map_err(|error| FileError {
+            is_damaged: matches!(error, EnvelopeError::Damaged(_)),
+            ..FileError::new(path, error)
+        })?;
+        if shard.game != game {
+            return Err(FileError::new(path, format!("it holds games of {}, not {game}", shard.game)));
+        }
+        Ok(shard)
+    }
+
+    /// The trainer's next id of its own, if it was `before` until these games.
+    pub fn next_id(&self, before: u64) -> u64 {
+        self.games.iter().filter(|game| !game.is_remote()).map(|game| game.id + 1).fold(before, u64::max)
+    }
+
+    /// How many positions of its new games can be trained on.
+    pub fn sample_count(&self) -> u64 {
+        self.games.iter().map(StoredGame::sample_count).sum()
+    }
+
+    /// The file's contents.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        ENVELOPE.seal(self)
+    }
+
+    /// Reads a file's contents.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, EnvelopeError> {
+        ENVELOPE.open(bytes)
+    }
+}

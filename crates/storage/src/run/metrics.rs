@@ -1,0 +1,194 @@
+//! The lines of `metrics.jsonl`.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::Shard;
+
+/// One iteration. Counts are for it alone unless they say otherwise.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct IterationMetrics {
+    /// Counted from 1.
+    pub iteration: u64,
+    /// The run's total.
+    pub games: u64,
+    /// The run's total of positions that can be trained on.
+    pub positions: u64,
+    /// The run's total of optimiser steps.
+    pub steps: u64,
+    /// The run's total time.
+    pub seconds: f64,
+    /// The games played.
+    pub new_games: u64,
+    /// Those that the teacher played.
+    pub teacher_games: u64,
+    /// Those that workers played.
+    pub remote_games: u64,
+    /// Workers' games that were dropped since the last iteration, by cause.
+    pub dropped_games: BTreeMap<String, u64>,
+    /// The earlier games that were reanalysed.
+    #[serde(rename = "refreshed_games")]
+    pub reanalysed_games: u64,
+    /// The moves in the new games.
+    pub plies: u64,
+    /// The simulations that the new games took.
+    pub simulations: u64,
+    /// Those that reanalysing took.
+    #[serde(rename = "refresh_simulations")]
+    pub reanalyse_simulations: u64,
+    /// How many games each cause ended.
+    pub endings: BTreeMap<String, u64>,
+    /// Games played on after a side would have resigned.
+    pub resignations_checked: u64,
+    /// Those of them that the side did not lose.
+    pub false_resignations: u64,
+    /// The positions in the replay buffer.
+    pub window: u64,
+    /// The rate that the schedule gave.
+    pub learning_rate: f64,
+    /// The mean over the steps taken.
+    pub value_loss: Option<f64>,
+    /// The mean over the steps taken.
+    pub policy_loss: Option<f64>,
+    /// The mean over the steps taken, for a resnet.
+    pub moves_left_loss: Option<f64>,
+    /// On the new games, before any was trained on. If it is far above `value_loss`, the net is memorising.
+    pub held_out_value_loss: Option<f64>,
+    /// On the new games, before any was trained on.
+    pub held_out_policy_loss: Option<f64>,
+    /// Self-play's speed over the last few seconds.
+    #[serde(flatten)]
+    pub speed: Option<Speed>,
+}
+
+impl IterationMetrics {
+    /// The figures that follow from the iteration's games.
+    pub fn of_shard(Shard { games, reanalysed, .. }: &Shard) -> Self {
+        let mut metrics = Self {
+            new_games: games.len() as u64,
+            reanalysed_games: reanalysed.len() as u64,
+            reanalyse_simulations: reanalysed.iter().map(|game| game.simulations).sum(),
+            ..Self::default()
+        };
+        for game in games {
+            metrics.teacher_games += u64::from(game.by_teacher);
+            metrics.remote_games += u64::from(game.is_remote());
+            metrics.plies += (game.opening.len() + game.turns.len()) as u64;
+            metrics.simulations += game.simulations;
+            *metrics.endings.entry(game.cause.clone()).or_default() += 1;
+            metrics.resignations_checked += u64::from(game.resignation_was_right.is_some());
+            metrics.false_resignations += u64::from(game.resignation_was_right == Some(false));
+        }
+        metrics
+    }
+}
+
+/// Self-play's recent speed.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Speed {
+    /// Cache hits and finished positions included.
+    pub simulations_per_s: f64,
+    /// Present while a resnet is playing.
+    #[serde(flatten)]
+    pub batching: Option<BatchingSpeed>,
+    /// The stage that most limits the run.
+    pub bottleneck: Bottleneck,
+}
+
+/// How well a resnet is being fed.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct BatchingSpeed {
+    /// The positions that the net computed, over all devices.
+    pub evaluations_per_s: f64,
+    /// Those of one batch.
+    pub mean_batch_size: f64,
+    /// The share of the leaves that the cache answered instead.
+    pub cache_hit_share: f64,
+    /// The games that the search threads hold.
+    pub games_in_flight: usize,
+}
+
+/// A stage of training.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Bottleneck {
+    /// The cores' part of self-play. With a sparse net, that is all of it.
+    Search,
+    /// A resnet's batches.
+    Evaluation,
+    /// The optimiser's steps.
+    Learning,
+}
+
+/// What a gate's games showed about the candidate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// It is stronger than the best net.
+    Better,
+    /// It is weaker.
+    Worse,
+    /// Neither was shown.
+    Undecided,
+}
+
+/// One gate.
+#[derive(Clone, Debug, Serialize)]
+pub struct GateMetrics {
+    /// The version of the ladder. Ratings compare only within one.
+    pub baseline_version: u32,
+    /// The iteration that the candidate was taken at.
+    pub iteration: u64,
+    /// The run's total of self-play games.
+    pub games: u64,
+    /// The run's total time.
+    pub seconds: f64,
+    /// The rung that both nets played.
+    pub rung: u32,
+    /// That rung as a player.
+    pub opponent: String,
+    /// The games that each net played.
+    pub gate_games: u64,
+    /// Those of them that workers played.
+    pub remote_games: u64,
+    /// The candidate's score, from 0 to 1.
+    pub candidate_score: f64,
+    /// The score of the net that was best until now.
+    pub best_score: f64,
+    /// What the games showed.
+    pub verdict: Verdict,
+    /// Whether the candidate is now the best.
+    pub promoted: bool,
+    /// The candidate's rating, if there was time for a game.
+    pub candidate: Option<RatingMetrics>,
+    /// The rating of the net that is best now.
+    pub best: Option<RatingMetrics>,
+    /// The Elo of each rung from 0 up, in the same fit.
+    pub rung_elos: Vec<f64>,
+}
+
+/// A net's strength, fitted to all the gate games so far. Errors are half the width of a 95% interval.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct RatingMetrics {
+    /// The iteration that the net was taken at.
+    pub iteration: u64,
+    /// Elo above random play.
+    pub elo: f64,
+    /// The error of the net's place on the ladder.
+    pub elo_error: f64,
+    /// The error with that of the ladder's own steps included.
+    pub elo_error_from_random: f64,
+    /// The rung nearest its strength.
+    pub nearest_rung: u32,
+}
+
+/// A line of `metrics.jsonl`.
+#[derive(Clone, Copy, Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum MetricsLine<'a> {
+    /// An iteration's.
+    Iteration(&'a IterationMetrics),
+    /// A gate's.
+    Gate(&'a GateMetrics),
+}

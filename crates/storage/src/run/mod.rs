@@ -1,0 +1,18 @@
+//! A run's folder and the files in it.
+
+mod folder;
+mod games;
+mod locked;
+mod metrics;
+mod metrics_file;
+mod retention;
+mod watch;
+
+pub use self::folder::RunFolder;
+pub use self::games::{PROBABILITY_ONE, Shard, StoredGame, StoredTurn, StoredWdl};
+pub use self::locked::LockedRun;
+pub use self::metrics::{
+    BatchingSpeed, Bottleneck, GateMetrics, IterationMetrics, MetricsLine, RatingMetrics, Speed, Verdict,
+};
+pub use self::metrics_file::{MetricsLog, MetricsTail};
+pub use self::watch::RunWatcher;

@@ -1,0 +1,114 @@
+//! The `train` command.
+
+use std::env;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Args;
+use vibria_engine::arguments::{ThreadsArgument, shell_word};
+use vibria_engine::{Program, interrupt};
+use vibria_selfplay::{Summary, TrainOptions, train};
+use vibria_storage::run::RunFolder;
+
+use crate::arguments::{DeviceArgument, SettingsArguments, address, blame, parse_time};
+use crate::progress::{Progress, describe_rating};
+use crate::tensorboard::TensorBoard;
+
+#[derive(Args)]
+pub(crate) struct Train {
+    /// The game, by default that of --config or --run, or else the first
+    game: Option<String>,
+    /// The run folder; a run already in it goes on [default: runs/GAME]
+    #[arg(long, value_name = "DIR")]
+    run: Option<PathBuf>,
+    /// How much longer to train [default: the preset's default_time, which is 30m for cescacs or 2h on a GPU]
+    #[arg(long, value_parser = parse_time)]
+    time: Option<Duration>,
+    /// How many more iterations to do; 0 writes an untrained net
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=1_000_000_000))]
+    iterations: Option<u64>,
+    #[command(flatten)]
+    threads: ThreadsArgument,
+    #[command(flatten)]
+    device: DeviceArgument,
+    /// Start by learning from this player's games: alphabeta[,nodes=N] or net:PATH
+    #[arg(long, value_name = "PLAYER")]
+    teacher: Option<String>,
+    /// Decides every random choice of a new run
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(0..))]
+    seed: Option<i64>,
+    /// Let workers join through this NATS server, by the name of the run's folder
+    #[arg(long, value_name = "URL")]
+    nats: Option<String>,
+    /// Leave all of self-play to the workers
+    #[arg(long, requires = "nats")]
+    no_selfplay: bool,
+    #[command(flatten)]
+    settings: SettingsArguments,
+}
+
+impl Train {
+    pub fn run(self, program: Program) -> Result<()> {
+        let options = self.options(program)?;
+        let interrupt = interrupt::flag()?;
+        let mut progress = Progress::new(&options);
+        let mut tensorboard = TensorBoard::new(RunFolder::new(&options.folder).tensorboard());
+        let outcome = train(&options, &interrupt, &mut |event| {
+            progress.show(event);
+            if let Err(notice) = tensorboard.record(event) {
+                progress.print(&notice);
+            }
+        });
+        progress.finish();
+        Ok(print_next_steps(options.game.name(), &options.folder, &outcome.map_err(blame)?)?)
+    }
+
+    fn options(&self, program: Program) -> Result<TrainOptions> {
+        let overrides = self.settings.overrides()?;
+        let stored_game = self.run.as_deref().and_then(|run| RunFolder::new(run).game().ok());
+        let game =
+            program.game_or_default(self.game.as_deref().or(overrides.game()).or(stored_game.as_deref()))?;
+        let folder = self.run.clone().unwrap_or_else(|| Path::new("runs").join(game.name()));
+        let mut options = TrainOptions::new(game, folder);
+        options.overrides = overrides;
+        if let Some(seed) = self.seed {
+            options.overrides.add_assignment("--seed", &format!("seed={seed}"))?;
+        }
+        if let Some(teacher) = &self.teacher {
+            options.overrides.add_assignment("--teacher", &format!("teacher.player={teacher}"))?;
+        }
+        options.time = self.time;
+        options.iterations = self.iterations;
+        options.threads = self.threads.count();
+        options.devices = self.device.devices()?;
+        options.nats = self.nats.as_ref().map(|url| address(url, &options.folder)).transpose()?;
+        options.plays_games = !self.no_selfplay;
+        Ok(options)
+    }
+}
+
+fn print_next_steps(game: &str, folder: &Path, summary: &Summary) -> io::Result<()> {
+    let mut output = io::stdout();
+    let folder = folder.display().to_string();
+    writeln!(output, "Saved {folder}: {} iterations, {} games.", summary.iterations, summary.games)?;
+    match (summary.best, summary.best_iteration) {
+        (_, 0) => {
+            writeln!(output, "Its best net is still the untrained one: no candidate has passed the gate.")?
+        }
+        (Some(rating), iteration) => {
+            writeln!(output, "Its best net is from iteration {iteration}: {}.", describe_rating(&rating))?
+        }
+        (None, iteration) => {
+            writeln!(output, "Its best net is from iteration {iteration}, and there was no time to rate it.")?
+        }
+    }
+    let program = env::var("VIBRIA_COMMAND").ok().or_else(|| env::args_os().next()?.into_string().ok());
+    let program = shell_word(program.as_deref().unwrap_or("vibria"));
+    let player = format!("net:{folder}");
+    let player = shell_word(&player);
+    writeln!(output, "\n  Play it:     {program} play {game} {player}")?;
+    writeln!(output, "  Measure it:  {program} eval {game} {player}")?;
+    writeln!(output, "  Train on:    {program} train --run {}", shell_word(&folder))
+}
