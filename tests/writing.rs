@@ -72,8 +72,7 @@ fn a_failed_write_leaves_no_half_of_a_game_in_a_file_of_records() {
 #[test]
 fn a_reader_that_has_gone_does_not_cost_the_picture() {
     let sandbox = Sandbox::with_format_1();
-    let mut process =
-        sandbox.command(&format!("{CURVE} curve.svg --json")).stderr(Stdio::null()).spawn().unwrap();
+    let mut process = sandbox.command(&format!("{CURVE} curve.svg")).stderr(Stdio::null()).spawn().unwrap();
     drop(process.stdout.take());
     assert!(process.wait().unwrap().success());
     assert!(fs::read_to_string(sandbox.path("curve.svg")).unwrap().ends_with("</svg>\n"));

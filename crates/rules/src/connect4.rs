@@ -82,8 +82,17 @@ impl Game for Connect4 {
     #[inline]
     fn add_legal_moves(&self, moves: &mut Vec<u8>) {
         if self.ending().is_none() {
-            moves.extend((0..7).filter(|&column| self.landing_cell(column) != 0));
+            for column in 0..7 {
+                if self.landing_cell(column) != 0 {
+                    moves.push(column);
+                }
+            }
         }
+    }
+
+    #[inline]
+    fn count_legal_moves(&self, _scratch: &mut Vec<u8>) -> usize {
+        if self.ending().is_some() { 0 } else { self.playable_cells().count_ones() as usize }
     }
 
     #[inline]

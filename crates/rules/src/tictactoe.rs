@@ -11,10 +11,12 @@ impl TicTacToe {
     pub const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
     /// The cells that `side` has marked, one bit each.
+    #[inline]
     pub fn marks(&self, side: Side) -> u16 {
         self.marks[side]
     }
 
+    #[inline]
     fn taken(&self) -> u16 {
         self.marks[Side::White] | self.marks[Side::Black]
     }
@@ -30,21 +32,25 @@ impl Game for TicTacToe {
         Self::default()
     }
 
+    #[inline]
     fn side_to_move(&self) -> Side {
         Side::after_plies(self.taken().count_ones())
     }
 
+    #[inline]
     fn add_legal_moves(&self, moves: &mut Vec<u8>) {
         if self.ending().is_none() {
             moves.extend((0..9).filter(|cell| self.taken() >> cell & 1 == 0));
         }
     }
 
+    #[inline]
     fn play(&mut self, cell: u8) {
         let mover = self.side_to_move();
         self.marks[mover] |= 1 << cell;
     }
 
+    #[inline]
     fn ending(&self) -> Option<Ending> {
         let unmarked_by_last_mover = !self.marks[!self.side_to_move()];
         if Self::LINES.iter().any(|line| line & unmarked_by_last_mover == 0) {
@@ -53,6 +59,7 @@ impl Game for TicTacToe {
         if self.taken() == 0o777 { Some(Ending::draw("full board")) } else { None }
     }
 
+    #[inline]
     fn key(&self) -> u64 {
         mix(u64::from(self.marks[Side::White]) << 9 | u64::from(self.marks[Side::Black]))
     }

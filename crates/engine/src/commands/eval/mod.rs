@@ -147,7 +147,14 @@ impl Session {
 
     /// Prints a part of the results that JSON leaves to the end.
     fn print_part(&self, text: impl Display) -> io::Result<()> {
-        if self.arguments.json { Ok(()) } else { writeln!(io::stdout(), "{text}") }
+        if self.arguments.json {
+            return Ok(());
+        }
+        match writeln!(io::stdout(), "{text}") {
+            // The reader has seen enough, but the picture is still wanted.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && self.arguments.svg.is_some() => Ok(()),
+            outcome => outcome,
+        }
     }
 
     fn print_last(&self, report: &(impl Display + Serialize)) -> Result<()> {
