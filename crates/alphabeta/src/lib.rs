@@ -32,4 +32,4 @@ pub use search::{SearchSettings, Searcher};
 pub use technique::{Technique, Techniques};
 
 /// Changes whenever the search or an evaluation plays differently. Ratings compare only within a version.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;

@@ -36,10 +36,12 @@ pub const IIR_MIN_DEPTH: i32 = 4;
 /// Late move, futility and SEE pruning stop beyond this depth, counted after LMR.
 pub const MOVE_PRUNING_MAX_DEPTH: i32 = 7;
 
-// Late move pruning: after (base + depth²) × (legal moves + offset) / divisor moves.
+// Late move pruning, off the principal variation: after (base + depth²) × (legal moves + offset) / divisor moves.
 pub const LMP_BASE: i32 = 3;
 pub const LMP_MOVE_OFFSET: usize = 24;
-pub const LMP_MOVE_DIVISOR: usize = 48;
+pub const LMP_MOVE_DIVISOR: usize = 19;
+/// A learned policy puts the good moves first, so fewer are needed.
+pub const LMP_LEARNED_MOVE_DIVISOR: usize = 48;
 
 // Futility pruning.
 pub const FUTILITY_BASE: f32 = 0.3;

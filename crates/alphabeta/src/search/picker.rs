@@ -3,6 +3,7 @@
 //! Most cut-offs come early, so each group is scored only when its turn comes.
 
 use super::thread::SearchThread;
+use crate::sorting::sort_few;
 use crate::table::MoveTag;
 use crate::{Heuristics, Technique};
 
@@ -251,7 +252,12 @@ fn pick<M: Copy>(moves: &mut [ScoredMove<M>], given: &mut usize) -> Option<Score
         let best = rest.iter().zip(0..).map(|(scored, index)| i64::from(scored.score) << 32 | index).max()?;
         rest.swap(0, best as u32 as usize);
     } else if *given == PICKED_ONE_BY_ONE {
-        rest.sort_by_key(|scored| -scored.score);
+        // The order is the same, and a browser must download the faster sort's code for each game.
+        if cfg!(target_family = "wasm") {
+            sort_few(rest, |scored| -scored.score);
+        } else {
+            rest.sort_by_key(|scored| -scored.score);
+        }
     }
     let best = *rest.first()?;
     *given += 1;

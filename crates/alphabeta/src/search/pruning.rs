@@ -102,6 +102,7 @@ impl<G: Heuristics> SearchThread<'_, G> {
         if is_quiet {
             // Late move pruning and futility pruning.
             let is_late = self.uses(Technique::LateMovePruning)
+                && !(node.is_pv() && self.uses(Technique::Pvs))
                 && moves_searched >= self.lmp_threshold(node, picker.len());
             let futility_margin = margin::<G>(FUTILITY_BASE) + margin::<G>(FUTILITY_MARGIN) * lmr_depth;
             let is_futile = self.uses(Technique::Futility) && eval + futility_margin <= node.alpha;
@@ -122,7 +123,8 @@ impl<G: Heuristics> SearchThread<'_, G> {
 
     fn lmp_threshold(&self, node: Node, legal_moves: usize) -> usize {
         let by_depth = (LMP_BASE + node.depth * node.depth) as usize;
-        let threshold = by_depth * (legal_moves + LMP_MOVE_OFFSET) / LMP_MOVE_DIVISOR;
+        let divisor = if self.trusts_evaluator { LMP_LEARNED_MOVE_DIVISOR } else { LMP_MOVE_DIVISOR };
+        let threshold = by_depth * (legal_moves + LMP_MOVE_OFFSET) / divisor;
         if self.is_improving(node) { threshold } else { threshold / 2 }
     }
 
