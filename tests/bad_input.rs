@@ -81,7 +81,7 @@ fn a_run_refuses_settings_and_games_that_are_not_its_own() {
         2,
         "net.position_width is 64 in this run",
     );
-    check_refused(&sandbox, "train --run run --set net.architecture=resnet", 2, "is \"sparse\" in this run");
+    check_refused(&sandbox, "train --run run --set net.architecture=resnet", 2, "is \"nnue\" in this run");
     check_refused(
         &sandbox,
         "train --run run --teacher alphabeta",
@@ -100,7 +100,7 @@ fn a_run_refuses_settings_and_games_that_are_not_its_own() {
         &sandbox,
         "train --run run",
         1,
-        "(widths 64 and 16), but config.toml says a sparse net (widths 32",
+        "(widths 64 and 16), but config.toml says a sparse NNUE (widths 32",
     );
 }
 

@@ -109,14 +109,14 @@ fn train_one_iteration(game: GameHandle, folder: &Path, architecture: &str) {
 
 #[test]
 fn nets_of_two_encoding_versions_of_one_game_play_and_train_in_one_process() {
-    let sandbox = Sandbox::with_format_1();
+    let sandbox = Sandbox::with_stored_files();
     let today = built_in_game("tictactoe").unwrap();
     let later = game_handle::<Later>();
     let outputs = |game: GameHandle, net: &Net| {
         let (inputs, _) = game.encode(&game.rules().parse("b2a1c3").unwrap(), net.encoding(), 1);
         net.evaluate(&inputs).unwrap()
     };
-    for architecture in ["sparse", "resnet"] {
+    for architecture in ["nnue", "sparse", "resnet"] {
         let old_run = sandbox.path("old").join(architecture);
         let new_run = sandbox.path(architecture);
         train_one_iteration(later, &new_run, architecture);

@@ -5,11 +5,13 @@ use vibria_rules::TicTacToe;
 use crate::sandbox::{Sandbox, number};
 
 #[test]
-fn the_runs_and_checkpoints_of_format_1_open_and_resume() {
-    let sandbox = Sandbox::with_format_1();
-    for (run, chances, choice) in
-        [("old/sparse", [263, 399, 338], "bestmove a3"), ("old/resnet", [290, 378, 332], "bestmove a2")]
-    {
+fn the_runs_and_checkpoints_of_every_format_open_and_resume() {
+    let sandbox = Sandbox::with_stored_files();
+    for (run, chances, choice) in [
+        ("old/sparse", [263, 399, 338], "bestmove a3"),
+        ("old/resnet", [290, 378, 332], "bestmove a2"),
+        ("old/nnue", [296, 319, 385], "bestmove c1"),
+    ] {
         for net in [run.into(), format!("{run}.safetensors")] {
             let answer =
                 sandbox.converse(&format!("uci tictactoe net:{net}"), "position fen b2a1c3\ngo nodes 1\n");

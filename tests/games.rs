@@ -19,15 +19,15 @@ fn names() -> impl Iterator<Item = &'static str> {
 fn every_game_trains_both_nets_and_its_games_are_written_and_read_again() {
     for game in names() {
         let sandbox = Sandbox::new();
-        for net in ["sparse", "resnet"] {
+        for net in ["nnue", "resnet"] {
             sandbox.run(&format!("train {game} --run {net} {TINY} --set net.architecture={net}"));
             assert!(number(&sandbox.metrics(net, "iteration")[0]["steps"]) > 0.0, "{game}");
         }
         for ending in ["pgn", "epd"] {
             sandbox.run(&format!(
-                "eval {game} net:sparse,nodes=1 net:resnet,nodes=1 --games 2 --record match.{ending}"
+                "eval {game} net:nnue,nodes=1 net:resnet,nodes=1 --games 2 --record match.{ending}"
             ));
-            sandbox.run(&format!("export-games sparse played.{ending}"));
+            sandbox.run(&format!("export-games nnue played.{ending}"));
         }
         for (file, count) in [("match", 2), ("played", 4)] {
             let positions = sandbox.run(&format!("replay {game} {file}.pgn"));

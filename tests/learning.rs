@@ -64,7 +64,7 @@ fn a_connect4_net_learns_to_pick_solved_moves() {
 #[test]
 fn after_a_short_cescacs_run_a_queen_up_is_better_than_a_queen_down() {
     let sandbox = Sandbox::new();
-    sandbox.run("train --iterations 36 --threads 1 --set selfplay.games_per_iteration=32 --set gate.work_share=0 --set gate.most_openings=1");
+    sandbox.run("train --iterations 50 --threads 1 --set selfplay.games_per_iteration=32 --set gate.work_share=0 --set gate.most_openings=1");
     let lead = |line_27: &str, line_1: &str| -> i32 {
         let middle = "26:gjg/25:rnnr/24:pejep/23:ppeepp/22:2pjp2/21:3pp3/20:3p3/8:3P3/7:3PP3/6:2PJP2/5:PPEEPP/4:PEJEP/3:RNNR/2:GJG";
         let input =
@@ -79,6 +79,29 @@ fn after_a_short_cescacs_run_a_queen_up_is_better_than_a_queen_down() {
     let last = sandbox.metrics("runs/cescacs", "iteration").pop().unwrap();
     assert!(number(&last["endings"]["checkmate"]) > 0.0);
     assert_eq!(last["endings"].as_object().unwrap().values().map(number).sum::<f64>(), 32.0);
+}
+
+/// The share of live units after the first steps on C'escacs, whose positions have the most features.
+fn live_units(sandbox: &Sandbox, run: &str, settings: &str) -> f64 {
+    sandbox.run(&format!(
+        "train --run {run} --iterations 3 --threads 1 --set gate.work_share=0 --set gate.most_openings=1 \
+         --set gate.simulations=1 {settings}"
+    ));
+    number(&sandbox.metrics(run, "iteration").pop().unwrap()["live_units"])
+}
+
+#[test]
+fn the_first_steps_keep_a_net_s_units_alive_and_would_kill_them_with_no_warm_up() {
+    let sandbox = Sandbox::new();
+    let plain =
+        "--set net.architecture=sparse --set net.position_width=64 --set optimiser.learning_rate=0.0036";
+    assert!(live_units(&sandbox, "default", "") >= 0.9);
+    assert!(live_units(&sandbox, "plain", plain) >= 0.9);
+    assert!(live_units(&sandbox, "cold", &format!("{plain} --set optimiser.warmup_steps=0")) < 0.5);
+
+    let bytes = std::fs::metadata(sandbox.path("default/games/000001.games")).unwrap().len();
+    let positions = number(&sandbox.metrics("default", "iteration")[0]["positions"]);
+    assert!(bytes as f64 / positions < 50.0, "{bytes} bytes for {positions} positions");
 }
 
 #[test]

@@ -17,6 +17,7 @@ mod resnet;
 mod runs;
 mod sandbox;
 mod setup_script;
+mod stored_knowledge;
 mod tablebases;
 mod teaching;
 mod tournaments;

@@ -22,6 +22,7 @@ fn a_connect4_resnet_learns_to_pick_solved_moves() {
     assert!(connect4_accuracy(&sandbox, "untrained", 1) < 0.55);
     assert!(connect4_accuracy(&sandbox, "trained", 1) >= 0.66);
     assert!(connect4_accuracy(&sandbox, "trained", 100) >= 0.8);
+    assert!(number(&sandbox.metrics("trained", "iteration")[11]["live_units"]) >= 0.75);
 }
 
 #[test]
@@ -156,5 +157,5 @@ fn doctor_describes_the_machine_checks_the_device_and_suggests_settings() {
     {
         assert!(report.contains(expected), "{report}");
     }
-    assert_eq!(report.matches(" ok ").count(), 6, "{report}");
+    assert_eq!(report.matches(" ok ").count(), 8, "{report}");
 }

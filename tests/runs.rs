@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Read;
 
 use vibria_rules::{Connect4, TicTacToe};
+use vibria_storage::run::Shard;
 
 use crate::sandbox::{Sandbox, number, wait_until};
 
@@ -57,17 +58,29 @@ fn two_and_two_iterations_equal_four() {
 }
 
 #[test]
-fn old_games_are_pruned_but_never_those_that_resuming_needs() {
+fn old_games_lose_only_their_policies_unless_they_may_be_deleted_and_resuming_needs_neither() {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("train connect4 --run whole --iterations 12 {SMALL}"));
-    let pruning = "--set training.horizon=12 --set replay.kept_megabytes=0";
-    sandbox.run(&format!("train connect4 --run pruned --iterations 10 {pruning} {SMALL}"));
-    assert!(
-        !sandbox.path("pruned/games/000005.games").exists()
-            && sandbox.path("whole/games/000001.games").exists()
-    );
-    sandbox.run("train --run pruned --iterations 2 --threads 1");
-    assert_same_net(&sandbox, ["whole", "pruned"]);
+    for (run, deletes_games) in [("thinned", false), ("pruned", true)] {
+        let pruning = format!("--set replay.kept_megabytes=0 --set replay.deletes_games={deletes_games}");
+        sandbox.run(&format!(
+            "train connect4 --run {run} --iterations 10 --set training.horizon=12 {pruning} {SMALL}"
+        ));
+        sandbox.run(&format!("train --run {run} --iterations 2 --threads 1"));
+        assert_same_net(&sandbox, ["whole", run]);
+    }
+    assert!(!sandbox.path("pruned/games/000005.games").exists());
+
+    let old_games =
+        |run: &str| Shard::read(&sandbox.path(run).join("games/000005.games"), "connect4").unwrap().games;
+    let mut expected = old_games("whole");
+    for turn in expected.iter_mut().flat_map(|game| &mut game.turns) {
+        assert!(!turn.policy.is_empty());
+        turn.policy.clear();
+    }
+    assert!(old_games("thinned") == expected);
+    sandbox.run(&format!("train --run student --data thinned --no-selfplay --epochs 1 {SMALL}"));
+    assert!(sandbox.checkpoint::<Connect4>("student", "latest").provenance.steps > 0);
 }
 
 #[test]

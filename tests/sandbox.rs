@@ -37,13 +37,14 @@ impl Sandbox {
         Self(tempfile::tempdir().unwrap())
     }
 
-    /// With a copy of the files of format 1 in `old`.
-    pub fn with_format_1() -> Self {
+    /// With a copy of the frozen files of every format in `old`.
+    pub fn with_stored_files() -> Self {
         let sandbox = Self::new();
-        let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data/formats-1");
-        assert!(
-            Command::new("cp").arg("-R").arg(stored).arg(sandbox.path("old")).status().unwrap().success()
-        );
+        for format in ["formats-1/.", "formats-2/."] {
+            let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data").join(format);
+            let status = Command::new("cp").arg("-R").arg(stored).arg(sandbox.path("old")).status().unwrap();
+            assert!(status.success());
+        }
         sandbox
     }
 

@@ -24,9 +24,16 @@ fn every_player_answers_every_kind_of_go_with_a_legal_move() {
     ];
     let input =
         format!("uci\nisready\nposition startpos\n{}", limits.map(|limit| format!("go {limit}\n")).concat());
-    for player in
-        ["random", "minimax", "alphabeta", "alphabeta,threads=3", "rollouts", "net:run", "hybrid:run"]
-    {
+    for player in [
+        "random",
+        "minimax",
+        "alphabeta",
+        "alphabeta,threads=3",
+        "rollouts",
+        "net:run",
+        "net:run,threads=3",
+        "hybrid:run",
+    ] {
         let output = sandbox.converse(&format!("uci cescacs {player}"), &input);
         assert!(output.contains("uciok\nreadyok\n"));
         let answers = best_moves(&output);
@@ -124,7 +131,7 @@ fn options_are_declared_and_obeyed_and_a_bad_one_changes_nothing() {
             sandbox.converse(&format!("uci connect4 {player}"), &format!("uci\n{commands}go nodes 300\n"));
         (output.rsplit(" pv ").next().unwrap().to_owned(), output)
     };
-    let good = ["Hash value 4", "threads value 2", "Move Overhead value 99", "NetFile value my net"];
+    let good = ["Hash value 4", "threads value 1", "Move Overhead value 99", "NetFile value my net"];
     let (switched, output) = line("net:first", &good);
     for name in ["Hash", "Threads", "MultiPV", "Move Overhead", "Ponder", "NetFile"] {
         assert!(

@@ -18,7 +18,7 @@ const WRITERS: [&str; 6] = [
 
 #[test]
 fn no_command_replaces_a_file_of_another_kind() {
-    let sandbox = Sandbox::with_format_1();
+    let sandbox = Sandbox::with_stored_files();
     fs::write(sandbox.path("notes.svg"), "Not a picture.").unwrap();
     let before = sandbox.contents();
     for writer in WRITERS {
@@ -34,7 +34,7 @@ fn no_command_replaces_a_file_of_another_kind() {
 
 #[test]
 fn a_picture_or_a_book_replaces_another() {
-    let sandbox = Sandbox::with_format_1();
+    let sandbox = Sandbox::with_stored_files();
     sandbox.run("board chess --svg picture");
     sandbox.run(&format!("{CURVE} picture"));
     assert!(fs::read_to_string(sandbox.path("picture")).unwrap().contains("alpha-beta ladder"));
@@ -47,7 +47,7 @@ fn a_picture_or_a_book_replaces_another() {
 
 #[test]
 fn a_failed_write_leaves_nothing_and_can_be_done_again() {
-    let sandbox = Sandbox::with_format_1();
+    let sandbox = Sandbox::with_stored_files();
     for (number, writer) in WRITERS.into_iter().enumerate() {
         let before = sandbox.contents();
         let arguments = format!("{writer} folder-{number}/file");
@@ -71,7 +71,7 @@ fn a_failed_write_leaves_no_half_of_a_game_in_a_file_of_records() {
 
 #[test]
 fn a_reader_that_has_gone_does_not_cost_the_picture() {
-    let sandbox = Sandbox::with_format_1();
+    let sandbox = Sandbox::with_stored_files();
     let mut process = sandbox.command(&format!("{CURVE} curve.svg")).stderr(Stdio::null()).spawn().unwrap();
     drop(process.stdout.take());
     assert!(process.wait().unwrap().success());

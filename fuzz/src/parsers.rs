@@ -20,6 +20,7 @@ pub struct Parser {
 }
 
 const SHARD: &[u8] = include_bytes!("../../tests/data/formats-1/sparse/games/000001.games");
+const PACKED_SHARD: &[u8] = include_bytes!("../../tests/data/formats-2/nnue/games/000001.games");
 
 pub const POSITIONS: Parser =
     Parser { accepts: |bytes| Text::Position.check(bytes), seeds: || Text::Position.seeds() };
@@ -40,10 +41,11 @@ pub const CHECKPOINTS: Parser = Parser {
         vec![
             include_bytes!("../../tests/data/formats-1/sparse.safetensors").into(),
             include_bytes!("../../tests/data/formats-1/resnet.safetensors").into(),
+            include_bytes!("../../tests/data/formats-2/nnue.safetensors").into(),
         ]
     },
 };
-pub const SHARDS: Parser = Parser { accepts: check_shard, seeds: || vec![SHARD.into()] };
+pub const SHARDS: Parser = Parser { accepts: check_shard, seeds: || vec![SHARD.into(), PACKED_SHARD.into()] };
 pub const MESSAGES: Parser = Parser { accepts: check_game_message, seeds: game_messages };
 pub const UCI: Parser = Parser {
     accepts: check_uci,
@@ -123,7 +125,7 @@ fn targets(stored: &StoredGame) -> Option<Targets> {
     let mut inputs = Inputs::new(tictactoe().encodings().newest(InputKind::Features));
     let mut targets = Targets::default();
     for sample in 0..game.sample_count() {
-        game.add_sample(sample, &mut |count| count - 1, &mut inputs, &mut targets);
+        game.add_sample(sample, true, &mut |count| count - 1, &mut inputs, &mut targets);
     }
     Some(targets)
 }

@@ -13,7 +13,7 @@ pub trait AnySearch: Send {
     /// From now on, a position below the root whose outcome `oracle` is sure of counts as proven.
     fn set_oracle(&mut self, oracle: Arc<dyn Oracle>);
 
-    /// Drops the tree, so that the next search starts afresh.
+    /// Drops the tree and the history of moves, so that the next search starts afresh.
     fn clear(&mut self);
 
     /// Starts a search of the position reached. PUCT reuses its tree if the game has only moved on.
@@ -48,6 +48,9 @@ impl<G: Game> AnySearch for Search<G> {
 
     fn clear(&mut self) {
         self.tree.clear();
+        if let Some(move_history) = &mut self.move_history {
+            move_history.clear();
+        }
     }
 
     fn begin(&mut self, history: &AnyHistory, plan: Plan, random: &mut Xoshiro256PlusPlus) {

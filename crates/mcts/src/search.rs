@@ -3,8 +3,9 @@ use std::sync::Arc;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
-use vibria_rules::{Game, History, Oracle, Outcome, Value, Wdl};
+use vibria_rules::{Game, History, Oracle, Outcome, Side, Value, Wdl};
 
+use crate::move_history::MoveHistory;
 use crate::softmax::softmax;
 use crate::tree::{NodeId, Proof, ROOT, Tree};
 use crate::{Algorithm, Evaluator, Plan, SearchSettings, gumbel, puct};
@@ -36,6 +37,8 @@ pub struct Search<G: Game> {
     keys: Vec<u64>,
     pub(crate) moves: Vec<G::Move>,
     priors: Vec<f32>,
+    /// It lasts from one search to the next.
+    pub(crate) move_history: Option<MoveHistory>,
 }
 
 impl<G: Game> Search<G> {
@@ -58,6 +61,7 @@ impl<G: Game> Search<G> {
             keys: Vec::new(),
             moves: Vec::new(),
             priors: Vec::new(),
+            move_history: MoveHistory::new(settings.history_weight),
         }
     }
 
@@ -100,19 +104,20 @@ impl<G: Game> Search<G> {
 
     /// Finishes the simulation under way.
     pub(crate) fn apply_value(&mut self, wdl: Wdl) {
-        // An estimate must never look as good as a proof.
-        const MAX_CERTAINTY: f32 = 0.999;
-        let value = Value(wdl.value.0.clamp(-MAX_CERTAINTY, MAX_CERTAINTY));
+        let wdl = short_of_proof(wdl);
         let leaf = self.current();
-        self.tree.nodes[leaf].own_value = value;
-        self.backpropagate(Wdl { value, ..wdl });
+        self.tree.nodes[leaf].own_value = wdl.value;
+        self.backpropagate(wdl);
     }
 
     pub(crate) fn apply_policy(&mut self, logits: &[f32]) {
         assert_eq!(logits.len(), self.moves.len(), "a policy has one logit for each legal move");
         self.priors.clear();
         self.priors.extend_from_slice(logits);
-        softmax(&mut self.priors, self.settings.prior_temperature);
+        let root_mover = self.history.position().side_to_move();
+        let mover = if self.path.len() % 2 == 1 { root_mover } else { !root_mover };
+        let temperature = self.settings.prior_temperature;
+        turn_into_priors::<G>(&mut self.priors, &self.moves, mover, &self.move_history, temperature);
         self.tree.expand(self.current(), &self.moves, &self.priors);
         if self.current() == ROOT {
             self.prepare_root();
@@ -135,7 +140,8 @@ impl<G: Game> Search<G> {
                 if id == ROOT {
                     return Step::NeedsValue;
                 }
-                let Some(Outcome { value, plies, .. }) = self.known_outcome() else {
+                let outcome = known_outcome(&self.position, &self.keys, self.oracle.as_deref());
+                let Some(Outcome { value, plies, .. }) = outcome else {
                     return Step::NeedsValue;
                 };
                 self.tree.nodes[id].proof = Some(Proof { value, plies });
@@ -174,7 +180,7 @@ impl<G: Game> Search<G> {
         }
     }
 
-    fn is_done(&self) -> bool {
+    pub(crate) fn is_done(&self) -> bool {
         self.simulations >= self.plan.simulations
             || self.tree.nodes[ROOT].proof.is_some()
             || self.tree.is_full()
@@ -182,17 +188,6 @@ impl<G: Game> Search<G> {
 
     pub(crate) fn current(&self) -> NodeId {
         self.path[self.path.len() - 1]
-    }
-
-    /// The first repetition already counts as a draw: if repeating once is best, so is repeating again.
-    fn known_outcome(&self) -> Option<Outcome> {
-        if let Some(ending) = self.position.ending() {
-            return Some(Outcome::new(ending.value, 0));
-        }
-        if History::repeats(&self.position, &self.keys) > 0 {
-            return Some(Outcome::new(Value::DRAW, 0));
-        }
-        self.oracle.as_ref()?.sure_outcome_of(&self.position)
     }
 
     fn descend(&mut self, node: NodeId) {
@@ -203,25 +198,16 @@ impl<G: Game> Search<G> {
             Algorithm::Gumbel => gumbel::select(tree, node, settings),
             Algorithm::Puct => puct::select(tree, node, settings, node == ROOT && self.plan.root_noise),
         };
-        if edge == tree.open_count(node) {
-            self.tree.open_next(node);
-        }
+        let (chosen, child) = self.tree.follow(node, edge);
+        self.tree.nodes[child].history_slot =
+            MoveHistory::slot(self.position.side_to_move(), G::move_code(chosen));
         self.keys.push(self.position.key());
-        self.position.play(self.tree.edges(node)[edge].game_move);
-        self.path.push(self.tree.child(node, edge));
+        self.position.play(chosen);
+        self.path.push(child);
     }
 
-    fn backpropagate(&mut self, mut result: Wdl) {
-        let mut child_is_proven = false;
-        for &id in self.path.iter().rev() {
-            if child_is_proven {
-                self.tree.try_to_prove(id);
-            }
-            let node = &mut self.tree.nodes[id];
-            node.add_visit(result);
-            child_is_proven = node.proof.is_some();
-            result = result.for_opponent();
-        }
+    fn backpropagate(&mut self, result: Wdl) {
+        self.tree.backpropagate(&self.path, result, &mut self.move_history);
         self.simulations += u32::from(self.path.len() > 1);
         self.return_to_root();
     }
@@ -231,4 +217,41 @@ impl<G: Game> Search<G> {
         self.keys.truncate(self.history.earlier_keys().len());
         self.position.clone_from(self.history.position());
     }
+}
+
+/// The first repetition already counts as a draw: if repeating once is best, so is repeating again.
+pub(crate) fn known_outcome<G: Game>(
+    position: &G,
+    keys: &[u64],
+    oracle: Option<&dyn Oracle>,
+) -> Option<Outcome> {
+    if let Some(ending) = position.ending() {
+        return Some(Outcome::new(ending.value, 0));
+    }
+    if History::repeats(position, keys) > 0 {
+        return Some(Outcome::new(Value::DRAW, 0));
+    }
+    oracle?.sure_outcome_of(position)
+}
+
+/// An estimate must never look as good as a proof.
+#[inline]
+pub(crate) fn short_of_proof(wdl: Wdl) -> Wdl {
+    const MAX_CERTAINTY: f32 = 0.999;
+    Wdl { value: Value(wdl.value.0.clamp(-MAX_CERTAINTY, MAX_CERTAINTY)), ..wdl }
+}
+
+pub(crate) fn turn_into_priors<G: Game>(
+    logits: &mut [f32],
+    moves: &[G::Move],
+    mover: Side,
+    move_history: &Option<MoveHistory>,
+    temperature: f32,
+) {
+    if let Some(move_history) = move_history {
+        for (logit, &legal) in logits.iter_mut().zip(moves) {
+            *logit += move_history.bonus(MoveHistory::slot(mover, G::move_code(legal)));
+        }
+    }
+    softmax(logits, temperature);
 }

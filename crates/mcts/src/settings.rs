@@ -32,6 +32,8 @@ pub struct SearchSettings {
     /// PUCT: the sum of the Dirichlet parameters over the legal moves.
     #[serde(rename = "noise_concentration")]
     pub dirichlet_total_alpha: f32,
+    /// The weight of the history heuristic in the priors, or 0 for none.
+    pub history_weight: f32,
     /// Gumbel: the root moves that enter sequential halving.
     pub considered_moves: usize,
     /// Gumbel: c_scale, the weight of the values found against the logits.
@@ -51,6 +53,7 @@ impl Default for SearchSettings {
             certainty_damping: 0.0,
             dirichlet_epsilon: 0.25,
             dirichlet_total_alpha: 10.83,
+            history_weight: 0.0,
             considered_moves: 16,
             value_scale: 0.1,
             min_value_range: 0.02,

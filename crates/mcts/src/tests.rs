@@ -2,12 +2,13 @@ use std::collections::HashSet;
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use vibria_rules::{Cescacs, Connect4, Game, History, TicTacToe, Value, Wdl};
+use vibria_rules::{Cescacs, Connect4, Game, History, Side, TicTacToe, Value, Wdl};
 
 use crate::gumbel::QTransform;
 use crate::tree::{ROOT, Tree};
 use crate::{
-    Algorithm, AnySearch, Evaluator, Gathered, Leaf, Plan, Search, SearchSettings, halving, puct, softmax,
+    Algorithm, AnySearch, Evaluator, Gathered, Leaf, Plan, Search, SearchSettings, SearchThread, halving,
+    puct, softmax,
 };
 
 const ALGORITHMS: [Algorithm; 2] = [Algorithm::Puct, Algorithm::Gumbel];
@@ -326,4 +327,68 @@ fn in_batches_each_side_finds_and_blocks_a_win_in_one() {
     }
     let mut finished = new_search::<Connect4>(Algorithm::Puct);
     assert!(run_in_batches(&mut finished, "1212121", Plan::best_play(400), 16).is_empty());
+}
+
+fn searched_in_parallel<G: Game>(position: &str, simulations: u32, thread_count: usize) -> Search<G> {
+    let settings = SearchSettings { history_weight: 4.0, ..SearchSettings::default() };
+    let mut search = Search::new(settings);
+    let mut threads: Vec<_> =
+        (0..thread_count).map(|_| SearchThread::new(&settings, Box::new(Uniform::default()))).collect();
+    let plan = Plan::best_play(simulations);
+    search.start(&History::parse(position).unwrap(), plan, &mut Xoshiro256PlusPlus::seed_from_u64(1));
+    search.simulate(threads[0].evaluator(), 1);
+    assert!(!search.simulate_in_parallel(&mut threads, u32::MAX, &|| false));
+    search
+}
+
+#[test]
+fn threads_make_exactly_the_simulations_asked_for_and_leave_a_whole_tree() {
+    let search = searched_in_parallel::<Cescacs>("startpos", 5000, 3);
+    assert_eq!((search.simulations(), search.tree.nodes[ROOT].visits), (5000, 5001));
+    for (id, node) in search.tree.nodes.iter().enumerate() {
+        let below: u32 = search.tree.children(id).map(|(_, child)| child.visits).sum();
+        assert_eq!(node.virtual_losses, 0);
+        assert!(node.proof.is_some() || node.visits == below + 1);
+    }
+}
+
+#[test]
+fn threads_find_and_block_a_win_and_stop_at_a_proof() {
+    for (position, expected) in [("121212", "1"), ("12121", "1"), ("1212327", "2"), ("121232", "2")] {
+        assert_eq!(chosen(&searched_in_parallel::<Connect4>(position, 400, 2)), expected, "{position}");
+    }
+    let solved = searched_in_parallel::<TicTacToe>("b2a1", u32::MAX, 2);
+    assert_eq!(solved.tree.nodes[ROOT].proof.unwrap().value, Value::DRAW);
+}
+
+/// Whoever has a disc at the foot of the last column is better.
+struct LikesLastColumn(Uniform);
+
+impl Evaluator<Connect4> for LikesLastColumn {
+    fn value(&mut self, position: &Connect4) -> Wdl {
+        let corner = Connect4::start().landing_cell(6);
+        let has_corner = |side| f32::from(position.discs(side) & corner != 0);
+        self.0.for_white = 0.5 * (has_corner(Side::White) - has_corner(Side::Black));
+        self.0.value(position)
+    }
+
+    fn policy(&mut self, position: &Connect4, moves: &[u8]) -> &[f32] {
+        self.0.policy(position, moves)
+    }
+}
+
+#[test]
+fn a_move_that_did_well_in_one_search_starts_the_next_with_a_higher_prior() {
+    let likeliest_prior = |history_weight: f32| {
+        let mut search = Search::new(SearchSettings { history_weight, ..SearchSettings::default() });
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        for simulations in [300, 1] {
+            search.start(&History::<Connect4>::default(), Plan::best_play(simulations), &mut random);
+            search.simulate(&mut LikesLastColumn(Uniform::default()), u32::MAX);
+        }
+        search.tree.edges(ROOT)[0]
+    };
+    assert_close([likeliest_prior(0.0).prior], &[1.0 / 7.0]);
+    let learned = likeliest_prior(10.0);
+    assert!(learned.game_move == 6 && learned.prior > 1.2 / 7.0, "{learned:?}");
 }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use vibria_rules::{Outcome, Value, Wdl};
 
+use crate::move_history::MoveHistory;
+
 pub(crate) type NodeId = usize;
 pub(crate) const ROOT: NodeId = 0;
 
@@ -51,6 +53,8 @@ pub(crate) struct Node {
     pub proof: Option<Proof>,
     /// The leaves at or below it that are waiting for their evaluation. Each counts as a loss until then.
     pub virtual_losses: u32,
+    /// What the history heuristic knows the move that leads here by.
+    pub history_slot: u16,
     first_edge: u32,
     edge_count: u32,
     /// The edges that have a child come first. The next one has the highest prior of the rest.
@@ -58,20 +62,24 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    #[inline]
     pub fn is_expanded(&self) -> bool {
         self.edge_count > 0
     }
 
+    #[inline]
     pub fn estimate(&self) -> Wdl {
         self.proof.map_or(self.mean, |proof| Wdl::exact(proof.value))
     }
 
     /// Q of the move that leads here.
+    #[inline]
     pub fn value_for_parent(&self) -> f32 {
         -self.proof.map_or(self.mean.value, |proof| proof.value).0
     }
 
     /// Q and N of the move that leads here, with each leaf that is out counted as a loss.
+    #[inline]
     pub fn with_virtual_losses(&self) -> (f32, f32) {
         let value = self.value_for_parent();
         let visits = self.visits as f32;
@@ -84,15 +92,18 @@ impl Node {
     }
 
     /// Whether its side to move is known to win, so that the move that leads here loses.
+    #[inline]
     pub fn is_proven_win(&self) -> bool {
         self.proof.is_some_and(|proof| proof.value == Value::WIN)
     }
 
+    #[inline]
     pub fn add_visit(&mut self, result: Wdl) {
         self.visits += 1;
         self.mean = self.mean.towards(result, (self.visits as f32).recip());
     }
 
+    #[inline]
     fn edge_range(&self) -> Range<usize> {
         self.first_edge as usize..(self.first_edge + self.edge_count) as usize
     }
@@ -173,6 +184,14 @@ impl<M: Copy + Eq> Tree<M> {
         self.line_up_next(node);
     }
 
+    /// An edge's move and child. The next closed edge is opened for it.
+    pub fn follow(&mut self, node: NodeId, edge: usize) -> (M, NodeId) {
+        if edge == self.open_count(node) {
+            self.open_next(node);
+        }
+        (self.edges(node)[edge].game_move, self.child(node, edge))
+    }
+
     fn add_child(&mut self, node: NodeId) {
         let parent = self.nodes[node];
         self.edges[(parent.first_edge + parent.open_count) as usize].child = self.nodes.len() as u32;
@@ -184,13 +203,32 @@ impl<M: Copy + Eq> Tree<M> {
         let range = self.nodes[node].edge_range();
         let open = self.open_count(node);
         let closed = &mut self.edges[range][open..];
-        // Priors are positive, so their bits sort as they do, and a maximum of integers has no branches.
-        let ranks = closed
-            .iter()
-            .enumerate()
-            .map(|(index, edge)| u64::from(edge.prior.to_bits()) << 32 | index as u64);
-        if let Some(best) = ranks.max() {
-            closed.swap(0, best as u32 as usize);
+        if !closed.is_empty() {
+            closed.swap(0, likeliest(closed.iter().map(|edge| edge.prior)));
+        }
+    }
+
+    /// Adds a visit to each node of `path`. `result` is for the side to move at its end.
+    pub fn backpropagate(
+        &mut self,
+        path: &[NodeId],
+        mut result: Wdl,
+        move_history: &mut Option<MoveHistory>,
+    ) {
+        let mut child_is_proven = false;
+        let mut child_slot = None;
+        for &id in path.iter().rev() {
+            if child_is_proven {
+                self.try_to_prove(id);
+            }
+            let node = &mut self.nodes[id];
+            if let (Some(move_history), Some(slot)) = (&mut *move_history, child_slot) {
+                move_history.update(slot, result.value.0 - node.mean.value.0);
+            }
+            child_slot = Some(node.history_slot);
+            node.add_visit(result);
+            child_is_proven = node.proof.is_some();
+            result = result.for_opponent();
         }
     }
 
@@ -218,6 +256,14 @@ impl<M: Copy + Eq> Tree<M> {
             next += 1;
         }
     }
+}
+
+/// The place of the highest prior.
+#[inline]
+pub(crate) fn likeliest(priors: impl Iterator<Item = f32>) -> usize {
+    // Priors are positive, so their bits sort as they do, and a maximum of integers has no branches.
+    let ranks = priors.enumerate().map(|(index, prior)| u64::from(prior.to_bits()) << 32 | index as u64);
+    ranks.max().unwrap_or(0) as u32 as usize
 }
 
 /// The place of the highest score; the first such, and `None` if there are no scores.

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{CheckpointError, Encoding, InlineNet, InputKind, Shapes, Tensors, Weights, resnet, sparse};
+use crate::{
+    CheckpointError, Encoding, InlineNet, InputKind, Shapes, Tensors, Weights, nnue, resnet, sparse,
+};
 
 /// Every architecture.
-pub const ARCHITECTURES: &[&dyn Architecture] = &[&sparse::Sparse, &resnet::Resnet];
+pub const ARCHITECTURES: &[&dyn Architecture] = &[&nnue::Nnue, &sparse::Sparse, &resnet::Resnet];
 
 /// The architecture that settings and checkpoints call by this name.
 pub fn architecture_named(name: &str) -> Option<&'static dyn Architecture> {
@@ -62,7 +64,7 @@ impl<'de> Deserialize<'de> for &'static dyn Architecture {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         architecture_named(&String::deserialize(deserializer)?).ok_or_else(|| {
             let names: Vec<_> = ARCHITECTURES.iter().map(|architecture| architecture.name()).collect();
-            de::Error::custom(format!("expected {}", names.join(" or ")))
+            de::Error::custom(format!("expected one of {}", names.join(", ")))
         })
     }
 }

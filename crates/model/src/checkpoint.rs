@@ -58,6 +58,9 @@ pub struct Provenance {
     pub core_seconds: f64,
     /// The player it was first taught by, if any.
     pub teacher: Option<String>,
+    /// The net that its run started from, and the runs and records that it learned from, if any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub learned_from: Vec<String>,
 }
 
 /// A net as it is stored.

@@ -20,8 +20,10 @@
 mod architecture;
 mod checkpoint;
 mod encoding;
+mod incremental;
 mod inputs;
 mod net;
+pub mod nnue;
 mod planes;
 mod positions;
 mod ranks;
@@ -34,6 +36,7 @@ mod weights;
 pub use architecture::{ARCHITECTURES, Architecture, NetSize, NetSpec, architecture_named};
 pub use checkpoint::{Checkpoint, CheckpointError, Provenance};
 pub use encoding::{Encode, InputShape};
+pub use incremental::{FeatureChanges, IncrementalEncoder, SLOT_COUNT};
 pub use inputs::{FeatureBatch, GridBatch, Inputs};
 pub use net::{BatchedNet, EvaluationError, Evaluations, InlineEvaluator, InlineNet, Net, Pending};
 pub use planes::{Grid, MoveAddress, Planes};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use vibria_rules::{Value, Wdl};
 
-use crate::{Encoding, FeatureBatch, GridBatch, Inputs};
+use crate::{Encoding, FeatureBatch, FeatureChanges, GridBatch, Inputs};
 
 /// A net that is ready to evaluate. Clones share the weights.
 #[derive(Clone)]
@@ -53,6 +53,11 @@ pub trait InlineNet: Send + Sync {
     /// What it reads.
     fn encoding(&self) -> Encoding;
 
+    /// Whether its evaluators can [read changes](InlineEvaluator::read_changes).
+    fn is_incremental(&self) -> bool {
+        false
+    }
+
     /// The net with working space for one thread.
     fn evaluator(self: Arc<Self>) -> Box<dyn InlineEvaluator>;
 }
@@ -61,6 +66,11 @@ pub trait InlineNet: Send + Sync {
 pub trait InlineEvaluator: Send {
     /// Computes what the value and the policy of a position share.
     fn read_position(&mut self, features: &[u16]);
+
+    /// The same, from how its features differ from an earlier position's. An evaluator is told in only one way.
+    fn read_changes(&mut self, _changes: &FeatureChanges<'_>) {
+        unreachable!("the net is not incremental");
+    }
 
     /// The chances of the side to move in the position last read.
     fn wdl(&self) -> Wdl;
@@ -126,4 +136,15 @@ impl Evaluations {
     pub fn logits(&self) -> &[f32] {
         &self.numbers[3 * self.positions..]
     }
+}
+
+/// The softmax of the logits of a win, a draw and a loss.
+#[inline]
+pub(crate) fn wdl_of_logits([win, draw, loss]: [f32; 3]) -> Wdl {
+    let top = win.max(draw).max(loss);
+    let win = (win - top).exp();
+    let draw = (draw - top).exp();
+    let loss = (loss - top).exp();
+    let total = win + draw + loss;
+    Wdl { value: Value((win - loss) / total), draw: draw / total }
 }

@@ -2,7 +2,7 @@
 
 use vibria_rules::{History, MoveCode};
 
-use crate::{Encode, Inputs};
+use crate::{Encode, InputKind, Inputs};
 
 /// A position is kept this often, and those between are replayed from it.
 const PLIES_PER_SNAPSHOT: usize = 8;
@@ -12,11 +12,13 @@ const MOVE_CAPACITY: usize = 256;
 /// The positions of one game, without its type.
 pub trait GamePositions: Send + Sync {
     /// Adds the position after `ply` plies to `inputs`, and gives its legal moves in the order of their logits.
+    /// Unless `wants_moves`, an encoding that can do without the moves gets none.
     ///
     /// `choose_symmetry` is told how many symmetries the position has. The codes are those of the game as played.
     fn encode(
         &self,
         ply: usize,
+        wants_moves: bool,
         choose_symmetry: &mut dyn FnMut(usize) -> usize,
         inputs: &mut Inputs,
     ) -> Vec<MoveCode>;
@@ -49,6 +51,7 @@ impl<G: Encode> GamePositions for Snapshots<G> {
     fn encode(
         &self,
         ply: usize,
+        wants_moves: bool,
         choose_symmetry: &mut dyn FnMut(usize) -> usize,
         inputs: &mut Inputs,
     ) -> Vec<MoveCode> {
@@ -57,8 +60,11 @@ impl<G: Encode> GamePositions for Snapshots<G> {
         for &played in &self.moves[snapshot * PLIES_PER_SNAPSHOT..ply] {
             position.play(played);
         }
-        let mut moves = Vec::with_capacity(MOVE_CAPACITY);
-        position.add_legal_moves(&mut moves);
+        let mut moves = Vec::new();
+        if wants_moves || inputs.encoding().kind() == InputKind::Planes {
+            moves.reserve(MOVE_CAPACITY);
+            position.add_legal_moves(&mut moves);
+        }
         let codes = MoveCode::of_all::<G>(&moves);
 
         let symmetry = choose_symmetry(position.symmetry_count());

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use vibria_model::{BatchedNet, EvaluationError, Net, Tensors, Weights};
 
-use crate::loss::{LossTensors, Prediction};
-use crate::{Batch, Device, NetError, OptimiserSettings, Precision, resnet, sparse};
+use crate::adam::Step;
+use crate::loss::Prediction;
+use crate::{Batch, Device, Losses, NetError, Precision, nnue, resnet, sparse};
 
-const ARCHITECTURES: &[TorchArchitecture] = &[sparse::ARCHITECTURE, resnet::ARCHITECTURE];
+const ARCHITECTURES: &[TorchArchitecture] = &[nnue::ARCHITECTURE, sparse::ARCHITECTURE, resnet::ARCHITECTURE];
 
 /// Makes a net to train from its weights and a saved optimiser, which is empty for a fresh start.
 type NewTrainable = fn(&Weights, &Tensors, Device, Precision) -> Result<Box<dyn Trainable>, NetError>;
@@ -31,7 +32,7 @@ impl TorchArchitecture {
 pub(crate) trait Trainable: Send {
     /// Changes nothing, not even a batch norm's statistics.
     fn predict(&self, batch: &Batch) -> Prediction;
-    fn learn(&mut self, batch: &Batch, step: u64, rate: f64, settings: &OptimiserSettings) -> LossTensors;
+    fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Losses;
     fn tensors(&self) -> Tensors;
     fn optimiser(&self) -> Tensors;
 }

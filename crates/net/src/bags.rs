@@ -1,8 +1,4 @@
-//! Sums of table rows, forwards and backwards.
-//!
-//! libtorch's own gradient of `embedding_bag` sorts the indices on every call and is many times slower than
-//! the forward pass. That gradient is itself a sum of rows, with the roles of bag and row exchanged, so we
-//! transpose the indices by counting and call the forward pass again.
+//! Sums of table rows.
 
 use tch::{Device, Tensor};
 use vibria_model::Inputs;
@@ -10,13 +6,10 @@ use vibria_model::Inputs;
 use crate::convert::upload;
 
 /// The features of a batch's positions and moves, as rows of a net's two tables.
-#[derive(Default)]
 pub(crate) struct FeatureBags {
     pub positions: Bags,
     /// A move's features, and then its position's number as a row beyond the move table's last.
     pub moves: Bags,
-    pub positions_by_feature: Bags,
-    pub moves_by_feature: Bags,
 }
 
 impl FeatureBags {
@@ -31,12 +24,7 @@ impl FeatureBags {
                 moves.push(features.iter().map(|&feature| feature.into()).chain([context_row]));
             }
         }
-        Self {
-            positions_by_feature: positions.transposed(shape.position_features),
-            moves_by_feature: moves.transposed(shape.move_features + positions.len()),
-            positions,
-            moves,
-        }
+        Self { positions, moves }
     }
 }
 
@@ -65,7 +53,15 @@ impl Bags {
         self.bounds.push(self.rows.len() as i32);
     }
 
+    /// The same bags, with each row's twin.
+    pub fn twins(&self) -> Self {
+        Self { rows: self.rows.iter().map(|row| row ^ 1).collect(), bounds: self.bounds.clone() }
+    }
+
     /// For each of a table's rows, the bags that hold it.
+    ///
+    /// On a CPU, libtorch's gradient of a sum sorts the indices on every call, and is many times slower than the
+    /// sum. That gradient is itself a sum of rows over these bags.
     pub fn transposed(&self, table_rows: usize) -> Self {
         let mut bounds = vec![0; table_rows + 2];
         for &row in &self.rows {
@@ -87,11 +83,11 @@ impl Bags {
         Self { rows: bags, bounds }
     }
 
-    /// One row for each bag: the sum of the rows of `table` that it names. Autograd does not see it.
+    /// One row for each bag: the sum of the rows of `table` that it names.
     pub fn sum(&self, table: &Tensor, device: Device) -> Tensor {
         const SUM_MODE: i64 = 0;
         let rows = upload(&self.rows, device);
         let bounds = upload(&self.bounds, device);
-        Tensor::embedding_bag(&table.detach(), &rows, &bounds, false, SUM_MODE, false, None::<Tensor>, true).0
+        Tensor::embedding_bag(table, &rows, &bounds, false, SUM_MODE, false, None::<Tensor>, true).0
     }
 }

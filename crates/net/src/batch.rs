@@ -1,13 +1,12 @@
-use vibria_model::{InputKind, Inputs};
-
-use crate::bags::FeatureBags;
+use vibria_model::Inputs;
 
 /// What a net should make of some positions.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Targets {
     /// For each position, the chances of a win, a draw and a loss.
     pub wdl: Vec<[f32; 3]>,
-    /// A probability for each legal move, one position after another.
+    /// A probability for each legal move, one position after another. A position may have no moves, or
+    /// only zeros, and then teaches only its value.
     pub policy: Vec<f32>,
     /// For each position, how much longer the game went on, unless it was cut short.
     pub plies_left: Vec<Option<u32>>,
@@ -17,8 +16,8 @@ pub struct Targets {
 pub struct Batch {
     pub(crate) inputs: Inputs,
     pub(crate) targets: Targets,
-    /// Empty unless the inputs are features.
-    pub(crate) bags: FeatureBags,
+    /// The positions that have a policy to learn.
+    pub(crate) policy_count: usize,
     /// Each move's place in a table with one row for each position and `max_moves` columns.
     pub(crate) move_places: Vec<i64>,
     pub(crate) max_moves: usize,
@@ -26,24 +25,22 @@ pub struct Batch {
 
 impl Batch {
     /// # Panics
-    /// If a position has no move, or the targets do not fit the inputs.
+    /// If the targets do not fit the inputs.
     pub fn new(inputs: Inputs, targets: Targets) -> Self {
         let move_counts = inputs.move_counts();
-        assert!(!move_counts.contains(&0));
         assert_eq!(move_counts.len(), targets.wdl.len());
         assert_eq!(move_counts.iter().sum::<usize>(), targets.policy.len());
 
-        let max_moves = move_counts.iter().copied().max().unwrap_or(0);
+        let max_moves = move_counts.iter().copied().fold(1, usize::max);
         let mut move_places = Vec::with_capacity(targets.policy.len());
+        let mut policy_count = 0;
         for (position, &count) in move_counts.iter().enumerate() {
+            let policy = &targets.policy[move_places.len()..][..count];
+            policy_count += usize::from(policy.iter().any(|&probability| probability > 0.0));
             let first = (position * max_moves) as i64;
             move_places.extend(first..first + count as i64);
         }
-        let bags = match inputs.encoding().kind() {
-            InputKind::Features => FeatureBags::new(&inputs),
-            InputKind::Planes => FeatureBags::default(),
-        };
-        Self { inputs, targets, bags, move_places, max_moves }
+        Self { inputs, targets, policy_count, move_places, max_moves }
     }
 
     /// The positions.

@@ -1,7 +1,10 @@
 //! Between libtorch's tensors and plain ones.
 
 use tch::kind::Element;
-use tch::{Device, Tensor};
+use tch::{Device, Kind, Tensor};
+use vibria_model::Tensors;
+
+use crate::NetError;
 
 /// Copies numbers to a device without waiting for its earlier work. CUDA has read them by the time it returns,
 /// as their memory is not pinned.
@@ -25,4 +28,31 @@ pub(crate) fn values_of(tensor: &Tensor) -> Vec<f32> {
     let mut values = vec![0.0; tensor.numel()];
     tensor.detach().to(Device::Cpu).contiguous().copy_data(&mut values, tensor.numel());
     values
+}
+
+/// A tensor of a saved optimiser, which must have the shape of `parameter`.
+pub(crate) fn restore(saved: &Tensors, key: String, parameter: &Tensor) -> Result<Tensor, NetError> {
+    let tensor = saved.get(&key).map(|tensor| to_torch(tensor, parameter.device()));
+    tensor.filter(|tensor| tensor.size() == parameter.size()).ok_or(NetError::MismatchedOptimiser(key))
+}
+
+/// The numbers of a tensor on the CPU, where they lie. No other view of them may be written to meanwhile.
+#[allow(unsafe_code)]
+pub(crate) fn numbers(tensor: &Tensor) -> &[f32] {
+    assert_is_plain(tensor);
+    // SAFETY: the tensor has this many floats in a row, and keeps them for as long as it is borrowed.
+    unsafe { std::slice::from_raw_parts(tensor.data_ptr().cast(), tensor.numel()) }
+}
+
+/// The same, to change. No other view of them may be used meanwhile.
+#[allow(unsafe_code)]
+pub(crate) fn numbers_mut(tensor: &mut Tensor) -> &mut [f32] {
+    assert_is_plain(tensor);
+    // SAFETY: as above. The callers are kernels that call nothing in libtorch, on tensors that share no memory.
+    unsafe { std::slice::from_raw_parts_mut(tensor.data_ptr().cast(), tensor.numel()) }
+}
+
+fn assert_is_plain(tensor: &Tensor) {
+    assert!(tensor.device() == Device::Cpu && tensor.kind() == Kind::Float);
+    assert!(tensor.is_contiguous() && tensor.numel() > 0);
 }

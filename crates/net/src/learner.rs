@@ -1,5 +1,6 @@
 use vibria_model::{Encoding, NetSpec, Tensors, Weights};
 
+use crate::adam::Step;
 use crate::architecture::{TorchArchitecture, Trainable};
 use crate::convert::values_of;
 use crate::device::keep_freed_memory;
@@ -46,8 +47,9 @@ impl Learner {
 
     /// Takes the run's `step`-th step, counted from 1, at `rate_share` of the learning rate.
     pub fn train(&mut self, batch: &Batch, step: u64, rate_share: f64) -> Result<Losses, NetError> {
-        let rate = self.settings.learning_rate * rate_share;
-        let losses = self.device.attempt(|| self.net.learn(batch, step, rate, &self.settings).read())?;
+        let rate = self.settings.rate_at(step) * rate_share;
+        let this_step = Step { number: step, rate, speed: 1.0, settings: &self.settings };
+        let losses = self.device.attempt(|| self.net.learn(batch, this_step))?;
         if !(losses.value + losses.policy + losses.moves_left.unwrap_or(0.0)).is_finite() {
             return Err(NetError::Diverged(format!("the loss is not a number at step {step}")));
         }
@@ -56,7 +58,10 @@ impl Learner {
 
     /// The losses on a batch, without learning from it.
     pub fn losses(&self, batch: &Batch) -> Result<Losses, NetError> {
-        self.inspect(batch, |prediction| prediction.losses(batch).read())
+        self.inspect(batch, |prediction| Losses {
+            live_units: prediction.live_units(),
+            ..prediction.losses(batch).read()
+        })
     }
 
     /// The net's predictions.

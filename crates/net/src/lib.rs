@@ -9,8 +9,10 @@ mod device;
 mod error;
 mod learner;
 mod loss;
+mod nnue;
 mod precision;
 mod resnet;
+mod rows;
 mod settings;
 mod sparse;
 #[cfg(test)]

@@ -7,6 +7,8 @@ use crate::convert::{upload, values_of};
 
 /// The logit that pads a position's moves to the batch's most. Nothing real comes near it.
 const NO_MOVE: f64 = -1e30;
+/// A unit whose output varies by less than this is dead.
+const MIN_LIVE_RANGE: f64 = 1e-3;
 
 /// Means over a batch. Each loss's best is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,6 +19,9 @@ pub struct Losses {
     pub policy: f64,
     /// The Huber loss of ln(1 + the plies left), if the net predicts it.
     pub moves_left: Option<f64>,
+    /// The share of a hidden layer's units whose output varies over the batch, for the layer with the fewest.
+    /// It is measured only when the net does not learn from the batch.
+    pub live_units: Option<f64>,
 }
 
 impl Losses {
@@ -31,6 +36,7 @@ impl Losses {
             value: all.iter().map(|losses| losses.value).sum::<f64>() / count,
             policy: all.iter().map(|losses| losses.policy).sum::<f64>() / count,
             moves_left: moves_left.map(|sum| sum / count),
+            live_units: None,
         })
     }
 }
@@ -42,6 +48,8 @@ pub(crate) struct Prediction {
     pub log_policy: Tensor,
     /// ln(1 + the plies left) for each position.
     pub length: Option<Tensor>,
+    /// The activations of the layers that can die, with a column for each unit.
+    hidden_layers: Vec<Tensor>,
 }
 
 pub(crate) struct LossTensors {
@@ -51,7 +59,13 @@ pub(crate) struct LossTensors {
 }
 
 impl Prediction {
-    pub fn new(batch: &Batch, wdl_logits: &Tensor, move_logits: &Tensor, length: Option<Tensor>) -> Self {
+    pub fn new(
+        batch: &Batch,
+        wdl_logits: &Tensor,
+        move_logits: &Tensor,
+        length: Option<Tensor>,
+        hidden_layers: Vec<Tensor>,
+    ) -> Self {
         let device = move_logits.device();
         let shape = [batch.len() as i64, batch.max_moves as i64];
         let places = upload(&batch.move_places, device);
@@ -64,20 +78,30 @@ impl Prediction {
             log_wdl: wdl_logits.log_softmax(1, Kind::Float),
             log_policy: padded.view(shape).log_softmax(1, Kind::Float).view([-1]).gather(0, &places, false),
             length,
+            hidden_layers,
         }
+    }
+
+    /// [`Losses::live_units`].
+    pub fn live_units(&self) -> Option<f64> {
+        let share = |layer: &Tensor| {
+            let range = layer.amax([0], false) - layer.amin([0], false);
+            values_of(&range.gt(MIN_LIVE_RANGE).mean(Kind::Float).view([1]))[0].into()
+        };
+        self.hidden_layers.iter().filter(|layer| layer.size()[0] > 1).map(share).reduce(f64::min)
     }
 
     pub fn losses(&self, batch: &Batch) -> LossTensors {
         let device = self.log_wdl.device();
-        let divergence = |log_predicted: &Tensor, target: &[f32]| {
+        let divergence = |log_predicted: &Tensor, target: &[f32], count: usize| {
             let target = upload(target, device);
             let log_ratio = target.clamp_min(1e-30).log() - log_predicted.view([-1]);
-            (target * log_ratio).sum(Kind::Float) / batch.len() as f64
+            (target * log_ratio).sum(Kind::Float) / count.max(1) as f64
         };
         LossTensors {
             moves_left: self.length.as_ref().map(|length| moves_left_loss(length, &batch.targets.plies_left)),
-            value: divergence(&self.log_wdl, batch.targets.wdl.as_flattened()),
-            policy: divergence(&self.log_policy, &batch.targets.policy),
+            value: divergence(&self.log_wdl, batch.targets.wdl.as_flattened(), batch.len()),
+            policy: divergence(&self.log_policy, &batch.targets.policy, batch.policy_count),
         }
     }
 }
@@ -103,6 +127,7 @@ impl LossTensors {
             value: numbers[0].into(),
             policy: numbers[1].into(),
             moves_left: numbers.get(2).map(|&loss| loss.into()),
+            live_units: None,
         }
     }
 }

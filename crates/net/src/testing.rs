@@ -36,6 +36,23 @@ pub fn batch<G: Encode>(kind: InputKind, positions: &[G]) -> Batch {
     Batch::new(inputs, targets)
 }
 
+/// One position in three has a policy, one has only zeros for it, and one has no moves.
+pub fn batch_with_some_policies<G: Encode>(positions: &[G]) -> Batch {
+    let mut inputs = Inputs::new(Encodings::of::<G>().newest(InputKind::Features));
+    let mut targets = Targets::default();
+    for (ply, position) in positions.iter().enumerate() {
+        let moves = if ply % 3 == 2 { Vec::new() } else { position.legal_moves() };
+        let total = (moves.len() * (moves.len() + 1) / 2) as f32;
+        inputs.push(position, &moves);
+        targets.wdl.push([0.5, 0.3, 0.2]);
+        targets
+            .policy
+            .extend((1..=moves.len()).map(|weight| if ply % 3 == 0 { weight as f32 / total } else { 0.0 }));
+        targets.plies_left.push(None);
+    }
+    Batch::new(inputs, targets)
+}
+
 pub fn untrained<G: Encode>(spec: NetSpec) -> Weights {
     let encoding = Encodings::of::<G>().newest(spec.architecture.input_kind());
     Weights::random(spec, encoding, &mut Xoshiro256PlusPlus::seed_from_u64(1))
@@ -69,9 +86,14 @@ pub fn evaluate(weights: &Weights, precision: Precision, batch: &Batch) -> Resul
     })
 }
 
+/// These tests take too few steps for a warm-up.
+pub fn settings() -> OptimiserSettings {
+    OptimiserSettings { warmup_steps: 0, ..OptimiserSettings::default() }
+}
+
 pub fn learner(weights: &Weights, precision: Precision) -> Learner {
     set_threads(1);
-    Learner::new(weights, &Tensors::new(), OptimiserSettings::default(), Device::CPU, precision).unwrap()
+    Learner::new(weights, &Tensors::new(), settings(), Device::CPU, precision).unwrap()
 }
 
 pub fn largest_difference(found: &[f32], expected: &[f32]) -> f32 {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use vibria_alphabeta::score_of_value;
 use vibria_mcts::Evaluator;
-use vibria_model::{Encode, FeatureEncoder, InlineEvaluator, InlineNet};
+use vibria_model::{Encode, FeatureEncoder, IncrementalEncoder, InlineEvaluator, InlineNet};
 use vibria_rules::Wdl;
 
 use crate::Playable;
@@ -17,6 +17,8 @@ const MAX_LOGIT_GAP: f32 = 20.0;
 /// Each thread has its own; they share the weights.
 pub(crate) struct NetEvaluator<G: Encode> {
     encoder: &'static FeatureEncoder<G>,
+    /// Used instead, where both the game and the net allow.
+    incremental: Option<Box<dyn IncrementalEncoder<G>>>,
     net: Box<dyn InlineEvaluator>,
     position_features: Vec<u16>,
     move_features: Vec<u16>,
@@ -24,7 +26,12 @@ pub(crate) struct NetEvaluator<G: Encode> {
 
 impl<G: Encode> NetEvaluator<G> {
     pub fn new(net: Arc<dyn InlineNet>) -> Self {
+        // The results are the same without it, and the WebAssembly is smaller.
+        let is_incremental = !cfg!(target_family = "wasm")
+            && net.is_incremental()
+            && net.encoding().version == G::ENCODING_VERSION;
         Self {
+            incremental: if is_incremental { G::incremental() } else { None },
             encoder: FeatureEncoder::of(net.encoding()),
             net: net.evaluator(),
             position_features: Vec::new(),
@@ -33,8 +40,15 @@ impl<G: Encode> NetEvaluator<G> {
     }
 
     fn read(&mut self, position: &G, moves: &[G::Move]) {
-        self.position_features.clear();
         self.move_features.clear();
+        if let Some(encoder) = &mut self.incremental {
+            self.net.read_changes(&encoder.update(position));
+            if !moves.is_empty() {
+                encoder.encode_moves(moves, &mut self.move_features);
+            }
+            return;
+        }
+        self.position_features.clear();
         (self.encoder.encode)(position, moves, &mut self.position_features, &mut self.move_features);
         self.net.read_position(&self.position_features);
     }

@@ -18,6 +18,7 @@ const NET_POLICY_TEMPERATURE: f32 = 1.35;
 const NET_FPU_REDUCTION: f32 = 0.08;
 /// Worth 40 Elo over none.
 const NET_CERTAINTY_DAMPING: f32 = 0.8;
+const NET_HISTORY_WEIGHT: f32 = 10.0;
 /// Random games say little, so their search needs more exploration than a net's.
 const ROLLOUT_CPUCT: f32 = 3.0;
 
@@ -75,6 +76,7 @@ impl PlayerFactory {
         let settings =
             SearchSettings { cpuct: spec.cpuct.unwrap_or(ROLLOUT_CPUCT), ..SearchSettings::default() };
         Self::tree_search(
+            game,
             spec.limits,
             Arc::new(move |seed| game.inline_search(settings, LeafEvaluator::Rollouts(seed))),
         )
@@ -85,21 +87,22 @@ impl PlayerFactory {
             cpuct: spec.cpuct.unwrap_or(NET_CPUCT),
             prior_temperature: spec.prior_temperature.unwrap_or(NET_POLICY_TEMPERATURE),
             fpu_reduction: NET_FPU_REDUCTION,
+            history_weight: spec.history_weight.unwrap_or(NET_HISTORY_WEIGHT),
             certainty_damping: NET_CERTAINTY_DAMPING,
             ..SearchSettings::default()
         };
-        let batch_size = spec.batch_size;
+        let PlayerSpec { batch_size, threads, .. } = *spec;
         let new_search: NewSearch = Arc::new(move |_| match &net {
-            Net::Inline(net) => game.inline_search(settings, LeafEvaluator::Net(Arc::clone(net))),
+            Net::Inline(net) => game.inline_search(settings, LeafEvaluator::Net(Arc::clone(net), threads)),
             Net::Batched(net) => {
                 let search = game.batched_search(settings, net.encoding());
                 Box::new(SingleTreeBatches::new(search, Arc::clone(net), batch_size))
             }
         });
-        Self::tree_search(spec.limits, new_search)
+        Self::tree_search(game, spec.limits, new_search)
     }
 
-    fn tree_search(limits: Limits, new_search: NewSearch) -> Self {
-        Self::new(limits, move |seed| Box::new(TreePlayer::new(Arc::clone(&new_search), seed)))
+    fn tree_search(game: GameHandle, limits: Limits, new_search: NewSearch) -> Self {
+        Self::new(limits, move |seed| Box::new(TreePlayer::new(game, Arc::clone(&new_search), seed)))
     }
 }

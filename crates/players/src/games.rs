@@ -8,6 +8,7 @@ use vibria_model::{Encode, Encoding, Encodings, GamePositions, InlineNet, Inputs
 use vibria_rules::text::is_same_name;
 use vibria_rules::{AnyHistory, MoveCode, Rules};
 
+use crate::mates::{MateSearch, Mates};
 use crate::{BatchedSearch, LeafEvaluator, Player, PlayerError, TreeSearch, alphabeta, tree_search};
 
 /// A game that every player can play.
@@ -71,6 +72,9 @@ pub trait AnyGame: Sync {
         encoding: Encoding,
     ) -> Box<dyn BatchedSearch>;
 
+    /// A search for a short forced win that starts with one of `search_moves`, or with any move if there are none.
+    fn mate_search(&self, history: &AnyHistory, search_moves: &[MoveCode]) -> Box<dyn MateSearch>;
+
     /// The positions of a game, ready to encode.
     fn positions(&self, history: &AnyHistory) -> Box<dyn GamePositions>;
 }
@@ -87,7 +91,7 @@ impl dyn AnyGame {
         let mut inputs = Inputs::new(encoding);
         let mut moves = Vec::new();
         for _ in 0..count {
-            moves = positions.encode(history.plies(), &mut |_| 0, &mut inputs);
+            moves = positions.encode(history.plies(), true, &mut |_| 0, &mut inputs);
         }
         (inputs, moves)
     }
@@ -168,6 +172,10 @@ impl<G: Playable> AnyGame for Typed<G> {
             unreachable!("no batched net can be loaded");
         }
         Box::new(tree_search::Batched::<G>::new(settings, encoding))
+    }
+
+    fn mate_search(&self, history: &AnyHistory, search_moves: &[MoveCode]) -> Box<dyn MateSearch> {
+        Box::new(Mates::new(history.typed::<G>(), search_moves))
     }
 
     fn positions(&self, history: &AnyHistory) -> Box<dyn GamePositions> {

@@ -27,6 +27,7 @@ mod leaf_batch;
 mod limits;
 mod loader;
 mod lookup;
+mod mates;
 #[cfg(unix)]
 mod outside;
 mod player;
@@ -44,6 +45,7 @@ pub use games::{AnyGame, BUILT_IN_GAMES, GameHandle, Playable, built_in_game, fi
 pub use leaf_batch::LeafBatch;
 pub use limits::{Clock, Limits, UCI_CLOCK_WORDS};
 pub use loader::{Loader, ToDevice};
+pub use mates::MateSearch;
 pub use player::{Forfeit, Player, SearchRequest, SearchResult};
 pub use setting::parse_clock;
 pub use spec::{OutsideEngine, PlayerKind, PlayerSpec};

@@ -70,9 +70,14 @@ impl PlayerKind {
         })
     }
 
-    /// Whether it searches by alpha-beta, and so has a table, techniques and threads.
+    /// Whether it searches by alpha-beta, and so has a table and techniques.
     pub fn is_alpha_beta(&self) -> bool {
         matches!(self, Self::AlphaBeta | Self::Hybrid(_))
+    }
+
+    /// Whether it can think on several threads.
+    pub fn has_threads(&self) -> bool {
+        matches!(self, Self::AlphaBeta | Self::Hybrid(_) | Self::Net(_) | Self::Uci(_))
     }
 
     fn setting_names(&self) -> Vec<&'static str> {
@@ -81,7 +86,7 @@ impl PlayerKind {
             Self::AlphaBeta => &["hash", "exact"],
             Self::Hybrid(_) => &["hash", "exact", "policy"],
             Self::Rollouts => &["exploration"],
-            Self::Net(_) => &["exploration", "temperature", "batch", "device"],
+            Self::Net(_) => &["exploration", "temperature", "history", "batch", "device"],
             Self::Uci(_) => &["hash", "timeout", "option.NAME"],
         };
         let mut names = vec!["depth", "nodes", "ms", "clock", "threads", "book", "tables"];
@@ -122,6 +127,7 @@ pub struct PlayerSpec {
     pub(crate) uses_policy: bool,
     pub(crate) cpuct: Option<f32>,
     pub(crate) prior_temperature: Option<f32>,
+    pub(crate) history_weight: Option<f32>,
     pub(crate) batch_size: usize,
     pub(crate) device: Option<String>,
     text: String,
@@ -150,6 +156,7 @@ impl PlayerSpec {
             uses_policy: true,
             cpuct: None,
             prior_temperature: None,
+            history_weight: None,
             batch_size: DEFAULT_BATCH_SIZE,
             device: None,
             text: text.into(),
@@ -185,13 +192,13 @@ impl PlayerSpec {
             ("nodes", _) => self.limits.nodes = Some(number(key, value, 1..=1_000_000_000_000)?),
             ("ms", _) => self.limits.time = Some(Duration::from_millis(number(key, value, 1..=86_400_000)?)),
             ("clock", _) => self.limits.clock = Some(parse_clock(value)?),
-            ("threads", PlayerKind::AlphaBeta | PlayerKind::Hybrid(_) | PlayerKind::Uci(_)) => {
+            ("threads", kind) if kind.has_threads() => {
                 self.threads = number(key, value, 1..=Self::MAX_THREADS)?;
             }
             ("threads", _) if value == "1" => {}
             ("threads", _) => {
                 let cause = format!(
-                    "threads is '{value}', but this player uses 1 thread; alphabeta and hybrid can use more"
+                    "threads is '{value}', but this player uses 1 thread; alphabeta, hybrid and net can use more"
                 );
                 return Err(PlayerError::Invalid(cause));
             }
@@ -205,6 +212,7 @@ impl PlayerSpec {
             ("policy", _) => self.uses_policy = switch(key, value)?,
             ("exploration", _) => self.cpuct = Some(number(key, value, 0.01..=100.0)?),
             ("temperature", _) => self.prior_temperature = Some(number(key, value, 0.01..=100.0)?),
+            ("history", PlayerKind::Net(_)) => self.history_weight = Some(number(key, value, 0.0..=100.0)?),
             ("batch", _) => self.batch_size = number(key, value, 1..=4096)?,
             ("device", _) => self.device = Some(value.into()),
             _ => {

@@ -5,28 +5,33 @@ use std::sync::Arc;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use vibria_mcts::{AnySearch, Decision, Plan};
-use vibria_rules::{AnyHistory, Oracle, Value};
+use vibria_rules::{AnyHistory, MoveCode, Oracle, Value};
 
-use crate::{Eval, Player, SearchRequest, SearchResult, TreeSearch};
+use crate::{Eval, GameHandle, Player, SearchRequest, SearchResult, TreeSearch};
 
 const FIRST_REPORT: u32 = 4096;
 const MAX_BETWEEN_REPORTS: u32 = 1 << 17;
 /// A tree's best line can stay short for ever, so a limit on depth also limits simulations to this a ply.
 const SIMULATIONS_PER_PLY: u64 = 10_000;
+/// The search for short mates gets a turn after this many simulations, and whenever their number has doubled.
+const FIRST_MATE_SEARCH: u32 = 256;
+/// Its nodes are so cheap that this takes about a twentieth of the time, until it is done.
+const MATE_NODES_PER_SIMULATION: u64 = 3;
 
 /// Makes the search for a game, given the game's seed.
 pub(crate) type NewSearch = Arc<dyn Fn(u64) -> Box<dyn TreeSearch> + Send + Sync>;
 
 /// Plays the most visited move, with no noise.
 pub(crate) struct TreePlayer {
+    game: GameHandle,
     search: Box<dyn TreeSearch>,
     new_search: NewSearch,
     oracle: Option<Arc<dyn Oracle>>,
 }
 
 impl TreePlayer {
-    pub fn new(new_search: NewSearch, seed: u64) -> Self {
-        Self { search: new_search(seed), new_search, oracle: None }
+    pub fn new(game: GameHandle, new_search: NewSearch, seed: u64) -> Self {
+        Self { game, search: new_search(seed), new_search, oracle: None }
     }
 
     fn begin(&mut self, history: &AnyHistory, request: &SearchRequest<'_>) {
@@ -62,13 +67,25 @@ impl Player for TreePlayer {
         let is_forced = request.limits.clock.is_some() && history.legal_moves().len() == 1;
         let soft_time_limit = if is_forced { 0.0 } else { 1.0 };
         let mut next_report = FIRST_REPORT;
-        while self.search.step() {
+        let mut next_mate_search = FIRST_MATE_SEARCH;
+        let mut mates = None;
+        let should_stop = || (request.should_stop)() || (request.time_used)() > soft_time_limit;
+        while self.search.long_step(next_report.min(next_mate_search), &should_stop) {
             let tree = self.search.tree();
+            if tree.simulations() >= next_mate_search {
+                let mates = mates.get_or_insert_with(|| self.game.mate_search(history, request.search_moves));
+                if let Some((first, plies)) =
+                    mates.resume(MATE_NODES_PER_SIMULATION * u64::from(next_mate_search))
+                {
+                    return with_mate(result_of(tree, request.multipv), first, plies);
+                }
+                next_mate_search = next_mate_search.saturating_mul(2);
+            }
             if tree.simulations() >= next_report {
                 next_report = next_report.saturating_add(next_report.min(MAX_BETWEEN_REPORTS));
                 (request.on_progress)(&result_of(tree, request.multipv));
             }
-            if (request.should_stop)() || (request.time_used)() > soft_time_limit {
+            if should_stop() {
                 break;
             }
             if request.limits.depth.is_some_and(|depth| tree.principal_variation().len() >= depth as usize) {
@@ -90,6 +107,14 @@ fn result_of(tree: &dyn AnySearch, multipv: usize) -> SearchResult {
         alternatives: others.into_iter().map(|(decision, line)| (line, eval_of(decision))).collect(),
         ..SearchResult::default()
     }
+}
+
+/// The result with a forced win as its best line, and as many lines as before.
+fn with_mate(result: SearchResult, first: MoveCode, plies: u32) -> SearchResult {
+    let others = result.lines().filter(|(pv, _)| pv.first() != Some(&first));
+    let alternatives =
+        others.filter_map(|(pv, eval)| Some((pv.to_vec(), eval?))).take(result.alternatives.len()).collect();
+    SearchResult { pv: vec![first], eval: Some(Eval::WinIn(plies)), depth: plies, alternatives, ..result }
 }
 
 fn eval_of(decision: Decision) -> Eval {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vibria_mcts::{AnySearch, Evaluator, Gathered, Leaf, Rollouts, Search, SearchSettings};
+use vibria_mcts::{AnySearch, Evaluator, Gathered, Leaf, Rollouts, Search, SearchSettings, SearchThread};
 use vibria_model::{Encode, Encoding, GridBatch, InlineNet, PlaneEncoder};
 use vibria_rules::Wdl;
 
@@ -10,6 +10,8 @@ use crate::evaluator::NetEvaluator;
 
 /// Few enough to watch a clock by, and enough that asking it costs nothing.
 const SIMULATIONS_PER_STEP: u32 = 8;
+/// Fewer take less time than starting a thread.
+const MIN_PARALLEL_SIMULATIONS: u32 = 32;
 
 /// A tree search that gets its own evaluations.
 pub trait TreeSearch: Send {
@@ -18,6 +20,11 @@ pub trait TreeSearch: Send {
 
     /// Runs a few simulations, and says whether the plan calls for more. After one step there is a move to play.
     fn step(&mut self) -> bool;
+
+    /// As a step, but a search on several threads may go on until `should_stop`, or until it has made `simulations`.
+    fn long_step(&mut self, _simulations: u32, _should_stop: &dyn Fn() -> bool) -> bool {
+        self.step()
+    }
 }
 
 /// A tree search whose caller gets its leaves evaluated. The leaves that are out go by numbers from 0.
@@ -34,24 +41,27 @@ pub trait BatchedSearch: Send {
 
 /// What evaluates the leaves of an inline search.
 pub enum LeafEvaluator {
-    /// A net.
-    Net(Arc<dyn InlineNet>),
+    /// A net, on this many threads.
+    Net(Arc<dyn InlineNet>, usize),
     /// Random games, which follow from this seed.
     Rollouts(u64),
 }
 
 pub(crate) struct Inline<G: Encode> {
     search: Search<G>,
-    evaluator: Box<dyn Evaluator<G>>,
+    threads: Vec<SearchThread<G>>,
 }
 
 impl<G: Encode> Inline<G> {
     pub fn new(settings: SearchSettings, evaluator: LeafEvaluator) -> Self {
-        let evaluator: Box<dyn Evaluator<G>> = match evaluator {
-            LeafEvaluator::Net(net) => Box::new(NetEvaluator::new(net)),
-            LeafEvaluator::Rollouts(seed) => Box::new(Rollouts::new(seed)),
+        let thread = |evaluator: Box<dyn Evaluator<G>>| SearchThread::new(&settings, evaluator);
+        let threads = match evaluator {
+            LeafEvaluator::Net(net, threads) => {
+                (0..threads).map(|_| thread(Box::new(NetEvaluator::new(Arc::clone(&net))))).collect()
+            }
+            LeafEvaluator::Rollouts(seed) => vec![thread(Box::new(Rollouts::new(seed)))],
         };
-        Self { search: Search::new(settings), evaluator }
+        Self { search: Search::new(settings), threads }
     }
 }
 
@@ -61,7 +71,20 @@ impl<G: Encode> TreeSearch for Inline<G> {
     }
 
     fn step(&mut self) -> bool {
-        self.search.simulate(self.evaluator.as_mut(), SIMULATIONS_PER_STEP)
+        self.search.simulate(self.threads[0].evaluator(), SIMULATIONS_PER_STEP)
+    }
+
+    fn long_step(&mut self, simulations: u32, should_stop: &dyn Fn() -> bool) -> bool {
+        let made = self.search.simulations();
+        let count = simulations.saturating_sub(made);
+        if cfg!(target_family = "wasm")
+            || self.threads.len() == 1
+            || made == 0
+            || count < MIN_PARALLEL_SIMULATIONS
+        {
+            return self.step();
+        }
+        self.search.simulate_in_parallel(&mut self.threads, count, should_stop)
     }
 }
 

@@ -29,7 +29,7 @@ fn a_mistake_is_named() {
         ("alphabeta,null-move=maybe", "must be on or off"),
         ("alphabeta,nul-move=off", "did you mean 'null-move'?"),
         ("alphabeta,clock=soon", "seconds"),
-        ("net,threads=2", "uses 1 thread"),
+        ("rollouts,threads=2", "uses 1 thread"),
     ] {
         let message = text.parse::<PlayerSpec>().unwrap_err().to_string();
         assert!(message.contains(expected), "{message}");

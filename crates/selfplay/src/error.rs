@@ -1,5 +1,6 @@
 use vibria_model::EvaluationError;
 use vibria_net::NetError;
+use vibria_players::PlayerError;
 use vibria_storage::FileError;
 
 use crate::relay::RelayError;
@@ -32,6 +33,9 @@ pub enum TrainError {
         /// The setting that sizes the batch.
         setting: &'static str,
     },
+    /// The net to start from cannot be used.
+    #[error(transparent)]
+    Init(#[from] PlayerError),
     /// The teacher's net cannot be used.
     #[error("cannot load the teacher: {0}")]
     Teacher(FileError),

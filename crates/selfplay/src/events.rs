@@ -27,6 +27,8 @@ pub enum Event {
 /// Where a run begins.
 #[derive(Clone, Debug)]
 pub struct Start {
+    /// The iterations to do, if they are limited.
+    pub iterations_left: Option<u64>,
     /// The time allowed, if time is limited.
     pub time: Option<Duration>,
     /// The iterations already done.

@@ -19,6 +19,7 @@ pub(crate) enum Purpose {
     Teacher = 6,
     ReanalysisChoice = 7,
     Reanalysis = 8,
+    Data = 9,
 }
 
 pub(crate) fn seed(run_seed: u64, purpose: Purpose, number: u64) -> u64 {

@@ -34,6 +34,7 @@ pub(crate) struct Snapshot {
     pub core_seconds: f64,
     pub agent: Agent,
     pub weights: Arc<Weights>,
+    pub learned_from: Vec<String>,
 }
 
 impl Snapshot {
@@ -42,6 +43,7 @@ impl Snapshot {
             games: self.counters.games,
             steps: self.counters.steps,
             core_seconds: self.core_seconds,
+            learned_from: self.learned_from.clone(),
             ..first_provenance(settings)
         };
         Checkpoint::new(Weights::clone(&self.weights), provenance)

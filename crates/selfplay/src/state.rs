@@ -29,7 +29,10 @@ impl RunState {
 pub struct Counters {
     /// The iterations taken in.
     pub iterations: u64,
-    /// Their new games.
+    /// Those of them that came from `--data`, since it last named a new source.
+    #[serde(default)]
+    pub data_iterations: u64,
+    /// The new games of all iterations.
     pub games: u64,
     /// Above the id of every game of the trainer's own. It passes `games` when games in flight are dropped at a stop.
     pub next_game_id: u64,

@@ -13,6 +13,15 @@ use crate::settings::Settings;
 use crate::state::Counters;
 use crate::threads::on_threads;
 
+/// Where an iteration's games come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The run's own actors, teacher or workers.
+    SelfPlay,
+    /// Another run, or records.
+    Data,
+}
+
 /// A net in training, with the games that it learns from.
 pub struct Trainer<'a> {
     game: GameHandle,
@@ -21,6 +30,7 @@ pub struct Trainer<'a> {
     buffer: ReplayBuffer,
     /// The samples that each iteration in the buffer brought, oldest first.
     iteration_sizes: VecDeque<u64>,
+    has_data: bool,
     /// How far it has come.
     pub counters: Counters,
 }
@@ -38,7 +48,15 @@ impl<'a> Trainer<'a> {
         let learner =
             Learner::new(&from.weights, &from.optimiser, settings.optimiser, device, settings.net.precision)?;
         let buffer = ReplayBuffer::default();
-        Ok(Self { game, settings, learner, buffer, iteration_sizes: VecDeque::new(), counters })
+        Ok(Self {
+            game,
+            settings,
+            learner,
+            buffer,
+            iteration_sizes: VecDeque::new(),
+            has_data: false,
+            counters,
+        })
     }
 
     pub(crate) fn weights(&self) -> Result<Weights, NetError> {
@@ -63,34 +81,61 @@ impl<'a> Trainer<'a> {
 
     /// Puts the games of an iteration that the counters already include in the replay buffer, as its newest.
     pub(crate) fn remember(&mut self, iteration: u64, shard: &Shard) -> Result<(), String> {
-        let lambda =
-            self.settings.training.lambda_after((iteration - 1) * self.settings.selfplay.games_per_iteration);
+        let games_before = (iteration - 1) * self.settings.selfplay.games_per_iteration;
+        let lambda = self.settings.training.lambda_after(games_before);
         for game in &shard.games {
             self.buffer.push(ReplayGame::new(self.game, game, lambda)?);
         }
         for game in &shard.reanalysed {
             self.buffer.replace(ReplayGame::new(self.game, game, lambda)?);
         }
+        self.end_iteration(shard.sample_count());
+        Ok(())
+    }
+
+    fn end_iteration(&mut self, samples: u64) {
         self.buffer.trim(self.settings.replay.capacity(self.counters.positions));
-        self.iteration_sizes.push_back(shard.sample_count());
+        self.iteration_sizes.push_back(samples);
         while self.iteration_sizes.len() > 1
             && self.iteration_sizes.iter().skip(1).sum::<u64>() >= self.buffer_size()
         {
             self.iteration_sizes.pop_front();
         }
-        Ok(())
     }
 
-    /// Takes in an iteration. A reanalysed position has new targets, so it calls for steps as a new one does.
-    pub fn take_in(&mut self, shard: &Shard) -> Result<(), String> {
-        let counters = &mut self.counters;
+    /// Takes in an iteration, and gives the number of its new samples.
+    pub fn take_in(&mut self, shard: &Shard, origin: Origin) -> Result<u64, String> {
+        self.counters.iterations += 1;
+        self.counters.games += shard.games.len() as u64;
+        if origin == Origin::Data {
+            return self.take_in_data(shard);
+        }
+        let samples = shard.sample_count();
+        // A reanalysed position has new targets, so it calls for steps as a new one does.
         let reanalysed = shard.reanalysed.iter().map(StoredGame::sample_count).sum::<u64>();
-        counters.iterations += 1;
-        counters.games += shard.games.len() as u64;
-        counters.next_game_id = shard.next_id(counters.next_game_id);
-        counters.positions += shard.sample_count();
-        counters.samples_owed += self.settings.training.reuse * (shard.sample_count() + reanalysed) as f64;
-        self.remember(self.counters.iterations, shard)
+        self.counters.next_game_id = shard.next_id(self.counters.next_game_id);
+        self.counters.positions += samples;
+        self.counters.samples_owed += self.settings.training.reuse * (samples + reanalysed) as f64;
+        self.remember(self.counters.iterations, shard)?;
+        Ok(samples)
+    }
+
+    /// Each position calls for one sample, as epochs do the repeating.
+    fn take_in_data(&mut self, shard: &Shard) -> Result<u64, String> {
+        let lambda = self.settings.training.lambda_after(u64::MAX);
+        let mut samples = 0;
+        for stored in &shard.games {
+            let game = ReplayGame::of_data(self.game, stored, lambda)?;
+            samples += game.sample_count() as u64;
+            self.buffer.push(game);
+        }
+        self.counters.positions += samples;
+        self.counters.samples_owed += samples as f64;
+        self.counters.data_iterations += 1;
+        // There may be no more to come, so learning does not wait for the buffer to fill.
+        self.has_data = true;
+        self.end_iteration(samples);
+        Ok(samples)
     }
 
     /// The losses on a batch from the newest `positions`, if there are any.
@@ -101,13 +146,13 @@ impl<'a> Trainer<'a> {
         }
         let mut random = seeds::random(self.settings.seed, Purpose::HeldOut, self.counters.iterations);
         let size = self.settings.training.batch_size;
-        let batch = self.buffer.batch(self.learner.encoding(), size, positions, &mut random);
+        let batch = self.buffer.batch(self.learner.encoding(), size, size, positions, &mut random);
         self.learner.losses(&batch).map(Some)
     }
 
     pub(crate) fn steps_owed(&self) -> u64 {
-        let is_warm = self.counters.positions >= self.settings.replay.min_positions && self.buffer_size() > 0;
-        if is_warm {
+        let is_warm = self.has_data || self.counters.positions >= self.settings.replay.min_positions;
+        if is_warm && self.buffer_size() > 0 {
             (self.counters.samples_owed / self.settings.training.batch_size as f64) as u64
         } else {
             0
@@ -139,9 +184,11 @@ impl<'a> Trainer<'a> {
         let buffer = &self.buffer;
         let encoding = self.learner.encoding();
         let done = self.counters.steps;
+        let size = settings.training.batch_size;
+        let policies = (settings.training.policy_share * size as f64).ceil() as usize;
         on_threads(count as usize, |ahead| {
             let mut random = seeds::random(settings.seed, Purpose::Batch, done + ahead as u64);
-            buffer.batch(encoding, settings.training.batch_size, u64::MAX, &mut random)
+            buffer.batch(encoding, size, policies, u64::MAX, &mut random)
         })
     }
 }

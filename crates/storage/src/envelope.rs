@@ -1,7 +1,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
 /// Lists grow as they are read and text is borrowed, so a false length can claim no memory.
-const ENCODING: bincode::config::Configuration = bincode::config::standard();
+pub(crate) const ENCODING: bincode::config::Configuration = bincode::config::standard();
 /// The magic number, the version and the checksum.
 const HEADER_BYTES: usize = 16;
 const MAX_TEXT_BYTES: usize = 1 << 16;

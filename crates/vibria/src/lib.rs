@@ -31,7 +31,7 @@ struct Readme;
 #[command(name = "vibria", version = version())]
 enum CommandLine {
     /// Learn a game by self-play, or carry on with a run
-    Train(train::Train),
+    Train(Box<train::Train>),
     /// Play games for a run that trains on another machine
     Worker(worker::Work),
     /// Measure the speed of move generation, alpha-beta, self-play and learning

@@ -84,6 +84,7 @@ fn iteration_points(metrics: &IterationMetrics) -> Points {
         ("loss/held_out_value".into(), metrics.held_out_value_loss),
         ("loss/held_out_policy".into(), metrics.held_out_policy_loss),
         ("training/learning_rate".into(), Some(metrics.learning_rate)),
+        ("training/live_units".into(), metrics.live_units),
         ("training/window".into(), Some(metrics.window as f64)),
         ("speed/simulations_per_s".into(), metrics.speed.map(|speed| speed.simulations_per_s)),
         ("speed/evaluations_per_s".into(), batching.map(|speed| speed.evaluations_per_s)),

@@ -9,7 +9,7 @@ use anyhow::Result;
 use clap::Args;
 use vibria_engine::arguments::{ThreadsArgument, shell_word};
 use vibria_engine::{Program, interrupt};
-use vibria_selfplay::{Summary, TrainOptions, train};
+use vibria_selfplay::{InitialNet, Summary, TrainOptions, train};
 use vibria_storage::run::RunFolder;
 
 use crate::arguments::{DeviceArgument, SettingsArguments, address, blame, parse_time};
@@ -18,7 +18,7 @@ use crate::tensorboard::TensorBoard;
 
 #[derive(Args)]
 pub(crate) struct Train {
-    /// The game, by default that of --config or --run, or else the first
+    /// The game, by default that of --config, --run or --data, or else the first
     game: Option<String>,
     /// The run folder; a run already in it goes on [default: runs/GAME]
     #[arg(long, value_name = "DIR")]
@@ -36,14 +36,23 @@ pub(crate) struct Train {
     /// Start by learning from this player's games: alphabeta[,nodes=N] or net:PATH
     #[arg(long, value_name = "PLAYER")]
     teacher: Option<String>,
+    /// Start a new run from this net's weights: net for the shipped one, or net:PATH
+    #[arg(long, value_name = "NET")]
+    init: Option<InitialNet>,
+    /// Learn from this run's games or file of records, before any self-play. May be repeated
+    #[arg(long, value_name = "SOURCE")]
+    data: Vec<PathBuf>,
+    /// How often to go through --data [default: 1, or with --no-selfplay until the budget is spent]
+    #[arg(long, value_name = "N", requires = "data", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    epochs: Option<u64>,
     /// Decides every random choice of a new run
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(0..))]
     seed: Option<i64>,
     /// Let workers join through this NATS server, by the name of the run's folder
     #[arg(long, value_name = "URL")]
     nats: Option<String>,
-    /// Leave all of self-play to the workers
-    #[arg(long, requires = "nats")]
+    /// Play no games here: learn only from --data, or from workers
+    #[arg(long)]
     no_selfplay: bool,
     #[command(flatten)]
     settings: SettingsArguments,
@@ -68,8 +77,10 @@ impl Train {
     fn options(&self, program: Program) -> Result<TrainOptions> {
         let overrides = self.settings.overrides()?;
         let stored_game = self.run.as_deref().and_then(|run| RunFolder::new(run).game().ok());
-        let game =
-            program.game_or_default(self.game.as_deref().or(overrides.game()).or(stored_game.as_deref()))?;
+        let data_game = self.data.first().and_then(|run| RunFolder::new(run).game().ok());
+        let game = program.game_or_default(
+            self.game.as_deref().or(overrides.game()).or(stored_game.or(data_game).as_deref()),
+        )?;
         let folder = self.run.clone().unwrap_or_else(|| Path::new("runs").join(game.name()));
         let mut options = TrainOptions::new(game, folder);
         options.overrides = overrides;
@@ -79,6 +90,9 @@ impl Train {
         if let Some(teacher) = &self.teacher {
             options.overrides.add_assignment("--teacher", &format!("teacher.player={teacher}"))?;
         }
+        options.init.clone_from(&self.init);
+        options.data.clone_from(&self.data);
+        options.epochs = self.epochs;
         options.time = self.time;
         options.iterations = self.iterations;
         options.threads = self.threads.count();
@@ -94,9 +108,10 @@ fn print_next_steps(game: &str, folder: &Path, summary: &Summary) -> io::Result<
     let folder = folder.display().to_string();
     writeln!(output, "Saved {folder}: {} iterations, {} games.", summary.iterations, summary.games)?;
     match (summary.best, summary.best_iteration) {
-        (_, 0) => {
-            writeln!(output, "Its best net is still the untrained one: no candidate has passed the gate.")?
-        }
+        (_, 0) => writeln!(
+            output,
+            "Its best net is still the one that it started with: no candidate has passed the gate."
+        )?,
         (Some(rating), iteration) => {
             writeln!(output, "Its best net is from iteration {iteration}: {}.", describe_rating(&rating))?
         }

@@ -66,7 +66,8 @@ impl Options {
             "moveoverhead" => self.overhead = Duration::from_millis(number(OVERHEAD_MILLISECONDS)? as u64),
             "ponder" => self.offers_ponder_move = check()?,
             "uci_showwdl" => self.shows_wdl = check()?,
-            "hash" | "threads" if !spec.kind.is_alpha_beta() => {}
+            "hash" if !spec.kind.is_alpha_beta() => {}
+            "threads" if !spec.kind.has_threads() => {}
             key @ ("hash" | "threads") => spec.set(key, value).map_err(|error| error.to_string())?,
             "netfile" => *spec.net_mut().ok_or("NetFile needs a player with a net: net or hybrid")? = path,
             "bookfile" => spec.book = path,

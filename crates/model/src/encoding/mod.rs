@@ -10,11 +10,11 @@ mod hex_v1;
 mod tictactoe_v1;
 mod ultimate_v1;
 
-use crate::{FeatureEncoder, Planes};
+use crate::{FeatureEncoder, IncrementalEncoder, Planes};
 
 /// A game whose positions a sparse net can read too. A feature is a row of one of the net's two tables.
 ///
-/// The defaults read the game's diagram. A game that replaces one of them replaces all three.
+/// The defaults read the game's diagram. A game that replaces `encode` also sets `INPUT`.
 pub trait Encode: Planes {
     /// Stored in checkpoints, to tell which features their rows stand for.
     const ENCODING_VERSION: u32 = 1;
@@ -28,11 +28,15 @@ pub trait Encode: Planes {
     fn encode(&self, moves: &[Self::Move], position_features: &mut Vec<u16>, move_features: &mut Vec<u16>) {
         general_v1::encode(self, moves, position_features, move_features);
     }
+
+    /// A quicker way to the same features, for a search. It pays where a move changes few of many.
+    fn incremental() -> Option<Box<dyn IncrementalEncoder<Self>>> {
+        None
+    }
 }
 
 /// The size of an encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct InputShape {
     /// Position features are below this.
     pub position_features: usize,

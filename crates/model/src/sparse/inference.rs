@@ -4,9 +4,10 @@ use std::array;
 use std::sync::Arc;
 
 use multiversion::multiversion;
-use vibria_rules::{Value, Wdl};
+use vibria_rules::Wdl;
 
 use super::TENSOR_NAMES;
+use crate::net::wdl_of_logits;
 use crate::{Encoding, InlineEvaluator, InlineNet, NetSize, Tensor, Weights};
 
 const LANES: usize = NetSize::WIDTH_STEP;
@@ -120,11 +121,7 @@ impl InlineEvaluator for SparseEvaluator {
     }
 
     fn wdl(&self) -> Wdl {
-        let logits = value_logits(&self.net, &self.hidden);
-        let top = logits[0].max(logits[1]).max(logits[2]);
-        let [win, draw, loss] = logits.map(|logit| (logit - top).exp());
-        let total = win + draw + loss;
-        Wdl { value: Value((win - loss) / total), draw: draw / total }
+        wdl_of_logits(value_logits(&self.net, &self.hidden))
     }
 
     fn logits(&mut self, move_features: &[u16]) -> &[f32] {

@@ -13,11 +13,11 @@ use vibria_model::{Tensors, Weights};
 
 use self::evaluator::ResnetEvaluator;
 use self::tower::{Board, Named, Norm, Tower};
-use crate::adam::Moments;
+use crate::adam::{Moments, Step};
 use crate::architecture::{TorchArchitecture, Trainable};
 use crate::convert::{to_plain, to_torch, upload};
-use crate::loss::{LossTensors, Prediction};
-use crate::{Batch, NetError, OptimiserSettings};
+use crate::loss::Prediction;
+use crate::{Batch, Losses, NetError};
 
 pub(crate) const ARCHITECTURE: TorchArchitecture = TorchArchitecture {
     of: &vibria_model::resnet::Resnet,
@@ -65,32 +65,39 @@ impl Resnet {
         Ok(Self { board, named, moments: Moments::restore("all", &all, optimiser)?, all })
     }
 
-    fn forward(&self, batch: &Batch, norm: Norm) -> Prediction {
+    /// Also gives how far below zero a position's hidden units in the value head are, in all.
+    fn forward(&self, batch: &Batch, norm: Norm) -> (Prediction, Tensor) {
         let heads = Tower::new(&self.named, &self.board, norm).forward(
             &self.board,
             batch.inputs.planes(),
             batch.len(),
         );
-        Prediction::new(batch, &heads.value.narrow(1, 0, 3), &heads.policy, Some(heads.value.select(1, 3)))
+        let length = Some(heads.value.select(1, 3));
+        let shortfall = (-heads.value_sums).relu().sum(Kind::Float) / batch.len() as f64;
+        let wdl_logits = heads.value.narrow(1, 0, 3);
+        (Prediction::new(batch, &wdl_logits, &heads.policy, length, heads.hidden_layers), shortfall)
     }
 }
 
 impl Trainable for Resnet {
     fn predict(&self, batch: &Batch) -> Prediction {
-        self.forward(batch, Norm::Frozen)
+        self.forward(batch, Norm::Frozen).0
     }
 
-    fn learn(&mut self, batch: &Batch, step: u64, rate: f64, settings: &OptimiserSettings) -> LossTensors {
-        let losses = self.forward(batch, Norm::Training).losses(batch);
+    fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Losses {
+        let settings = step.settings;
+        let (prediction, shortfall) = self.forward(batch, Norm::Training);
+        let losses = prediction.losses(batch);
         let mut total = &losses.value + &losses.policy * settings.policy_gradient_share;
+        total += shortfall * settings.revival_weight;
         if let Some(moves_left) = &losses.moves_left {
             total += moves_left * settings.moves_left_share;
         }
         let parameters: Vec<_> = self.named.values().filter(|tensor| tensor.requires_grad()).collect();
         let gradients = Tensor::run_backward(&[total], &parameters, false, false);
         let gradient = Tensor::cat(&gradients.iter().map(|part| part.reshape([-1])).collect::<Vec<_>>(), 0);
-        self.moments.update(&self.all, gradient, step, rate, settings);
-        losses
+        self.moments.update(&mut self.all, &gradient, step);
+        losses.read()
     }
 
     fn tensors(&self) -> Tensors {

@@ -73,8 +73,7 @@ fn a_saved_learner_takes_the_same_next_step() {
     let weights = first.weights().unwrap();
     let optimiser = first.optimiser().unwrap();
     let mut second =
-        Learner::new(&weights, &optimiser, OptimiserSettings::default(), Device::CPU, Precision::F32)
-            .unwrap();
+        Learner::new(&weights, &optimiser, testing::settings(), Device::CPU, Precision::F32).unwrap();
     assert_eq!(first.train(&batch, 4, 1.0), second.train(&batch, 4, 1.0));
     assert!(first.weights() == second.weights() && first.weights() != Ok(weights));
 }

@@ -156,6 +156,10 @@ pub(super) struct Heads {
     pub value: Tensor,
     /// A logit for each move.
     pub policy: Tensor,
+    /// The value head's hidden layer before its ReLU.
+    pub value_sums: Tensor,
+    /// The tower's pooled output, and the hidden layer of each head.
+    pub hidden_layers: Vec<Tensor>,
 }
 
 impl Tower {
@@ -220,13 +224,17 @@ impl Tower {
         }
 
         let [hidden, hidden_bias, head, bias] = &self.value;
-        let value = pool(&x, board).linear(hidden, Some(hidden_bias)).relu_().linear(head, Some(bias));
+        let pooled = pool(&x, board);
+        let value_sums = pooled.linear(hidden, Some(hidden_bias));
+        let value_hidden = value_sums.relu();
+        let value = value_hidden.linear(head, Some(bias)).narrow(0, 0, batch.len() as i64);
         let [ends, kinds, head] = &self.policy;
         let ends = by_cell(&x).linear(ends, None::<Tensor>).to_kind(Kind::Float).view([-1, head.size()[0]]);
         let mut moves = kinds.index_select(0, &rows.get(2));
         moves += ends.index_select(0, &rows.get(0));
         moves += ends.index_select(0, &rows.get(1));
-        Heads { value: value.narrow(0, 0, batch.len() as i64), policy: moves.relu_().mv(head) }
+        let policy = moves.relu_().mv(head);
+        Heads { value, policy, value_sums, hidden_layers: vec![pooled, value_hidden, moves] }
     }
 }
 

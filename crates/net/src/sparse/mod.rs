@@ -7,12 +7,12 @@ use tch::{Device, Kind, Tensor};
 use vibria_model::sparse::TENSOR_NAMES;
 use vibria_model::{Tensors, Weights};
 
-use crate::adam::Moments;
+use crate::adam::{Moments, Step};
 use crate::architecture::{TorchArchitecture, Trainable};
 use crate::bags::FeatureBags;
 use crate::convert::{to_plain, to_torch, upload};
-use crate::loss::{LossTensors, Prediction};
-use crate::{Batch, NetError, OptimiserSettings};
+use crate::loss::Prediction;
+use crate::{Batch, Losses, NetError};
 
 pub(crate) const ARCHITECTURE: TorchArchitecture = TorchArchitecture {
     of: &vibria_model::sparse::Sparse,
@@ -33,6 +33,7 @@ struct Sparse {
 /// A forward pass, with what its backward pass needs.
 struct Pass {
     prediction: Prediction,
+    bags: FeatureBags,
     position_sums: Tensor,
     hidden: Tensor,
     move_sums: Tensor,
@@ -43,32 +44,32 @@ impl Trainable for Sparse {
         self.forward(batch).prediction
     }
 
-    fn learn(&mut self, batch: &Batch, step: u64, rate: f64, settings: &OptimiserSettings) -> LossTensors {
+    fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Losses {
         let pass = self.forward(batch);
         let losses = pass.prediction.losses(batch);
-        let gradients = self.gradients(
-            &batch.bags,
-            &pass,
-            [&losses.value, &losses.policy],
-            settings.policy_gradient_share,
-        );
+        let gradients =
+            self.gradients(&pass, [&losses.value, &losses.policy], step.settings.policy_gradient_share);
         for (index, gradient) in gradients.into_iter().enumerate() {
-            let parameter = &self.parameters[index];
+            let parameter = &mut self.parameters[index];
             let moments = &mut self.moments[index];
             match TENSOR_NAMES[index] {
                 "position_embedding" if self.has_twins => {
-                    let [even, mut odd] = twins(parameter);
+                    let [mut even, mut odd] = twins(parameter);
                     let [of_even, of_odd] = twins(&gradient);
-                    moments.update(&even, of_even + exchanged_halves(&of_odd), step, rate, settings);
+                    moments.update(&mut even, &(of_even + exchanged_halves(&of_odd)), step);
                     odd.copy_(&exchanged_halves(&even));
                 }
                 "move_embedding" => {
-                    moments.update(parameter, gradient, step, rate * settings.move_rate_factor, settings);
+                    moments.update(
+                        parameter,
+                        &gradient,
+                        Step { speed: step.settings.move_rate_factor, ..step },
+                    );
                 }
-                _ => moments.update(parameter, gradient, step, rate, settings),
+                _ => moments.update(parameter, &gradient, step),
             }
         }
-        losses
+        losses.read()
     }
 
     fn tensors(&self) -> Tensors {
@@ -104,33 +105,32 @@ impl Sparse {
     fn forward(&self, batch: &Batch) -> Pass {
         let [position_embedding, value_head, value_bias, context, move_embedding, policy_head] =
             &self.parameters;
-        let position_sums = batch.bags.positions.sum(position_embedding, self.device).set_requires_grad(true);
+        let bags = FeatureBags::new(&batch.inputs);
+        let position_sums =
+            bags.positions.sum(&position_embedding.detach(), self.device).set_requires_grad(true);
         let hidden = position_sums.clamp_min_tensor(&floors(&position_sums));
 
         // A position's context is one more row in the sum of each of its moves.
         let table = tch::no_grad(|| Tensor::cat(&[move_embedding, &hidden.matmul(context)], 0));
-        let move_sums = batch.bags.moves.sum(&table, self.device).set_requires_grad(true);
+        let move_sums = bags.moves.sum(&table, self.device).set_requires_grad(true);
         // The linear lane is its ReLU less the ReLU of its negative. A plain ReLU is the fastest way through.
         let linear_lane = move_sums.select(1, 0).clamp_max(0.0) * policy_head.select(0, 0);
         let logits = move_sums.relu().mv(policy_head) + linear_lane;
 
-        let prediction = Prediction::new(batch, &hidden.linear(value_head, Some(value_bias)), &logits, None);
-        Pass { prediction, position_sums, hidden, move_sums }
+        let wdl_logits = hidden.linear(value_head, Some(value_bias));
+        let prediction = Prediction::new(batch, &wdl_logits, &logits, None, vec![hidden.detach()]);
+        Pass { prediction, bags, position_sums, hidden, move_sums }
     }
 
     /// The gradient of `loss` for each parameter, with the policy's share in the position layer scaled.
-    fn gradients(
-        &self,
-        inputs: &FeatureBags,
-        pass: &Pass,
-        losses: [&Tensor; 2],
-        policy_share: f64,
-    ) -> [Tensor; 6] {
-        let [_, value_head, value_bias, context, move_embedding, policy_head] = &self.parameters;
+    fn gradients(&self, pass: &Pass, losses: [&Tensor; 2], policy_share: f64) -> [Tensor; 6] {
+        let [position_embedding, value_head, value_bias, context, move_embedding, policy_head] =
+            &self.parameters;
         let [value_loss, policy_loss] = losses;
         let [of_move_sums, of_policy_head] = differentiate(policy_loss, [&pass.move_sums, policy_head]);
-        let of_table = inputs.moves_by_feature.sum(&of_move_sums, self.device);
         let move_rows = move_embedding.size()[0];
+        let moves_by_row = pass.bags.moves.transposed(move_rows as usize + pass.bags.positions.len());
+        let of_table = moves_by_row.sum(&of_move_sums, self.device);
         let of_contexts = of_table.slice(0, move_rows, None, 1);
 
         let of_context = pass.hidden.detach().tr().matmul(&of_contexts);
@@ -138,7 +138,8 @@ impl Sparse {
         let position_loss = value_loss + (&pass.hidden * policy_pull).sum(Kind::Float);
         let [of_position_sums, of_value_head, of_value_bias] =
             differentiate(&position_loss, [&pass.position_sums, value_head, value_bias]);
-        let of_position_embedding = inputs.positions_by_feature.sum(&of_position_sums, self.device);
+        let positions_by_row = pass.bags.positions.transposed(position_embedding.size()[0] as usize);
+        let of_position_embedding = positions_by_row.sum(&of_position_sums, self.device);
         [
             of_position_embedding,
             of_value_head,

@@ -1,13 +1,12 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use tch::nn::{AdamW, OptimizerConfig, VarStore};
 use vibria_model::{Encode, InputKind, NetSize, NetSpec};
 use vibria_rules::{Cescacs, Connect4, Game, TicTacToe};
 
 use super::*;
 use crate::convert::values_of;
 use crate::testing::{self, assert_close, random_game};
-use crate::{Device, Learner, Precision};
+use crate::{Device, Learner, OptimiserSettings, Precision};
 
 /// A position's features and its moves'.
 fn encode<G: Encode>(position: &G) -> (Vec<u16>, Vec<u16>) {
@@ -82,7 +81,7 @@ fn the_gradients_are_those_of_plain_autograd() {
     let pass = net.forward(&batch);
     let value_loss = -pass.prediction.log_wdl.select(1, 0).sum(Kind::Float);
     let policy_loss = -pass.prediction.log_policy.dot(&Tensor::from_slice(&batch.targets.policy));
-    let found = net.gradients(&batch.bags, &pass, [&value_loss, &policy_loss], POLICY_SHARE);
+    let found = net.gradients(&pass, [&value_loss, &policy_loss], POLICY_SHARE);
 
     let [position_embedding, value_head, value_bias, context, move_embedding, policy_head] = &net.parameters;
     let rows = |table: &Tensor, features: &[u16]| {
@@ -103,21 +102,6 @@ fn the_gradients_are_those_of_plain_autograd() {
     for (found, expected) in found.iter().zip(expected) {
         assert_close(&values_of(found), &values_of(&expected));
     }
-}
-
-#[test]
-fn the_optimiser_is_adamw() {
-    let settings = OptimiserSettings { epsilon: 1e-12, weight_decay: 0.1, ..OptimiserSettings::default() };
-    let store = VarStore::new(tch::Device::Cpu);
-    let ours = Tensor::from_slice(&[1.0f32, -2.0, 0.5]);
-    let theirs = store.root().var_copy("weights", &ours);
-    let mut reference = AdamW::default().wd(0.1).eps(1e-12).build(&store, 0.01).unwrap();
-    let mut moments = Moments::restore("weights", &ours, &Tensors::new()).unwrap();
-    for step in 1..=50 {
-        moments.update(&ours, ours.cos(), step, 0.01, &settings);
-        reference.backward_step(&theirs.sin().sum(Kind::Float));
-    }
-    assert_close(&values_of(&ours), &values_of(&theirs));
 }
 
 #[test]

@@ -17,7 +17,7 @@ pub(super) fn play(
     tasks: Vec<Task>,
     should_stop: &dyn Fn() -> bool,
 ) -> FinishedGames {
-    let mut search = game.inline_search(settings.search, LeafEvaluator::Net(Arc::clone(net)));
+    let mut search = game.inline_search(settings.search, LeafEvaluator::Net(Arc::clone(net), 1));
     let mut finished = FinishedGames::default();
     for task in tasks {
         let mut episode = Episode::begin(game.rules(), task, search.tree(), settings);

@@ -29,6 +29,20 @@ pub(super) struct Sample {
 impl ReplayGame {
     /// With `td_lambda` 1 a position's value target is the game's result, and with 0 it is the search's own value.
     pub fn new(game: GameHandle, stored: &StoredGame, td_lambda: f32) -> Result<Self, String> {
+        Self::with_samples(game, stored, td_lambda, false)
+    }
+
+    /// The same for a game from elsewhere. If its policies have been dropped, every position teaches its value.
+    pub(crate) fn of_data(game: GameHandle, stored: &StoredGame, td_lambda: f32) -> Result<Self, String> {
+        Self::with_samples(game, stored, td_lambda, stored.sample_count() == 0)
+    }
+
+    fn with_samples(
+        game: GameHandle,
+        stored: &StoredGame,
+        td_lambda: f32,
+        takes_all: bool,
+    ) -> Result<Self, String> {
         let history = stored.history(game.rules())?;
         let mut samples = Vec::new();
         let mut policies = Vec::new();
@@ -36,7 +50,7 @@ impl ReplayGame {
         let mut value_target = Wdl::from(stored.result);
         for (index, turn) in stored.turns.iter().enumerate().rev() {
             value_target = Wdl::from(turn.estimate).towards(value_target.for_opponent(), td_lambda);
-            if !turn.policy.is_empty() {
+            if takes_all || !turn.policy.is_empty() {
                 let start = policies.len() as u32;
                 policies.extend(&turn.policy);
                 let ply = (stored.opening.len() + index) as u32;
@@ -54,16 +68,19 @@ impl ReplayGame {
     }
 
     /// Adds a sample to a batch, under the symmetry that `choose_symmetry` picks from the number there are.
+    /// Unless `wants_policy`, a sparse net is spared its moves, which are most of its cost.
     pub fn add_sample(
         &self,
         index: usize,
+        wants_policy: bool,
         choose_symmetry: &mut dyn FnMut(usize) -> usize,
         inputs: &mut Inputs,
         targets: &mut Targets,
     ) {
         let sample = &self.samples[index];
-        let moves = self.positions.encode(sample.ply as usize, choose_symmetry, inputs);
         let stored_policy = &self.policies[sample.policy.start as usize..sample.policy.end as usize];
+        let wants_moves = wants_policy && !stored_policy.is_empty();
+        let moves = self.positions.encode(sample.ply as usize, wants_moves, choose_symmetry, inputs);
         add_policy(stored_policy, &moves, &mut targets.policy);
         targets.wdl.push(sample.value_target.probabilities());
         targets.plies_left.push(self.plies.map(|plies| plies - sample.ply));
@@ -72,6 +89,10 @@ impl ReplayGame {
 
 /// Gives each legal move its stored probability, or an equal share of what the stored ones leave.
 fn add_policy(stored: &[(u32, u16)], moves: &[MoveCode], policies: &mut Vec<f32>) {
+    if stored.is_empty() || moves.is_empty() {
+        policies.resize(policies.len() + moves.len(), 0.0);
+        return;
+    }
     let listed: f32 = stored.iter().map(|&(_, probability)| f32::from(probability)).sum();
     let others = moves.len().saturating_sub(stored.len());
     let total = if others == 0 { listed } else { listed.max(PROBABILITY_ONE) };

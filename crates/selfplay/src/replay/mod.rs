@@ -61,15 +61,29 @@ impl ReplayBuffer {
         }
     }
 
-    /// A batch of `size` samples drawn from the `newest` ones, each under a random symmetry.
-    pub fn batch(&self, encoding: Encoding, size: usize, newest: u64, random: &mut impl Rng) -> Batch {
+    /// A batch of `size` samples drawn from the `newest` ones, each under a random symmetry. At least `policies`
+    /// of them have their policy.
+    pub fn batch(
+        &self,
+        encoding: Encoding,
+        size: usize,
+        policies: usize,
+        newest: u64,
+        random: &mut impl Rng,
+    ) -> Batch {
         let mut inputs = Inputs::new(encoding);
         let mut targets = Targets::default();
-        for _ in 0..size {
+        for place in 0..size {
             let sample = self.end - 1 - random.random_range(0..newest.min(self.len()));
             let (start, game) = &self.games[self.index_of(sample)];
             let choose_symmetry = &mut |count| random.random_range(0..count);
-            game.add_sample((sample - start) as usize, choose_symmetry, &mut inputs, &mut targets);
+            game.add_sample(
+                (sample - start) as usize,
+                place < policies,
+                choose_symmetry,
+                &mut inputs,
+                &mut targets,
+            );
         }
         Batch::new(inputs, targets)
     }

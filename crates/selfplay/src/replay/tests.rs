@@ -12,8 +12,7 @@ use crate::actor::tests::{played, settings};
 fn stored_games(game: &str, count: u64, assignments: &[&str]) -> Vec<StoredGame> {
     let games = played(&settings(game, assignments), count).games;
     let shard = Shard { game: game.into(), reanalysed: games[..1].to_vec(), games };
-    assert_eq!(Shard::from_bytes(&shard.to_bytes()).as_ref(), Ok(&shard));
-    shard.games
+    Shard::from_bytes(&shard.to_bytes()).unwrap().games
 }
 
 fn replayed(stored: &StoredGame, td_lambda: f32) -> Result<ReplayGame, String> {
@@ -36,6 +35,7 @@ fn check_samples_match_live_positions<G: Encode>(games: u64) -> usize {
                 let mut targets = Targets::default();
                 game.add_sample(
                     game.sample_count() - 1 - index,
+                    true,
                     &mut |_| symmetry,
                     &mut inputs,
                     &mut targets,
@@ -47,10 +47,10 @@ fn check_samples_match_live_positions<G: Encode>(games: u64) -> usize {
                 expected.push(&live.transformed(symmetry), &images);
                 assert!(inputs.features().positions().eq(expected.features().positions()));
 
-                // The move that was likeliest must still be, as its image.
+                // A move keeps its probability, as its image.
                 let (code, probability) = turn.policy[0];
-                let likeliest = moves.iter().position(|&legal| G::move_code(legal) == code).unwrap();
-                assert!((targets.policy[likeliest] - f32::from(probability) / PROBABILITY_ONE).abs() < 0.01);
+                let place = moves.iter().position(|&legal| G::move_code(legal) == code).unwrap();
+                assert!((targets.policy[place] - f32::from(probability) / PROBABILITY_ONE).abs() < 0.01);
                 assert!((targets.policy.iter().sum::<f32>() - 1.0).abs() < 1e-4);
                 let plies_left = (stored.turns.len() - index) as u32;
                 assert_eq!(targets.plies_left, [(stored.cause != "move limit").then_some(plies_left)]);

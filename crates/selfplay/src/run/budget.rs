@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use super::options::TrainOptions;
 use crate::settings::{Horizon, Settings, Span};
 use crate::state::RunState;
 
@@ -29,16 +28,21 @@ pub(super) struct Budget {
 
 impl Budget {
     /// Starts the clock, and stretches the settings' horizon to cover this budget.
-    pub fn new(options: &TrainOptions, state: &RunState, settings: &mut Settings) -> Self {
-        let mut time = options.time;
-        if time.is_none() && options.iterations.is_none() {
+    pub fn new(
+        mut time: Option<Duration>,
+        iterations: Option<u64>,
+        threads: usize,
+        state: &RunState,
+        settings: &mut Settings,
+    ) -> Self {
+        if time.is_none() && iterations.is_none() {
             time = Some(settings.default_time.0);
         }
         let done = state.counters.iterations;
         let earlier = Duration::from_secs_f64(state.seconds);
-        let last_iteration = options.iterations.map_or(u64::MAX, |more| done.saturating_add(more));
+        let last_iteration = iterations.map_or(u64::MAX, |more| done.saturating_add(more));
         let horizon = &mut settings.training.horizon;
-        if options.iterations != Some(0) && time != Some(Duration::ZERO) {
+        if iterations != Some(0) && time != Some(Duration::ZERO) {
             let by_time = |time: Duration| {
                 Horizon::Time(Span(time.saturating_add(Duration::from_secs(earlier.as_secs()))))
             };
@@ -48,7 +52,7 @@ impl Budget {
         Self {
             time,
             last_iteration,
-            threads: options.threads.max(1),
+            threads: threads.max(1),
             started: Instant::now(),
             earlier_seconds: state.seconds,
             earlier_core_seconds: state.core_seconds,

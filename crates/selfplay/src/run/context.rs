@@ -11,6 +11,7 @@ use vibria_storage::run::LockedRun;
 use vibria_tables::Tablebase;
 
 use super::budget::Budget;
+use super::data::Data;
 use crate::agent::Agent;
 use crate::error::TrainError;
 use crate::settings::{Settings, SettingsError};
@@ -26,6 +27,11 @@ pub(super) struct Context<'a> {
     pub devices: &'a Devices,
     pub folder: LockedRun,
     pub budget: Budget,
+    pub data: Data,
+    /// The iterations that are to come from it, before any self-play.
+    pub data_iterations: u64,
+    /// For the provenance of new nets.
+    pub learned_from: Vec<String>,
     pub tables: Option<Tablebase>,
     /// Empty if the gate makes its own.
     pub gate_openings: Vec<AnyHistory>,
@@ -40,7 +46,13 @@ impl Context<'_> {
         core_seconds: f64,
     ) -> Result<Snapshot, TrainError> {
         let agent = Agent::new(self.game, &weights, self.devices, self.settings.net.precision)?;
-        Ok(Snapshot { counters, core_seconds, agent, weights: Arc::new(weights) })
+        Ok(Snapshot {
+            counters,
+            core_seconds,
+            agent,
+            weights: Arc::new(weights),
+            learned_from: self.learned_from.clone(),
+        })
     }
 }
 

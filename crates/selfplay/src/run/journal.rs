@@ -141,7 +141,12 @@ impl<'a> Journal<'a> {
         self.read_clock();
         write_latest(self.context, &self.newest, &self.state, trainer)?;
         let kept_bytes = settings.replay.kept_megabytes.saturating_mul(1_000_000);
-        folder.prune_shards(trainer.oldest_iteration_in_buffer(), kept_bytes)?;
+        let first_needed = trainer.oldest_iteration_in_buffer();
+        if settings.replay.deletes_games {
+            folder.delete_old_shards(first_needed, kept_bytes)?;
+        } else {
+            folder.drop_old_policies(first_needed, kept_bytes)?;
+        }
         Ok(folder.prune_checkpoints(self.state.ladder.best, settings.gate.kept_checkpoints)?)
     }
 

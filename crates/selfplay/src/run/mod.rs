@@ -3,6 +3,7 @@
 mod actors;
 mod budget;
 mod context;
+mod data;
 mod journal;
 mod options;
 mod pool;
@@ -11,28 +12,32 @@ mod reanalyse;
 mod resume;
 mod salvage;
 mod scheduler;
+mod start;
 mod training_job;
 
+use std::mem;
 use std::sync::atomic::AtomicBool;
 
 use vibria_net::Device;
-use vibria_storage::run::{LockedRun, RatingMetrics};
+use vibria_storage::run::{LockedRun, RatingMetrics, RunFolder};
 
 use self::actors::Actors;
 use self::budget::Budget;
 use self::context::{Context, open_tables, read_gate_openings};
+use self::data::Data;
 use self::journal::Journal;
-pub use self::options::TrainOptions;
+pub use self::options::{InitialNet, TrainOptions};
 use self::queue::GameQueue;
 use self::resume::Saved;
 use self::scheduler::{Stages, schedule};
+use self::start::{Beginning, begin, check_init};
 use crate::actor::Source;
 use crate::agent::Agent;
 use crate::error::TrainError;
 use crate::events::{Event, Start};
 use crate::remote::Host;
 use crate::seeds;
-use crate::settings::{Preset, Settings, SettingsError};
+use crate::settings::{Settings, SettingsError};
 
 /// Where a run stands when [`train`] returns.
 #[derive(Clone, Debug)]
@@ -58,12 +63,23 @@ pub fn train(
     let game = options.game;
     let devices = &options.devices;
     let existing = LockedRun::open(&options.folder)?;
-    let (mut settings, preset) = settings_for(options, existing.as_ref())?;
+    let Beginning { mut settings, preset, first_net } = begin(options, existing.as_deref())?;
     let tables = open_tables(game.rules(), &settings)?;
     let gate_openings = read_gate_openings(game.rules(), &settings)?;
-    let mut saved = Saved::read(game, existing.as_deref(), &settings)?;
+    let mut data = Data::open(game.rules(), &options.data, &settings)?;
+    let mut saved = match first_net {
+        Some(first_net) => Saved::new(game, first_net),
+        None => Saved::read(game, &RunFolder::new(&options.folder), &settings)?,
+    };
+    check_init(options, &saved.latest.provenance.learned_from)?;
+    let learned_from = learned_from(options, &saved);
+    if learned_from != saved.latest.provenance.learned_from {
+        saved.state.counters.data_iterations = 0;
+    }
     let has_new_baseline = saved.state.ladder.adopt_current_baseline();
-    let budget = Budget::new(options, &saved.state, &mut settings);
+    let (data_iterations, iterations) =
+        iteration_counts(options, &data, saved.state.counters.data_iterations);
+    let budget = Budget::new(options.time, iterations, options.threads, &saved.state, &mut settings);
 
     let takes_turns = budget.threads == 1 && devices.all() == [Device::CPU] && options.nats.is_none();
     let mut trainer = saved.trainer(&settings, devices.first())?;
@@ -83,8 +99,21 @@ pub fn train(
         Some(folder) => folder,
         None => LockedRun::create(&options.folder)?,
     };
-    let context = Context { game, settings: &settings, devices, folder, budget, tables, gate_openings };
+    let notices = mem::take(&mut data.notices);
+    let context = Context {
+        game,
+        settings: &settings,
+        devices,
+        folder,
+        budget,
+        data,
+        data_iterations,
+        learned_from,
+        tables,
+        gate_openings,
+    };
     let mut journal = Journal::begin(&context, saved, &trainer)?;
+    journal.notices.extend(notices);
     if host.is_some() && journal.state.identity == 0 {
         journal.state.identity = seeds::unrepeatable() | 1;
         // Saving twice puts it in `previous` too.
@@ -92,6 +121,7 @@ pub fn train(
         journal.save(&trainer)?;
     }
     on_event(&Event::Started(Start {
+        iterations_left: iterations,
         time: context.budget.time,
         iterations: trainer.counters.iterations,
         games: trainer.counters.games,
@@ -122,18 +152,31 @@ pub fn train(
     })
 }
 
-/// The settings, and the preset that they come from if the run is new.
-fn settings_for(
-    options: &TrainOptions,
-    existing: Option<&LockedRun>,
-) -> Result<(Settings, Option<Preset>), SettingsError> {
-    let name = options.game.name();
-    if let Some(folder) = existing {
-        return Ok((Settings::for_resumed_run(name, &folder.config(), &options.overrides)?, None));
+/// How many iterations are to come from the data, and the most that this call is to do.
+///
+/// Before self-play the epochs are gone through once, however often the run is resumed. Without it they are a budget.
+fn iteration_counts(options: &TrainOptions, data: &Data, done: u64) -> (u64, Option<u64>) {
+    let per_epoch = data.iterations_per_epoch();
+    let has_selfplay = options.plays_games || options.nats.is_some();
+    if has_selfplay {
+        let count = per_epoch.saturating_mul(options.epochs.unwrap_or(1));
+        return (count.saturating_sub(done), options.iterations);
     }
-    let (settings, preset) =
-        Settings::for_new_run(name, &options.overrides, options.devices.first().is_gpu())?;
-    Ok((settings, Some(preset)))
+    let Some(epochs) = options.epochs else { return (u64::MAX, options.iterations) };
+    let count = per_epoch.saturating_mul(epochs);
+    (count, Some(count.min(options.iterations.unwrap_or(u64::MAX))))
+}
+
+/// All that the run's nets owe to others, this call's data included.
+fn learned_from(options: &TrainOptions, saved: &Saved) -> Vec<String> {
+    let mut sources = saved.latest.provenance.learned_from.clone();
+    for path in &options.data {
+        let source = path.display().to_string();
+        if !sources.contains(&source) {
+            sources.push(source);
+        }
+    }
+    sources
 }
 
 /// Workers play only the net's new games, so the rest needs a trainer that plays.
@@ -146,8 +189,8 @@ fn check_players(
     if options.plays_games {
         return Ok(());
     }
-    if options.nats.is_none() {
-        return refuse("with no workers either, there would be no games");
+    if options.nats.is_none() && options.data.is_empty() {
+        return refuse("with neither --nats nor --data, there would be no games");
     }
     if has_teacher {
         return refuse("a teacher's games are played by the trainer alone");

@@ -1,4 +1,6 @@
+use std::fmt;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
 use vibria_net::{Device, Devices};
@@ -26,7 +28,13 @@ pub struct TrainOptions {
     pub devices: Devices,
     /// Where workers can join the run.
     pub nats: Option<Address>,
-    /// If not, all of self-play is left to workers.
+    /// The net that a new run starts from, in place of random weights.
+    pub init: Option<InitialNet>,
+    /// Run folders and files of records to learn from before any self-play.
+    pub data: Vec<PathBuf>,
+    /// How often to go through them. With none: once, or with no self-play until the budget is spent.
+    pub epochs: Option<u64>,
+    /// If not, any self-play is left to workers.
     pub plays_games: bool,
 }
 
@@ -42,7 +50,35 @@ impl TrainOptions {
             threads: 1,
             devices: Device::CPU.into(),
             nats: None,
+            init: None,
+            data: Vec::new(),
+            epochs: None,
             plays_games: true,
+        }
+    }
+}
+
+/// A checkpoint or a run folder, written `net:PATH`, or the shipped net, written `net`.
+#[derive(Clone, Debug)]
+pub struct InitialNet(pub Option<String>);
+
+impl FromStr for InitialNet {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (kind, path) = text.split_once(':').unwrap_or((text, ""));
+        if !kind.eq_ignore_ascii_case("net") {
+            return Err("expected net for the shipped net, or net:PATH for a checkpoint or a run");
+        }
+        Ok(Self(if path.is_empty() { None } else { Some(path.into()) }))
+    }
+}
+
+impl fmt::Display for InitialNet {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Some(path) => write!(formatter, "net:{path}"),
+            None => formatter.write_str("net"),
         }
     }
 }

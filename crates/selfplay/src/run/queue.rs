@@ -10,6 +10,7 @@ use vibria_storage::run::{Shard, StoredGame};
 use crate::actor::{Source, Task};
 use crate::settings::Settings;
 use crate::state::Counters;
+use crate::trainer::Origin;
 
 /// Self-play waits when this many iterations are ahead of the trainer, which keeps its games fresh.
 const MAX_AHEAD: usize = 2;
@@ -27,7 +28,7 @@ pub(super) struct GameQueue<'a> {
     tasks_out: usize,
     finished: Vec<StoredGame>,
     reanalysed: Vec<StoredGame>,
-    complete: VecDeque<Shard>,
+    complete: VecDeque<(Shard, Origin)>,
 }
 
 impl<'a> GameQueue<'a> {
@@ -54,7 +55,18 @@ impl<'a> GameQueue<'a> {
     pub fn add_played(&mut self, shard: Shard) {
         self.begun += 1;
         self.next_id = shard.next_id(self.next_id);
-        self.complete.push_back(shard);
+        self.complete.push_back((shard, Origin::SelfPlay));
+    }
+
+    /// The number of the next iteration to begin, counted from 0.
+    pub fn next_iteration(&self) -> u64 {
+        self.begun
+    }
+
+    /// Adds an iteration of games from elsewhere.
+    pub fn add_data(&mut self, shard: Shard) {
+        self.begun += 1;
+        self.complete.push_back((shard, Origin::Data));
     }
 
     /// Adds the games to be reanalysed beside one iteration. A backlog of several iterations loses its oldest.
@@ -110,7 +122,8 @@ impl<'a> GameQueue<'a> {
             let mut reanalysed = mem::take(&mut self.reanalysed);
             games.sort_by_key(|game| game.id);
             reanalysed.sort_by_key(|game| game.id);
-            self.complete.push_back(Shard { game: self.settings.game.clone(), games, reanalysed });
+            let shard = Shard { game: self.settings.game.clone(), games, reanalysed };
+            self.complete.push_back((shard, Origin::SelfPlay));
         }
     }
 
@@ -118,7 +131,7 @@ impl<'a> GameQueue<'a> {
         !self.complete.is_empty()
     }
 
-    pub fn take_complete(&mut self) -> Option<Shard> {
+    pub fn take_complete(&mut self) -> Option<(Shard, Origin)> {
         self.complete.pop_front()
     }
 

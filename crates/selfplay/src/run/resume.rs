@@ -13,7 +13,6 @@ use super::reanalyse::games_to_reanalyse;
 use super::salvage::Salvage;
 use crate::error::TrainError;
 use crate::settings::Settings;
-use crate::snapshot::untrained;
 use crate::state::RunState;
 use crate::trainer::Trainer;
 
@@ -28,19 +27,20 @@ pub(super) struct Saved {
 }
 
 impl Saved {
-    /// The run in `folder`, or a new one if nothing has been saved there.
-    pub fn read(
-        game: GameHandle,
-        folder: Option<&RunFolder>,
-        settings: &Settings,
-    ) -> Result<Self, FileError> {
+    /// A run that has not been saved yet.
+    pub fn new(game: GameHandle, first_net: Checkpoint) -> Self {
+        let salvage = Salvage::new(game);
+        Self {
+            best: first_net.clone(),
+            latest: first_net,
+            state: RunState::default(),
+            origin: PathBuf::new(),
+            salvage,
+        }
+    }
+
+    pub fn read(game: GameHandle, folder: &RunFolder, settings: &Settings) -> Result<Self, FileError> {
         let mut salvage = Salvage::new(game);
-        let Some(folder) = folder.filter(|folder| folder.latest().exists() || folder.metrics().exists())
-        else {
-            let latest = untrained(game, settings);
-            let best = latest.clone();
-            return Ok(Self { latest, best, state: RunState::default(), origin: PathBuf::new(), salvage });
-        };
         let (origin, latest) = last_good(folder, &mut salvage)?;
         let found = latest.weights.spec();
         let wanted = settings.net.spec();

@@ -1,4 +1,4 @@
-//! Gives each free core the first job that is due: training, then the gate, then self-play.
+//! Gives each free core the first job that is due: training, then the gate, then getting more games.
 //!
 //! With one thread that order makes the stages take turns, so the weights do not depend on timing.
 
@@ -7,6 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use rand::seq::IndexedRandom;
+use vibria_storage::run::Shard;
 
 use super::actors::{Actors, SelfPlayJob};
 use super::context::Context;
@@ -44,6 +45,7 @@ enum JobResult<'a> {
         games: usize,
         finished: FinishedGames,
     },
+    Read(Shard),
     Trained(Box<Trained<'a>>),
     Gated {
         candidate: Box<Candidate>,
@@ -65,6 +67,9 @@ struct Scheduler<'run, 'a> {
     /// None while a job has it.
     trainer: Option<Trainer<'a>>,
     hub: Option<Hub<'run, 'a>>,
+    /// The iterations still to come from the data, and whether a job is reading one.
+    data_left: u64,
+    is_reading: bool,
     meter: Meter,
     stage: Stage,
     progress_at_last_gate: f64,
@@ -97,6 +102,8 @@ pub(super) fn schedule<'a>(
             progress_at_last_gate: context.budget.progress(trainer.counters.iterations),
             trainer: Some(trainer),
             hub: host.map(|host| Hub::start(scope, host)),
+            data_left: context.data_iterations,
+            is_reading: false,
             meter: Meter::new(),
             stage: Stage::Learning,
             next_save: Instant::now() + SAVE_INTERVAL,
@@ -178,7 +185,21 @@ impl<'run, 'a: 'run> Scheduler<'run, 'a> {
             self.start_gate(threads, budget.longest_gate(threads));
             return true;
         }
-        !self.queue.is_full() && self.start_playing()
+        if self.queue.is_full() {
+            return false;
+        }
+        if self.data_left > 0 { self.start_reading() } else { self.start_playing() }
+    }
+
+    fn start_reading(&mut self) -> bool {
+        let context = self.context;
+        let number = self.queue.next_iteration();
+        if self.is_reading || number >= context.budget.last_iteration {
+            return false;
+        }
+        self.is_reading = true;
+        self.pool.start(1, move || Ok(JobResult::Read(context.data.read(number, context.settings)?)));
+        true
     }
 
     fn start_playing(&mut self) -> bool {
@@ -273,6 +294,11 @@ impl<'run, 'a: 'run> Scheduler<'run, 'a> {
                 self.actors.give_back(*actor, games);
                 self.meter.add(finished.work);
                 self.queue.hand_in(finished.games, finished.reanalysed);
+            }
+            Some(JobResult::Read(shard)) => {
+                self.is_reading = false;
+                self.data_left -= 1;
+                self.queue.add_data(shard);
             }
             Some(JobResult::Trained(trained)) => self.finish_training(*trained)?,
             Some(JobResult::Gated { candidate, outcome, core_seconds }) => {

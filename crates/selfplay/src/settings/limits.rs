@@ -50,6 +50,8 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
         "training.horizon" | "training.late_games" => (1.0, 1e12),
         "optimiser.learning_rate" => (0.0, 1e9),
         "optimiser.move_rate_factor" => (0.0, 1000.0),
+        "optimiser.warmup_steps" | "optimiser.averaged_steps" => (0.0, 1e9),
+        "search.history_weight" => (0.0, 100.0),
         "optimiser.epsilon" => (1e-12, 1.0),
         "gate.work_share" => (0.0, 0.9),
         "gate.most_openings" => (1.0, 100_000.0),
@@ -59,6 +61,7 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
         "search.certainty_damping"
         | "training.td_lambda"
         | "training.late_td_lambda"
+        | "optimiser.revival_weight"
         | "optimiser.weight_decay" => SHARE,
         _ if key.ends_with("_share") => SHARE,
         "seed" => (0.0, i64::MAX as f64),

@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use vibria_mcts::{Algorithm, SearchSettings};
-use vibria_model::sparse::Sparse;
+use vibria_model::nnue::Nnue;
 use vibria_model::{Architecture, NetSize, NetSpec};
 use vibria_net::{OptimiserSettings, Precision};
 
@@ -93,6 +93,7 @@ pub struct Replay {
     pub recent_share: f64,
     pub policy_moves: usize,
     pub kept_megabytes: u64,
+    pub deletes_games: bool,
     pub reanalyse_share: f64,
 }
 
@@ -100,6 +101,7 @@ pub struct Replay {
 pub struct Training {
     pub batch_size: usize,
     pub reuse: f64,
+    pub policy_share: f64,
     pub td_lambda: f32,
     pub late_td_lambda: f32,
     pub late_games: u64,
@@ -141,23 +143,23 @@ impl Settings {
             seed: 1,
             default_time: Span(Duration::from_secs(600)),
             net: Net {
-                architecture: &Sparse,
-                position_width: 64,
-                move_width: 16,
+                architecture: &Nnue,
+                position_width: 128,
+                move_width: 32,
                 blocks: 4,
                 channels: 32,
                 precision: Precision::Auto,
             },
             selfplay: SelfPlay {
-                games_per_iteration: 128,
+                games_per_iteration: 64,
                 weights: SelfPlayWeights::Newest,
-                simulations: 24,
+                simulations: 20,
                 full_search_share: 1.0,
                 fast_simulations: 8,
                 random_plies: 0,
                 opening_plies: 16,
                 opening_temperature: 1.0,
-                temperature: 0.5,
+                temperature: 0.45,
                 max_plies: 400,
                 resign_share: 0.75,
                 resign_threshold: 0.93,
@@ -174,25 +176,27 @@ impl Settings {
             search,
             replay: Replay {
                 min_positions: 10_000,
-                max_positions: 400_000,
-                recent_share: 0.25,
+                max_positions: 1_500_000,
+                recent_share: 0.15,
                 policy_moves: 24,
-                kept_megabytes: 1000,
+                kept_megabytes: 2000,
+                deletes_games: false,
                 reanalyse_share: 0.0,
             },
             training: Training {
                 batch_size: 512,
-                reuse: 2.0,
-                td_lambda: 0.95,
+                reuse: 2.5,
+                policy_share: 0.3,
+                td_lambda: 0.9,
                 late_td_lambda: 0.75,
                 late_games: 30_000,
                 horizon: Horizon::FirstBudget,
-                decay_share: 0.5,
-                final_rate_share: 0.05,
+                decay_share: 1.0,
+                final_rate_share: 0.03,
             },
             optimiser: OptimiserSettings::default(),
             gate: Gate {
-                work_share: 0.15,
+                work_share: 0.06,
                 simulations: 100,
                 max_openings: 32,
                 openings: String::new(),

@@ -68,6 +68,11 @@ impl Overrides {
         Ok(())
     }
 
+    /// Adds changes that those already here win over.
+    pub(crate) fn add_defaults(&mut self, defaults: Self) {
+        self.entries.splice(..0, defaults.entries);
+    }
+
     /// The game that the settings name, if they do.
     pub fn game(&self) -> Option<&str> {
         self.text_of("game")

@@ -1,6 +1,7 @@
 //! The settings that a new run starts from.
 
 use include_dir::{Dir, include_dir};
+use vibria_model::{ARCHITECTURES, InputKind};
 use vibria_rules::text::is_same_name;
 
 use super::overrides::{Overrides, SettingsError};
@@ -34,7 +35,7 @@ pub(super) fn choose(
         "--config names it"
     } else if !has_gpu {
         "the device is the CPU"
-    } else if asked.text_of("net.architecture").is_some_and(|name| is_same_name(name, "sparse")) {
+    } else if asked.text_of("net.architecture").is_some_and(is_sparse) {
         "a sparse net was asked for"
     } else if let Some(text) = text_of(&format!("{game}-gpu")) {
         settings.add_toml(ORIGIN, text)?;
@@ -44,6 +45,11 @@ pub(super) fn choose(
         "the game has none for a GPU"
     };
     Ok((Preset { name, reason }, settings))
+}
+
+fn is_sparse(name: &str) -> bool {
+    let mut sparse = ARCHITECTURES.iter().filter(|known| known.input_kind() == InputKind::Features);
+    sparse.any(|known| is_same_name(known.name(), name))
 }
 
 fn text_of(name: &str) -> Option<&'static str> {

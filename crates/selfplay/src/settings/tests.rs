@@ -54,7 +54,7 @@ fn a_bad_setting_is_named_with_the_reason() {
         ("default_time=soon", "such as 30s"),
         ("training.horizon=never", "a number of iterations"),
         ("game=connect4", "these settings are for connect4, not cescacs"),
-        ("net.architecture=dense", "expected sparse or resnet"),
+        ("net.architecture=dense", "expected one of nnue, sparse, resnet"),
         ("net.channels=20", "it must be a multiple of 16"),
         ("teacher.player=random", "a teacher is alphabeta, net:PATH or none"),
         ("teacher.player=alfabeta", "did you mean 'alphabeta'?"),
@@ -75,7 +75,7 @@ fn the_horizon_is_the_first_budget_and_only_ever_stretches() {
     assert_eq!(minutes(30).stretched(Horizon::Iterations(9), 0.3), minutes(30));
     assert_eq!(minutes(30).stretched(Horizon::Iterations(9), 1.0), Horizon::Iterations(9));
 
-    let training = Settings::general("any").training;
+    let training = Training { decay_share: 0.5, final_rate_share: 0.05, ..Settings::general("any").training };
     assert_eq!(
         [0.0, 0.5, 0.75, 1.0, 2.0].map(|progress| training.rate_share(progress)),
         [1.0, 1.0, 0.5, 0.05, 0.05]
@@ -96,10 +96,10 @@ fn a_gpu_gets_the_resnet_preset_unless_the_user_has_chosen() {
     file.add_file(Path::new(path)).unwrap();
 
     assert_eq!(choice("cescacs", &none, true), ("resnet", "configs/cescacs-gpu.toml".into()));
-    assert_eq!(choice("cescacs", &none, false), ("sparse", "configs/cescacs.toml".into()));
+    assert_eq!(choice("cescacs", &none, false), ("nnue", "configs/cescacs.toml".into()));
     assert_eq!(choice("cescacs", &sparse, true), ("sparse", "configs/cescacs.toml".into()));
-    assert_eq!(choice("cescacs", &file, true), ("sparse", path.into()));
-    assert_eq!(choice("tictactoe", &none, true), ("sparse", "configs/tictactoe.toml".into()));
+    assert_eq!(choice("cescacs", &file, true), ("nnue", path.into()));
+    assert_eq!(choice("tictactoe", &none, true), ("nnue", "configs/tictactoe.toml".into()));
 }
 
 #[test]

@@ -1,30 +1,10 @@
-//! Self-play games as they are stored: one file for each iteration. `docs/formats.md` describes the format.
-
-use std::path::Path;
+//! Self-play games as they are stored, and as workers send them.
 
 use serde::{Deserialize, Serialize};
 use vibria_rules::{AnyHistory, MoveCode, Oracle, Record, Rules, Value, Wdl};
 
-use crate::{Envelope, EnvelopeError, FileError, read_within};
-
-const ENVELOPE: Envelope = Envelope { magic: b"VIBGAMES", version: 1, max_bytes: Shard::MAX_BYTES };
-/// The most random moves and searched ones that the settings allow together.
-const MAX_PLIES: usize = 4000;
-
 /// A stored probability of 1.
 pub const PROBABILITY_ONE: f32 = u16::MAX as f32;
-
-/// The games of one iteration.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Shard {
-    /// The name of the game that they are of.
-    #[serde(deserialize_with = "crate::text")]
-    pub game: String,
-    /// The new games.
-    pub games: Vec<StoredGame>,
-    /// Earlier games whose positions were searched again. They replace those with the same ids.
-    pub reanalysed: Vec<StoredGame>,
-}
 
 /// A game from the initial position.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,7 +37,8 @@ pub struct StoredTurn {
     pub move_code: u32,
     /// The search's value, for the side to move.
     pub estimate: StoredWdl,
-    /// The likeliest moves' codes and probabilities; the other moves share the rest. Empty after a fast search.
+    /// The likeliest moves' codes and probabilities; the other moves share the rest. Empty after a fast search,
+    /// and in an old game whose policies have been dropped.
     pub policy: Vec<(u32, u16)>,
 }
 
@@ -81,6 +62,8 @@ impl From<StoredWdl> for Wdl {
 }
 
 impl StoredGame {
+    /// The most random moves and searched ones that the settings allow together.
+    pub const MAX_PLIES: usize = 4000;
     /// The cause of a game that a side gave up.
     pub const RESIGNATION: &str = "resignation";
     /// That of one that went on too long.
@@ -106,8 +89,8 @@ impl StoredGame {
         rules: &Rules,
         visit: &mut dyn FnMut(&AnyHistory, Option<&StoredTurn>),
     ) -> Result<AnyHistory, String> {
-        if self.opening.len() + self.turns.len() > MAX_PLIES {
-            return Err(format!("game {} is longer than the limit of {MAX_PLIES} plies", self.id));
+        if self.opening.len() + self.turns.len() > Self::MAX_PLIES {
+            return Err(format!("game {} is longer than the limit of {} plies", self.id, Self::MAX_PLIES));
         }
         let opening = self.opening.iter().map(|&code| (code, None));
         let searched = self.turns.iter().map(|turn| (turn.move_code, Some(turn)));
@@ -162,41 +145,5 @@ impl StoredGame {
     /// How many of its positions can be trained on.
     pub fn sample_count(&self) -> u64 {
         self.turns.iter().filter(|turn| !turn.policy.is_empty()).count() as u64
-    }
-}
-
-impl Shard {
-    const MAX_BYTES: u64 = 20 << 30;
-
-    /// Reads a file that holds games of the game with this name.
-    pub fn read(path: &Path, game: &str) -> Result<Self, FileError> {
-        let shard = Self::from_bytes(&read_within(path, Self::MAX_BYTES)?).map_err(|error| FileError {
-            is_damaged: matches!(error, EnvelopeError::Damaged(_)),
-            ..FileError::new(path, error)
-        })?;
-        if shard.game != game {
-            return Err(FileError::new(path, format!("it holds games of {}, not {game}", shard.game)));
-        }
-        Ok(shard)
-    }
-
-    /// The trainer's next id of its own, if it was `before` until these games.
-    pub fn next_id(&self, before: u64) -> u64 {
-        self.games.iter().filter(|game| !game.is_remote()).map(|game| game.id + 1).fold(before, u64::max)
-    }
-
-    /// How many positions of its new games can be trained on.
-    pub fn sample_count(&self) -> u64 {
-        self.games.iter().map(StoredGame::sample_count).sum()
-    }
-
-    /// The file's contents.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        ENVELOPE.seal(self)
-    }
-
-    /// Reads a file's contents.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, EnvelopeError> {
-        ENVELOPE.open(bytes)
     }
 }

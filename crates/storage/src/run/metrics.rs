@@ -25,6 +25,8 @@ pub struct IterationMetrics {
     pub teacher_games: u64,
     /// Those that workers played.
     pub remote_games: u64,
+    /// Those that came from `--data`, and so were played elsewhere.
+    pub data_games: u64,
     /// Workers' games that were dropped since the last iteration, by cause.
     pub dropped_games: BTreeMap<String, u64>,
     /// The earlier games that were reanalysed.
@@ -57,6 +59,8 @@ pub struct IterationMetrics {
     pub held_out_value_loss: Option<f64>,
     /// On the new games, before any was trained on.
     pub held_out_policy_loss: Option<f64>,
+    /// The share of a hidden layer's units whose output varies over the new games, for the layer with the fewest.
+    pub live_units: Option<f64>,
     /// Self-play's speed over the last few seconds.
     #[serde(flatten)]
     pub speed: Option<Speed>,

@@ -5,14 +5,17 @@ mod games;
 mod locked;
 mod metrics;
 mod metrics_file;
+mod packing;
 mod retention;
+mod shard;
 mod watch;
 
 pub use self::folder::RunFolder;
-pub use self::games::{PROBABILITY_ONE, Shard, StoredGame, StoredTurn, StoredWdl};
+pub use self::games::{PROBABILITY_ONE, StoredGame, StoredTurn, StoredWdl};
 pub use self::locked::LockedRun;
 pub use self::metrics::{
     BatchingSpeed, Bottleneck, GateMetrics, IterationMetrics, MetricsLine, RatingMetrics, Speed, Verdict,
 };
 pub use self::metrics_file::{MetricsLog, MetricsTail};
+pub use self::shard::Shard;
 pub use self::watch::RunWatcher;

@@ -1,21 +1,52 @@
-//! Which of a run's old files are deleted. `docs/formats.md` states the policy.
+//! How a run's folder is kept small. `docs/formats.md` states the policy.
 
 use std::fs;
+use std::path::PathBuf;
 
-use super::LockedRun;
-use crate::{FileError, InFile};
+use super::{LockedRun, Shard};
+use crate::{FileError, InFile, read_within};
 
 impl LockedRun {
-    /// Deletes the oldest shards beyond `kept_bytes`, but none from `first_needed` on.
-    pub fn prune_shards(&self, first_needed: u64, kept_bytes: u64) -> Result<(), FileError> {
-        let mut total = 0;
-        for (iteration, path) in self.shards()?.into_iter().rev() {
-            total += fs::metadata(&path).in_file(&path)?.len();
-            if total > kept_bytes && iteration < first_needed {
-                fs::remove_file(&path).in_file(&path)?;
+    /// Drops the policies of the oldest shards beyond `kept_bytes`, but of none from `first_needed` on.
+    pub fn drop_old_policies(&self, first_needed: u64, kept_bytes: u64) -> Result<(), FileError> {
+        let mut due = Vec::new();
+        for path in self.old_shards(first_needed, kept_bytes)? {
+            if Shard::lacks_policies(&read_within(&path, Shard::MAX_BYTES)?) {
+                break;
+            }
+            due.push(path);
+        }
+        // The oldest goes first, so that the search above can stop at one that is done.
+        for path in due.iter().rev() {
+            // A damaged shard is left for whoever reads it to report.
+            if let Ok(bytes) = Shard::without_policies(&read_within(path, Shard::MAX_BYTES)?) {
+                self.write(path, &bytes)?;
             }
         }
         Ok(())
+    }
+
+    /// Deletes those shards altogether.
+    pub fn delete_old_shards(&self, first_needed: u64, kept_bytes: u64) -> Result<(), FileError> {
+        for path in self.old_shards(first_needed, kept_bytes)? {
+            fs::remove_file(&path).in_file(&path)?;
+        }
+        Ok(())
+    }
+
+    /// The newest first.
+    fn old_shards(&self, first_needed: u64, kept_bytes: u64) -> Result<Vec<PathBuf>, FileError> {
+        let mut total = 0;
+        let mut old = Vec::new();
+        for (iteration, path) in self.shards()?.into_iter().rev() {
+            if total <= kept_bytes {
+                total += fs::metadata(&path).in_file(&path)?.len();
+            }
+            if total > kept_bytes && iteration < first_needed {
+                old.push(path);
+            }
+        }
+        Ok(old)
     }
 
     /// Thins the numbered checkpoints to `kept`.

@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use vibria_model::sparse::Sparse;
+use vibria_model::nnue::Nnue;
 use vibria_model::{Checkpoint, Encoding, InputKind, Inputs, NetSize, NetSpec};
 use vibria_net::{Batch, Device, Devices, Targets};
 use vibria_players::GameHandle;
 use vibria_selfplay::actor::{Actor, Source, Task};
 use vibria_selfplay::replay::ReplayGame;
 use vibria_selfplay::settings::{Overrides, Settings};
-use vibria_selfplay::{Agent, Counters, TrainError, Trainer, Work, on_threads, untrained};
+use vibria_selfplay::{Agent, Counters, Origin, TrainError, Trainer, Work, on_threads, untrained};
 use vibria_storage::run::{Shard, Speed, StoredGame};
 
 use super::forward;
@@ -125,7 +125,7 @@ pub(super) fn play(
 /// Games for when a slow net has finished too few.
 pub(crate) fn quick_games(game: GameHandle, settings: &Settings) -> Result<Vec<StoredGame>, TrainError> {
     let mut settings = settings.clone();
-    settings.net.architecture = &Sparse;
+    settings.net.architecture = &Nnue;
     settings.net.position_width = NetSize::default().position_width;
     settings.net.move_width = NetSize::default().move_width;
     settings.selfplay.simulations = QUICK_SIMULATIONS;
@@ -165,7 +165,7 @@ impl Samples {
         let mut targets = Targets::default();
         for index in indices {
             let (game, sample) = self.places[index];
-            self.games[game].add_sample(sample, &mut |_| 0, &mut inputs, &mut targets);
+            self.games[game].add_sample(sample, true, &mut |_| 0, &mut inputs, &mut targets);
         }
         Batch::new(inputs, targets)
     }
@@ -183,7 +183,7 @@ fn learn(
     settings.replay.recent_share = 1.0;
     settings.training.reuse = 1e9;
     let mut trainer = Trainer::new(game, &settings, from, Counters::default(), device)?;
-    trainer.take_in(&Shard { games, ..Shard::default() }).map_err(TrainError::Worker)?;
+    trainer.take_in(&Shard { games, ..Shard::default() }, Origin::SelfPlay).map_err(TrainError::Worker)?;
     // The first round is a warm-up.
     let mut rate = 0.0;
     for time in [time / 5, time] {

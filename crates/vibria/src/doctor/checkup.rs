@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use vibria_model::nnue::Nnue;
 use vibria_model::resnet::Resnet;
 use vibria_model::sparse::Sparse;
 use vibria_model::{Inputs, Net, NetSize, NetSpec, Tensors, Weights};
@@ -72,6 +73,8 @@ pub(super) fn check_device(game: GameHandle, device: Device) -> Result<Checkup, 
     small.net.channels = 16;
     small.net.architecture = &Sparse;
     let mut comparisons = compare(&untrained(game, &small).weights, &[Precision::F32], &samples, device)?;
+    small.net.architecture = &Nnue;
+    comparisons.extend(compare(&untrained(game, &small).weights, &[Precision::F32], &samples, device)?);
     small.net.architecture = &Resnet;
     let precisions = [Precision::F32, Precision::Bf16];
     comparisons.extend(compare(&untrained(game, &small).weights, &precisions, &samples, device)?);
@@ -110,7 +113,13 @@ fn compare(
     let spacing = samples.len().div_ceil(POSITIONS);
     let batch = samples.batch(untrained.encoding(), (0..samples.len()).step_by(spacing));
     let learner = |weights: &Weights, device, precision| {
-        Learner::new(weights, &Tensors::new(), OptimiserSettings::default(), device, precision)
+        Learner::new(
+            weights,
+            &Tensors::new(),
+            OptimiserSettings { warmup_steps: 0, ..OptimiserSettings::default() },
+            device,
+            precision,
+        )
     };
     let mut reference = learner(untrained, Device::CPU, Precision::F32)?;
     let expected_losses = losses(&mut reference, &batch)?;

@@ -75,12 +75,19 @@ impl<'a> Progress<'a> {
         if start.has_new_baseline {
             self.print("The alpha-beta baseline has changed since this run was rated, so its gates start the ladder afresh.");
         }
-        let TrainOptions { folder, threads, devices, iterations, time, .. } = self.options;
+        let TrainOptions { folder, threads, devices, time, init, data, .. } = self.options;
+        let iterations = start.iterations_left;
         let game = self.options.game.name();
         let folder = folder.display();
         let size = compact(start.parameters as f64);
         let net = format!("a {} of {size} weights", start.net);
         self.print(&match (start.games, &start.teacher) {
+            (0, None) if init.is_some() || !data.is_empty() => {
+                let net_source = init.iter().map(ToString::to_string);
+                let sources: Vec<_> =
+                    net_source.chain(data.iter().map(|path| path.display().to_string())).collect();
+                format!("Training {game} from {} in {folder}, with {net}.", sources.join(" and "))
+            }
             (0, None) => format!("Training {game} from nothing in {folder}, with {net}."),
             (0, Some(teacher)) => {
                 format!("Training {game} in {folder}, with {net}. Its first games are by {teacher}.")
@@ -137,7 +144,7 @@ impl<'a> Progress<'a> {
         let Some(start) = &self.start else { return 0.0 };
         let by_time = start.time.map_or(0.0, |time| self.started.elapsed().div_duration_f64(time));
         let done = self.recent.last().map_or(0, |last| last.iteration - start.iterations);
-        let by_iterations = self.options.iterations.map_or(0.0, |wanted| done as f64 / wanted.max(1) as f64);
+        let by_iterations = start.iterations_left.map_or(0.0, |wanted| done as f64 / wanted.max(1) as f64);
         by_time.max(by_iterations).min(1.0)
     }
 
@@ -147,11 +154,14 @@ impl<'a> Progress<'a> {
             None if self.options.plays_games => "playing the first games".into(),
             None => "waiting for the first games".into(),
         }];
-        if let Some(speed) = &self.speed {
+        if let Some(speed) = &self.speed
+            && self.recent.last().is_none_or(|last| last.data_games == 0)
+        {
             lines.extend(describe_speed(speed));
         }
         if self.recent.last().is_some() {
             lines.push(self.recent.losses());
+            lines.extend(self.recent.dead_units());
             lines.push(self.recent.endings());
             lines.extend(self.recent.false_resignations());
             if let Some(rating) = &self.best {

@@ -7,6 +7,7 @@ use vibria_engine::units::{compact, shares};
 use vibria_storage::run::IterationMetrics;
 
 const RECENT_SECONDS: f64 = 20.0;
+const FEW_LIVE_UNITS: f64 = 0.75;
 
 pub(super) struct RecentIterations {
     /// Each after the seconds that it took.
@@ -45,6 +46,10 @@ impl RecentIterations {
         if remote > 0.0 {
             line += &format!(", {:.0}% by workers", 100.0 * remote / games);
         }
+        let data = self.sum(|metrics| metrics.data_games);
+        if data > 0.0 {
+            line += &format!(", {:.0}% from --data", 100.0 * data / games);
+        }
         let dropped = self.sum(|metrics| metrics.dropped_games.values().sum());
         if dropped > 0.0 {
             line += &format!(", {dropped} dropped");
@@ -61,6 +66,15 @@ impl RecentIterations {
         let held_out = self.mean(|metrics| metrics.held_out_value_loss);
         let policy = self.mean(|metrics| metrics.policy_loss);
         format!("losses: value {value} (held out {held_out}), policy {policy}")
+    }
+
+    /// None unless so few units are alive that the user should know.
+    pub fn dead_units(&self) -> Option<String> {
+        let share = self.all().filter_map(|metrics| metrics.live_units).reduce(f64::max)?;
+        if share >= FEW_LIVE_UNITS {
+            return None;
+        }
+        Some(format!("live units: only {:.0}%; try a lower optimiser.learning_rate", 100.0 * share))
     }
 
     pub fn endings(&self) -> String {

@@ -3,6 +3,30 @@
 use vibria_rules::hex::{Cell, CellSet, Kind, Piece, Position, Variant};
 use vibria_rules::{BySide, Side};
 
+pub(super) const MAX_RANKS: usize = 10;
+
+/// What the pieces of one rank attack.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Coverage {
+    /// By at least one, two and three of them.
+    pub once: CellSet,
+    twice: CellSet,
+    thrice: CellSet,
+    besiegers: usize,
+}
+
+impl Coverage {
+    #[inline(always)]
+    pub fn add(&mut self, kind: Kind, attacks: CellSet, enemy_zone: CellSet) {
+        self.thrice |= self.twice & attacks;
+        self.twice |= self.once & attacks;
+        self.once |= attacks;
+        self.besiegers +=
+            usize::from(kind != Kind::Pawn && kind != Kind::King && !(attacks & enemy_zone).is_empty());
+    }
+}
+
+#[derive(Clone, Default)]
 pub(super) struct Control {
     /// By at least one, two and three pieces.
     pub attacked: CellSet,
@@ -10,7 +34,7 @@ pub(super) struct Control {
     thrice: CellSet,
     /// By anything but the king.
     pub escorted: CellSet,
-    pub by_rank: [CellSet; 10],
+    pub by_rank: [CellSet; MAX_RANKS],
     /// The hexes ahead of a pawn, on its column and the two beside it. An enemy pawn elsewhere is passed.
     pub before_pawns: CellSet,
     /// The bits of one more than the lowest rank that attacks each hex.
@@ -28,7 +52,7 @@ impl Control {
         mut on_officer: impl FnMut(usize, Cell, CellSet),
     ) -> Self {
         let [mut attacked, mut twice, mut thrice, mut escorted, mut before_pawns] = [CellSet::EMPTY; 5];
-        let mut by_rank = [CellSet::EMPTY; 10];
+        let mut by_rank = [CellSet::EMPTY; MAX_RANKS];
         let mut lowest_rank_bits = [CellSet::EMPTY; 4];
         let mut besiegers = 0;
         let zone = position.king_zone(!side);
@@ -47,13 +71,49 @@ impl Control {
                     on_officer(rank, cell, attacks);
                 }
             }
-            for (bit, cells) in lowest_rank_bits.iter_mut().enumerate() {
-                if (rank + 1) >> bit & 1 == 1 {
-                    *cells |= attacked ^ escorted;
-                }
-            }
+            mark_lowest(&mut lowest_rank_bits, rank, attacked ^ escorted);
         }
         Self { attacked, twice, thrice, escorted, by_rank, before_pawns, lowest_rank_bits, besiegers }
+    }
+
+    /// Becomes what [`Control::of`] would give, from what each rank attacks.
+    #[inline(always)]
+    pub fn combine(&mut self, ranks: &[Coverage], before_pawns: CellSet) {
+        let [mut attacked, mut twice, mut thrice, mut escorted] = [CellSet::EMPTY; 4];
+        let mut lowest_rank_bits = [CellSet::EMPTY; 4];
+        let mut besiegers = 0;
+        for (rank, coverage) in ranks.iter().enumerate() {
+            escorted = attacked;
+            thrice |= coverage.thrice | twice & coverage.once | attacked & coverage.twice;
+            twice |= coverage.twice | attacked & coverage.once;
+            attacked |= coverage.once;
+            besiegers += coverage.besiegers;
+            self.by_rank[rank] = coverage.once;
+            mark_lowest(&mut lowest_rank_bits, rank, attacked ^ escorted);
+        }
+        self.attacked = attacked;
+        self.twice = twice;
+        self.thrice = thrice;
+        self.escorted = escorted;
+        self.before_pawns = before_pawns;
+        self.lowest_rank_bits = lowest_rank_bits;
+        self.besiegers = besiegers;
+    }
+
+    /// The hexes for which `other` has another number of [`Control::attackers`].
+    #[inline(always)]
+    pub fn changed_counts(&self, other: &Self) -> CellSet {
+        (self.attacked ^ other.attacked) | (self.twice ^ other.twice)
+    }
+
+    /// Those for which it has another [`Control::lowest_attacker`].
+    #[inline(always)]
+    pub fn changed_lowest(&self, other: &Self) -> CellSet {
+        let mut changed = CellSet::EMPTY;
+        for (&own, &others) in self.lowest_rank_bits.iter().zip(&other.lowest_rank_bits) {
+            changed |= own ^ others;
+        }
+        changed
     }
 
     /// Up to two.
@@ -74,6 +134,26 @@ impl Control {
         let [bit_2, bit_3, bit_4, bit_5] = enemy.lowest_rank_bits;
         to_bytes([self.attacked ^ self.twice ^ self.thrice, self.twice, bit_2, bit_3, bit_4, bit_5])
     }
+}
+
+/// Notes that `rank` is the lowest that attacks these hexes.
+#[inline(always)]
+fn mark_lowest(lowest_rank_bits: &mut [CellSet; 4], rank: usize, hexes: CellSet) {
+    for (bit, cells) in lowest_rank_bits.iter_mut().enumerate() {
+        if (rank + 1) >> bit & 1 == 1 {
+            *cells |= hexes;
+        }
+    }
+}
+
+/// [`Control::before_pawns`].
+#[inline(always)]
+pub(super) fn before_pawns<V: Variant>(position: &Position<V>, side: Side) -> CellSet {
+    let mut hexes = CellSet::EMPTY;
+    for cell in position.pieces(side, Kind::Pawn) {
+        hexes |= FRONTS[side][cell.index()];
+    }
+    hexes
 }
 
 /// The hexes straight ahead of `cell` for `side`, on the largest board.

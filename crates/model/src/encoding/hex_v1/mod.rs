@@ -3,6 +3,7 @@
 //! A piece's *rank* is its kind's place in [`Variant::KINDS`]. No feature holds a piece's value.
 
 mod control;
+mod incremental;
 mod moves;
 
 use std::marker::PhantomData;
@@ -12,8 +13,10 @@ use vibria_rules::hex::{Cell, CellSet, Kind, Move, Piece, Position, Variant};
 use vibria_rules::{BySide, Game, Side};
 
 use self::control::{Control, path_of};
+use self::incremental::Incremental;
 use self::moves::encode_moves;
 use super::{Encode, Family, InputShape};
+use crate::IncrementalEncoder;
 use crate::ranks::rank_table;
 
 /// Orthogonal steps between two hexes, or hexes ahead of one.
@@ -21,11 +24,13 @@ const DISTANCES: usize = 15;
 /// A king has up to 12 neighbours.
 const NEIGHBOURS: usize = 13;
 const MOBILITIES: usize = 20;
+const MAX_FEATURES: usize = 1024;
 /// A pawn with fewer hexes than this ahead of it is a runner.
 const RUNNING_DISTANCES: usize = 6;
 
-/// The feature families of a variant; `moves.rs` has those of moves. A position's features are facts about one side, as that side sees the
-/// board. The last is always the *owner*: 0 if that side is to move, and 1 if not.
+/// The feature families of a variant; `moves.rs` has those of moves. A position's features are facts about one
+/// side, as that side sees the board.
+/// The last is always the *owner*: 0 if that side is to move, and 1 if not.
 struct Families<V>(PhantomData<V>);
 
 impl<V: Variant> Families<V> {
@@ -72,25 +77,52 @@ impl<V: Variant> Encode for Position<V> {
         InputShape::new(Families::<V>::RUNNER.end(), Families::<V>::CASTLING.end(), 6).with_twins();
 
     fn encode(&self, moves: &[Move], position_features: &mut Vec<u16>, move_features: &mut Vec<u16>) {
-        let mut features = Features { slots: [0; 1024], count: 0 };
+        let mut features = Features::default();
         let control = BySide(Side::BOTH.map(|side| encode_reach(self, side, &mut features)));
         for side in Side::BOTH {
             encode_side(self, &control, side, &mut features);
         }
-        position_features.extend_from_slice(&features.slots[..features.count]);
+        position_features.extend_from_slice(features.as_slice());
         if !moves.is_empty() {
             encode_moves(self, &control, moves, move_features);
         }
     }
+
+    fn incremental() -> Option<Box<dyn IncrementalEncoder<Self>>> {
+        Some(Box::new(Incremental::new()))
+    }
 }
 
 /// Room for the features of a board that is full of pieces. Writing here is much faster than to a list.
+#[derive(Clone)]
 struct Features {
-    slots: [u16; 1024],
+    slots: [u16; MAX_FEATURES],
     count: usize,
 }
 
+impl Default for Features {
+    fn default() -> Self {
+        Self { slots: [0; MAX_FEATURES], count: 0 }
+    }
+}
+
 impl Features {
+    #[inline(always)]
+    fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    #[inline(always)]
+    fn as_slice(&self) -> &[u16] {
+        &self.slots[..self.count]
+    }
+
+    /// Whether there is a feature at this index, and the feature if so.
+    #[inline(always)]
+    fn get(&self, index: usize) -> (bool, u16) {
+        (index < self.count, self.slots[index % MAX_FEATURES])
+    }
+
     #[inline(always)]
     fn add(&mut self, feature: u16) {
         self.add_if(true, feature);
@@ -99,7 +131,7 @@ impl Features {
     /// It has no branch to mispredict.
     #[inline(always)]
     fn add_if(&mut self, applies: bool, feature: u16) {
-        self.slots[self.count % 1024] = feature;
+        self.slots[self.count % MAX_FEATURES] = feature;
         self.count += usize::from(applies);
     }
 }
@@ -116,9 +148,11 @@ fn encode_side<V: Variant>(
     side: Side,
     features: &mut Features,
 ) {
-    encode_army(position, control, side, features);
-    encode_pawns(position, control, side, features);
-    encode_siege(position, control, side, features);
+    let owner = usize::from(side != position.side_to_move());
+    encode_clock(position, owner, features);
+    encode_army(position, control, side, owner, features);
+    encode_pawns(position, control, side, owner, features);
+    encode_siege(position, control, side, owner, features);
 }
 
 /// Finds what `side` attacks, and adds the features of its pieces' reach on the way.
@@ -133,11 +167,21 @@ fn encode_reach<V: Variant>(position: &Position<V>, side: Side, features: &mut F
         |rank, cell, attacks| {
             let applies = V::KINDS[rank] != Kind::Elephant;
             let distance = cell.distance(enemy_king).into();
-            let mobility = ((attacks & !position.army(side)).len() / 3).min(MOBILITIES - 1);
+            let mobility = mobility(position, side, attacks);
             features.add_if(applies, Families::<V>::MOBILITY.feature([rank, mobility, owner]));
             features.add_if(applies, Families::<V>::APPROACH.feature([rank, distance, owner]));
         },
     )
+}
+
+#[inline(always)]
+fn mobility<V: Variant>(position: &Position<V>, side: Side, attacks: CellSet) -> usize {
+    ((attacks & !position.army(side)).len() / 3).min(MOBILITIES - 1)
+}
+
+#[inline(always)]
+fn encode_clock<V: Variant>(position: &Position<V>, owner: usize, features: &mut Features) {
+    features.add(Families::<V>::CLOCK.feature([(position.halfmove_clock() / 10).min(10), owner]));
 }
 
 #[inline(always)]
@@ -150,12 +194,11 @@ fn encode_army<V: Variant>(
     position: &Position<V>,
     control: &BySide<Control>,
     side: Side,
+    owner: usize,
     features: &mut Features,
 ) {
-    let owner = usize::from(side != position.side_to_move());
     let own = &control[side];
     let enemy = &control[!side];
-    features.add(Families::<V>::CLOCK.feature([(position.halfmove_clock() / 10).min(10), owner]));
     for (rank, &kind) in V::KINDS.iter().enumerate().take(V::KINDS.len() - 1) {
         let count = position.pieces(side, kind).len().min(15);
         features.add_if(count > 0, Families::<V>::MATERIAL.feature([rank, count, owner]));
@@ -170,19 +213,32 @@ fn encode_army<V: Variant>(
         features.add(Families::<V>::SAFETY.feature([rank, 0, 0, own.attackers(cell), owner]));
     }
     for cell in position.army(side) & enemy.attacked {
-        let rank = rank_at(position, cell);
-        let attacker = enemy.lowest_attacker(cell);
-        let several = enemy.twice.contains(cell).into();
-        let defenders = own.attackers(cell);
-        features.add(Families::<V>::PLACEMENT.feature([rank, cell.seen_by(side).index(), owner]));
-        features.add(Families::<V>::SAFETY.feature([rank, attacker, several, defenders, owner]));
-        features.add(Families::<V>::THREAT.feature([
-            rank,
-            (attacker <= rank).into(),
-            defenders.min(1),
+        features.add(Families::<V>::PLACEMENT.feature([
+            rank_at(position, cell),
+            cell.seen_by(side).index(),
             owner,
         ]));
+        encode_safety(position, control, side, cell, owner, features);
     }
+}
+
+/// For any piece but a pawn that nothing attacks.
+#[inline(always)]
+fn encode_safety<V: Variant>(
+    position: &Position<V>,
+    control: &BySide<Control>,
+    side: Side,
+    cell: Cell,
+    owner: usize,
+    features: &mut Features,
+) {
+    let rank = rank_at(position, cell);
+    let attacker = control[!side].lowest_attacker(cell);
+    let several = control[!side].twice.contains(cell).into();
+    let defenders = control[side].attackers(cell);
+    features.add(Families::<V>::SAFETY.feature([rank, attacker, several, defenders, owner]));
+    let threat = Families::<V>::THREAT.feature([rank, (attacker <= rank).into(), defenders.min(1), owner]);
+    features.add_if(attacker > 0, threat);
 }
 
 #[inline(always)]
@@ -190,9 +246,9 @@ fn encode_pawns<V: Variant>(
     position: &Position<V>,
     control: &BySide<Control>,
     side: Side,
+    owner: usize,
     features: &mut Features,
 ) {
-    let owner = usize::from(side != position.side_to_move());
     let own = &control[side];
     let enemy = &control[!side];
     let pawns = position.pieces(side, Kind::Pawn);
@@ -240,9 +296,9 @@ fn encode_siege<V: Variant>(
     position: &Position<V>,
     control: &BySide<Control>,
     side: Side,
+    owner: usize,
     features: &mut Features,
 ) {
-    let owner = usize::from(side != position.side_to_move());
     let own = &control[side];
     let enemy = &control[!side];
     let pressed = position.king_zone(!side) & own.attacked;

@@ -1,0 +1,100 @@
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use vibria_model::{Encode, InputKind, NetSize, NetSpec};
+use vibria_rules::{Cescacs, Connect4, TicTacToe};
+
+use super::*;
+use crate::convert::values_of;
+use crate::testing::{self, assert_close, batch, largest_difference, learner, random_game};
+use crate::{Learner, Precision};
+
+const WIDTHS: [[usize; 2]; 4] = [[16, 16], [64, 16], [128, 32], [208, 48]];
+
+fn untrained<G: Encode>([position_width, move_width]: [usize; 2]) -> Weights {
+    let size = NetSize { position_width, move_width, ..NetSize::default() };
+    testing::untrained::<G>(NetSpec::new(&vibria_model::nnue::Nnue, size))
+}
+
+/// Larger than a new net's, so that outputs are far from uniform and units are clipped at both ends.
+fn lively<G: Encode>(widths: [usize; 2]) -> Weights {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(2);
+    testing::changed(&untrained::<G>(widths), |_, _, _, _| random.random_range(-0.2..0.2))
+}
+
+fn check_inline_outputs<G: Encode>(widths: [usize; 2]) {
+    let weights = lively::<G>(widths);
+    let batch = batch(InputKind::Features, &random_game::<G>());
+    let expected = learner(&weights, Precision::F32).outputs(&batch).unwrap();
+    let found = testing::evaluate(&testing::stored_and_read::<G>(weights), Precision::F32, &batch).unwrap();
+    assert!(largest_difference(&found.wdl, &expected.wdl) < 0.005);
+    assert!(largest_difference(&found.policy, &expected.policy) < 0.002);
+}
+
+#[test]
+fn inference_in_integers_matches_libtorch() {
+    for widths in WIDTHS {
+        check_inline_outputs::<Cescacs>(widths);
+        check_inline_outputs::<Connect4>(widths);
+        check_inline_outputs::<TicTacToe>(widths);
+    }
+}
+
+fn check_gradients<G: Encode>(widths: [usize; 2]) {
+    let settings =
+        OptimiserSettings { policy_gradient_share: 0.25, revival_weight: 0.02, ..testing::settings() };
+    let mut net = Nnue::new(&lively::<G>(widths), &Tensors::new(), Device::Cpu).unwrap();
+    let batch = testing::batch_with_some_policies(&random_game::<G>());
+    let mut found = net.current.each_ref().map(Tensor::ones_like);
+    let losses = gradient::compute(&net.current, net.perspectives, &batch, &settings, &mut found);
+    let expected = net.differentiate(&batch, &settings);
+    assert!((losses.value - expected.value).abs() < 1e-4, "{losses:?} is not {expected:?}");
+    assert!((losses.policy - expected.policy).abs() < 1e-4, "{losses:?} is not {expected:?}");
+    for (found, expected) in found.iter().zip(&net.gradients) {
+        assert!(values_of(expected).iter().any(|gradient| gradient.abs() > 1e-3));
+        assert_close(&values_of(found), &values_of(expected));
+    }
+}
+
+#[test]
+fn the_hand_written_gradient_is_autograd_s() {
+    for widths in WIDTHS {
+        check_gradients::<Cescacs>(widths);
+        check_gradients::<Connect4>(widths);
+    }
+}
+
+#[test]
+fn the_net_that_plays_is_an_average_and_a_saved_learner_takes_the_same_next_step() {
+    let batch = batch(InputKind::Features, &random_game::<Connect4>());
+    let mut first = learner(&untrained::<Connect4>([32, 16]), Precision::F32);
+    let before = first.losses(&batch).unwrap();
+    for step in 1..=300 {
+        first.train(&batch, step, 1.0).unwrap();
+    }
+    let after = first.losses(&batch).unwrap();
+    assert!(after.value < before.value / 10.0 && after.policy < before.policy / 10.0, "{after:?}");
+
+    let weights = first.weights().unwrap();
+    let optimiser = first.optimiser().unwrap();
+    assert_ne!(weights.tensors()["value_head"], optimiser["value_head.current"]);
+    let mut second =
+        Learner::new(&weights, &optimiser, testing::settings(), crate::Device::CPU, Precision::F32).unwrap();
+    assert_eq!(first.train(&batch, 301, 1.0), second.train(&batch, 301, 1.0));
+    assert!(first.weights() == second.weights() && first.weights() != Ok(weights));
+}
+
+#[test]
+fn units_that_never_vary_are_not_counted_as_live() {
+    let batch = batch(InputKind::Features, &random_game::<Cescacs>());
+    let weights = testing::changed(&untrained::<Cescacs>([64, 16]), |name, _, _, value| match name {
+        "position_bias" => 1.0,
+        "context" => 0.0,
+        _ => value,
+    });
+    let stuck = testing::changed(&weights, |name, row, _, value| match (name, row) {
+        ("position_bias", 1..=16) => -10.0,
+        _ => value,
+    });
+    let live = |weights| learner(weights, Precision::F32).losses(&batch).unwrap().live_units;
+    assert_eq!([live(&weights), live(&stuck)], [Some(1.0), Some(0.75)]);
+}
