@@ -64,7 +64,7 @@ fn a_connect4_net_learns_to_pick_solved_moves() {
 #[test]
 fn after_a_short_cescacs_run_a_queen_up_is_better_than_a_queen_down() {
     let sandbox = Sandbox::new();
-    sandbox.run("train --iterations 50 --threads 1 --set selfplay.games_per_iteration=32 --set gate.work_share=0 --set gate.most_openings=1");
+    sandbox.run("train --iterations 40 --threads 1 --set selfplay.games_per_iteration=32 --set gate.work_share=0 --set gate.most_openings=1");
     let lead = |line_27: &str, line_1: &str| -> i32 {
         let middle = "26:gjg/25:rnnr/24:pejep/23:ppeepp/22:2pjp2/21:3pp3/20:3p3/8:3P3/7:3PP3/6:2PJP2/5:PPEEPP/4:PEJEP/3:RNNR/2:GJG";
         let input =

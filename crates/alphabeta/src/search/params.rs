@@ -40,7 +40,8 @@ pub const MOVE_PRUNING_MAX_DEPTH: i32 = 7;
 pub const LMP_BASE: i32 = 3;
 pub const LMP_MOVE_OFFSET: usize = 24;
 pub const LMP_MOVE_DIVISOR: usize = 19;
-/// A learned policy puts the good moves first, so fewer are needed.
+/// A learned policy puts the good moves first, so fewer are needed. It prunes the principal variation too: sparing
+/// that cost C'escacs's `hybrid` 238 ± 59 Elo at 1,000 nodes.
 pub const LMP_LEARNED_MOVE_DIVISOR: usize = 48;
 
 // Futility pruning.

@@ -101,8 +101,9 @@ impl<G: Heuristics> SearchThread<'_, G> {
         let is_quiet = candidate.gain == 0;
         if is_quiet {
             // Late move pruning and futility pruning.
+            let is_spared = node.is_pv() && self.uses(Technique::Pvs) && !self.trusts_evaluator;
             let is_late = self.uses(Technique::LateMovePruning)
-                && !(node.is_pv() && self.uses(Technique::Pvs))
+                && !is_spared
                 && moves_searched >= self.lmp_threshold(node, picker.len());
             let futility_margin = margin::<G>(FUTILITY_BASE) + margin::<G>(FUTILITY_MARGIN) * lmr_depth;
             let is_futile = self.uses(Technique::Futility) && eval + futility_margin <= node.alpha;
