@@ -86,7 +86,9 @@ fn the_net_that_plays_is_an_average_and_a_saved_learner_takes_the_same_next_step
 #[test]
 fn units_that_never_vary_are_not_counted_as_live() {
     let batch = batch(InputKind::Features, &random_game::<Cescacs>());
-    let weights = testing::changed(&untrained::<Cescacs>([64, 16]), |name, _, _, value| match name {
+    let weights = testing::changed(&untrained::<Cescacs>([64, 16]), |name, row, _, value| match name {
+        // The linear lanes start at zero.
+        "position_embedding" if value == 0.0 => 0.01 * (row % 3) as f32,
         "position_bias" => 1.0,
         "context" => 0.0,
         _ => value,
