@@ -128,6 +128,6 @@ test("an export takes a sparse net of one's own, and overwrites only an export",
   assert.throws(() => vibria("export-web own --net resnet"), /it is a resnet/);
   mkdirSync(join(folder, "blog"));
   writeFileSync(join(folder, "blog/index.html"), "mine");
-  assert.throws(() => vibria("export-web blog"), /not from an earlier export/);
+  assert.throws(() => vibria("export-web blog"), /no file of an earlier export/);
   assert.equal(readFileSync(join(folder, "blog/index.html"), "utf8"), "mine");
 });

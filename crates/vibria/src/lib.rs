@@ -39,7 +39,7 @@ enum CommandLine {
     /// Check libtorch and the devices, and suggest settings
     Doctor(doctor::Doctor),
     #[command(flatten)]
-    Engine(vibria_engine::Command),
+    Engine(Box<vibria_engine::Command>),
 }
 
 /// Runs the command that the process's arguments name, and reports any error.
