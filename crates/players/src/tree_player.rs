@@ -15,7 +15,7 @@ const MAX_BETWEEN_REPORTS: u32 = 1 << 17;
 const SIMULATIONS_PER_PLY: u64 = 10_000;
 /// The search for short mates gets a turn after this many simulations, and whenever their number has doubled.
 const FIRST_MATE_SEARCH: u32 = 256;
-/// Its nodes are so cheap that this takes about a twentieth of the time, until it is done.
+/// Its nodes need no net, so these add little to a simulation's cost.
 const MATE_NODES_PER_SIMULATION: u64 = 3;
 
 /// Makes the search for a game, given the game's seed.
