@@ -114,21 +114,6 @@ fn puct_with_playout_cap_randomisation_learns_too() {
 }
 
 #[test]
-fn with_no_learning_the_rating_stays_flat() {
-    let sandbox = Sandbox::new();
-    for _ in 0..8 {
-        sandbox.run("train connect4 --iterations 1 --set optimiser.learning_rate=0 --set selfplay.games_per_iteration=8");
-    }
-    let gates = sandbox.metrics("runs/connect4", "gate");
-    assert_eq!(gates.len(), 8);
-    // The first gate has only random play to go by, which even an untrained search always beats.
-    let [early, late] = [&gates[2], &gates[7]].map(|gate| &gate["candidate"]);
-    let three_sigma = 1.5 * number(&early["elo_error"]).hypot(number(&late["elo_error"]));
-    assert!((number(&late["elo"]) - number(&early["elo"])).abs() < three_sigma, "{early} to {late}");
-    assert!(gates.iter().all(|gate| gate["verdict"] == "undecided"));
-}
-
-#[test]
 fn every_shipped_net_is_small_self_taught_and_beats_random_play_with_no_search() {
     let sandbox = Sandbox::new();
     for &game in BUILT_IN_GAMES {

@@ -9,6 +9,7 @@ mod durability;
 mod encodings;
 mod formats;
 mod games;
+mod gates;
 mod learning;
 mod outside_engines;
 mod parsing;

@@ -70,6 +70,12 @@ fn a_runs_checkpoints_are_rated_and_drawn() {
     assert!(number(&trained["elo"]) > number(&untrained["elo"]) + number(&trained["elo_error"]), "{report}");
     let picture = fs::read_to_string(sandbox.path("curve.svg")).unwrap();
     assert!(picture.matches("<circle").count() == 2 && !picture.contains("NaN"), "{picture}");
+
+    sandbox.run("train connect4 --run other --iterations 0");
+    let both = sandbox.json("eval connect4 net:run net:other --nodes 8 --checkpoints --svg curve.svg --json");
+    let runs: Vec<_> = both["checkpoints"].as_array().unwrap().iter().map(|rated| &rated["run"]).collect();
+    assert_eq!(runs, ["run", "run", "other"]);
+    assert_eq!(fs::read_to_string(sandbox.path("curve.svg")).unwrap().matches("<polyline").count(), 2);
 }
 
 #[test]
@@ -96,9 +102,7 @@ fn a_run_rated_on_another_ladder_is_measured_again() {
     assert!(says_so());
     let ladder = ladder();
     let gate = sandbox.metrics("run", "gate").pop().unwrap();
-    assert!(
-        ladder["baseline_version"] == version && gate["baseline_version"] == version && gate["rung"] == 0
-    );
+    assert!(ladder["baseline_version"] == version && gate["baseline_version"] == version);
     assert!(ladder["matches"].as_array().unwrap().iter().all(|played| played["games"] != 777), "{ladder}");
 }
 

@@ -96,8 +96,7 @@ fn a_worker_plays_gate_games_and_resnets_and_an_earlier_runs_games_are_dropped()
         "train connect4 {remote} --no-selfplay --set selfplay.games_per_iteration=8 --set remote.queued_games=1"
     );
     let worker = sandbox.start(&format!("worker {remote}"));
-    let gate =
-        "--set gate.simulations=2000 --set gate.work_share=0.9 --set gate.margin=0.01 --set training.reuse=0";
+    let gate = "--set gate.simulations=2000 --set gate.work_share=0.9 --set gate.most_openings=16 --set training.reuse=0";
     let trainer = sandbox.start(&format!("{train} --iterations 100000 {gate} --set selfplay.simulations=2"));
     wait_until(|| sandbox.metrics("run", "iteration").len() > 1);
     stop(trainer);

@@ -105,6 +105,7 @@ export interface Rating {
   elo: number;
   elo_error: number;
   nearest_rung: number;
+  at_least?: boolean;
 }
 
 export interface IterationMetrics {
@@ -123,12 +124,11 @@ export interface GateMetrics {
   baseline_version: number;
   iteration: number;
   seconds: number;
-  rung: number;
   gate_games: number;
   candidate_score: number;
-  best_score: number;
   verdict: string;
   promoted: boolean;
+  waiting?: boolean;
   candidate: Rating | null;
   best: Rating | null;
   rung_elos: number[];
@@ -140,4 +140,6 @@ export interface Progress {
   idle_seconds: number | null;
   iterations: IterationMetrics[];
   gates: GateMetrics[];
+  /** Sentences on how the best net stands against the classical engine. */
+  standing: string[];
 }

@@ -50,7 +50,8 @@ test("a resnet's run is watched and played while it trains", async (t) => {
   const visitor = await visit(t, `${await serve("run")}#training`);
   const games = visitor.page.locator(".figure", { hasText: "Games" });
   await games.getByText("32", { exact: true }).waitFor();
-  await visitor.sees("promoted", ".gates");
+  await visitor.sees("undecided", ".gates");
+  await visitor.sees("the classical engine at", ".standing");
   await visitor.sees("rung 0", ".chart.wide");
   start("train --run run --time 1h --threads 1");
   await games.getByText("32", { exact: true }).waitFor({ state: "detached" });

@@ -4,7 +4,7 @@ use std::f64::consts::LN_10;
 
 use crate::score::Z_95;
 
-const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
+pub(crate) const ELO_PER_LOGIT: f64 = 400.0 / LN_10;
 
 /// A belief, before any game, about one player's lead over another. It keeps a perfect score finite.
 pub(crate) struct Prior {

@@ -25,7 +25,7 @@ impl Pair {
     }
 }
 
-/// Matches in which each of some players meets one opponent on the same openings.
+/// The terms of a match: its game, its openings and its threads.
 #[derive(Clone, Copy)]
 pub struct Gauntlet<'a> {
     /// What they play.
@@ -63,22 +63,22 @@ impl Gauntlet<'_> {
     /// Plays one player's match, until it is over or `should_stop`.
     pub fn tally(&self, player: &PlayerFactory, opponent: &PlayerFactory, should_stop: Stop<'_>) -> Tally {
         let mut tally = Tally::default();
-        self.play(&[player], opponent, should_stop, &mut |pairs| {
-            tally.add(&pairs[0]);
+        self.play(player, opponent, should_stop, &mut |pair| {
+            tally.add(pair);
             ControlFlow::Continue(())
         });
         tally
     }
 
-    /// Gives `on_opening` each player's pair for one opening after another, until it breaks.
+    /// Gives `on_opening` the pair of games of one opening after another, until it breaks.
     ///
     /// Openings are reported in the order they began. Quick games finish first, and would bias an early stop.
     pub fn play(
         &self,
-        players: &[&PlayerFactory],
+        player: &PlayerFactory,
         opponent: &PlayerFactory,
         should_stop: Stop<'_>,
-        on_opening: &mut dyn FnMut(&[Pair]) -> ControlFlow<()>,
+        on_opening: &mut dyn FnMut(&Pair) -> ControlFlow<()>,
     ) {
         let queue = &Mutex::new(OpeningQueue::new(self));
         let is_over = &AtomicBool::new(false);
@@ -88,16 +88,16 @@ impl Gauntlet<'_> {
             for sender in vec![sender; self.threads.clamp(1, self.openings.max(1))] {
                 scope.spawn(move || {
                     let _guard = RaiseOnPanic(is_over);
-                    self.play_openings(queue, players, opponent, should_stop, &sender)
+                    self.play_openings(queue, player, opponent, should_stop, &sender)
                 });
             }
             let mut finished_early = BTreeMap::new();
             let mut next = self.first_opening;
-            for (index, pairs) in receiver {
-                finished_early.insert(index, pairs);
-                while let Some(pairs) = finished_early.remove(&next) {
+            for (index, pair) in receiver {
+                finished_early.insert(index, pair);
+                while let Some(pair) = finished_early.remove(&next) {
                     next += 1;
-                    if on_opening(&pairs).is_break() {
+                    if on_opening(&pair).is_break() {
                         is_over.store(true, Relaxed);
                         return;
                     }
@@ -110,12 +110,12 @@ impl Gauntlet<'_> {
     fn play_openings(
         &self,
         queue: &Mutex<OpeningQueue<'_>>,
-        players: &[&PlayerFactory],
+        player: &PlayerFactory,
         opponent: &PlayerFactory,
         should_stop: Stop<'_>,
-        results: &Sender<(usize, Vec<Pair>)>,
+        results: &Sender<(usize, Pair)>,
     ) -> Option<()> {
-        let mut seats: Vec<_> = players.iter().map(|player| Seat::new(player)).collect();
+        let mut player = Seat::new(player);
         let mut opponent = Seat::new(opponent);
         loop {
             let (index, opening) = queue.lock().ok()?.next()?;
@@ -127,13 +127,9 @@ impl Gauntlet<'_> {
                 adjudicator: self.adjudicator,
                 should_stop,
             };
-            let mut pairs = Vec::new();
-            for seat in &mut seats {
-                let as_white = setup.play([seat, &mut opponent], Side::White)?;
-                let as_black = setup.play([seat, &mut opponent], Side::Black)?;
-                pairs.push(Pair([as_white, as_black]));
-            }
-            results.send((index, pairs)).ok()?;
+            let as_white = setup.play([&mut player, &mut opponent], Side::White)?;
+            let as_black = setup.play([&mut player, &mut opponent], Side::Black)?;
+            results.send((index, Pair([as_white, as_black]))).ok()?;
         }
     }
 }

@@ -1,191 +1,163 @@
-//! The ladder: which rungs a player meets, the games that have been played on it, and the ratings that they give.
+//! The games that some nets have played against the rungs and one another, and which match should come next.
 
 use serde::{Deserialize, Serialize};
 
-use crate::rating::Matchup;
-use crate::{Entrant, Ratings, Rung};
+use crate::{Elo, MatchScore, Ratings, Rung, Scale};
 
-/// A player that scores more than this against a rung has outgrown it.
-const OUTGROWN: f64 = 0.65;
-/// One that scores less than this is outclassed.
-const OUTCLASSED: f64 = 0.35;
-const MAX_UNBEATEN_RUNGS: u32 = 3;
+/// Being cheap does not make a rung worth playing if it is more Elo than this below the net.
+const MAX_LEAD: f64 = 280.0;
+/// Only a perfect score leads to a rung that takes more than this many times as long as the net.
+const MAX_COST_RATIO: f64 = 16.0;
+/// A perfect score in fewer games may well be luck.
+const PERFECT_GAMES: u64 = 8;
 
-/// The result of a match, for the player that is being measured.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct MatchScore {
-    /// How many games were finished. With none, a climb ends.
-    pub games: u64,
-    /// Its mean score, from 0 to 1.
-    pub score: f64,
-}
-
-/// Where a climb ends.
+/// Who plays a rung.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Until {
-    /// At the rung that the player is about level with, going down if it must. Each rung that is reached for the
-    /// first time also plays the one below, so that ratings can be fitted.
-    Level,
-    /// Where it is outclassed, or has failed to outscore three rungs in a row. This finds the highest that it beats.
-    Outclassed,
+pub enum Entrant {
+    /// The rung above it, to measure the step between them.
+    Rung(Rung),
+    /// A net, by its number. Later nets have higher ones.
+    Net(u64),
 }
 
-/// One player's way up or down the ladder.
-#[derive(Clone, Copy, Debug)]
-pub struct Climb {
-    /// The number that the ladder knows the player by.
-    pub net: u64,
-    /// Where it starts.
-    pub from: Rung,
-    /// Its score there, if that match has been played and added.
-    pub first_score: Option<f64>,
-    /// It goes no higher than this.
-    pub highest: Rung,
-    /// Where it ends.
-    pub until: Until,
-}
-
-impl Climb {
-    /// A climb with no match played yet, as high as the ladder goes.
-    pub fn new(net: u64, from: Rung, until: Until) -> Self {
-        Self { net, from, first_score: None, highest: Rung::TOP, until }
-    }
-}
-
-/// The matches that some nets, and the rungs themselves, have played on the ladder.
+/// The matches played so far. Runs store them, so the fields keep their names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Ladder(Vec<StoredMatch>);
+pub struct Ladder {
+    matches: Vec<RungMatch>,
+    #[serde(default)]
+    duels: Vec<Duel>,
+}
 
-/// Runs store these, so the fields keep their names.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct StoredMatch {
+struct RungMatch {
     /// The net that played, or none if it was the rung above.
     net: Option<u64>,
     rung: u32,
-    games: u64,
-    score: f64,
+    #[serde(flatten)]
+    played: MatchScore,
+}
+
+/// A net's match against an earlier one. It has only one such opponent.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Duel {
+    net: u64,
+    opponent: u64,
+    #[serde(flatten)]
+    played: MatchScore,
+}
+
+impl Entrant {
+    fn net(self) -> Option<u64> {
+        match self {
+            Self::Net(net) => Some(net),
+            Self::Rung(_) => None,
+        }
+    }
 }
 
 impl Ladder {
     /// Whether no game has been played.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.matches.is_empty() && self.duels.is_empty()
     }
 
-    /// Adds a match against `rung`. A rung plays only the one below it.
-    pub fn add(&mut self, entrant: Entrant, rung: Rung, MatchScore { games, score }: MatchScore) {
-        let net = match entrant {
-            Entrant::Net(net) => Some(net),
-            Entrant::Rung(above) => {
-                assert_eq!(Some(above), rung.above(), "a rung plays only the one below it");
-                None
+    /// Adds games against `rung`.
+    pub fn add(&mut self, entrant: Entrant, rung: Rung, mut played: MatchScore) {
+        if played.games == 0 {
+            return;
+        }
+        played += self.played(entrant, rung);
+        let net = entrant.net();
+        self.matches.retain(|earlier| (earlier.net, earlier.rung) != (net, rung.number()));
+        self.matches.push(RungMatch { net, rung: rung.number(), played });
+    }
+
+    /// Sets all the games of `net` against an earlier one. With none, it only makes the two likely to be close.
+    pub fn set_duel(&mut self, net: u64, opponent: u64, played: MatchScore) {
+        self.duels.retain(|earlier| earlier.net != net);
+        self.duels.push(Duel { net, opponent, played });
+    }
+
+    /// All that has been played against `rung`.
+    pub fn played(&self, entrant: Entrant, rung: Rung) -> MatchScore {
+        let mut total = MatchScore::default();
+        for found in &self.matches {
+            if (found.net, found.rung) == (entrant.net(), rung.number()) {
+                total += found.played;
             }
-        };
-        if games > 0 {
-            self.0.push(StoredMatch { net, rung: rung.number(), games, score });
+        }
+        total
+    }
+
+    /// A net's games against an earlier one.
+    pub fn duel(&self, net: u64) -> MatchScore {
+        self.duels.iter().rfind(|duel| duel.net == net).map(|duel| duel.played).unwrap_or_default()
+    }
+
+    /// How many games a net has played against the rungs.
+    pub fn rung_games(&self, net: u64) -> u64 {
+        self.matches.iter().filter(|found| found.net == Some(net)).map(|found| found.played.games).sum()
+    }
+
+    /// The rung that a net played last.
+    pub fn last_rung(&self, net: u64) -> Option<Rung> {
+        Rung::new(self.matches.iter().rfind(|found| found.net == Some(net))?.rung)
+    }
+
+    /// The rung above the highest that has been played, which is as much of the ladder as is worth showing.
+    pub fn ceiling(&self) -> Rung {
+        let highest = self.matches.iter().map(|found| found.rung).max().unwrap_or(0);
+        Rung::new(highest.saturating_add(1)).unwrap_or(Rung::TOP)
+    }
+
+    /// The match that does most to rate `net` in this game, for its cost. That is against a rung near its level,
+    /// unless a step on the way up to that rung has had fewer than `step_games`.
+    ///
+    /// A move by the net costs as much as `net_nodes` of alpha-beta. If that is infinite, cost does not count.
+    pub fn next_match(&self, game: &str, net: u64, net_nodes: f64, step_games: u64) -> (Entrant, Rung) {
+        let ratings = self.ratings(game);
+        let entrant = Entrant::Net(net);
+        let mut rung = most_telling_rung(&ratings.scale, ratings.guess(net), net_nodes);
+        // A perfect score says only that the net is higher up.
+        while self.played(entrant, rung).is_perfect()
+            && self.played(entrant, rung).games >= PERFECT_GAMES.min(step_games)
+            && let Some(above) = rung.above()
+        {
+            rung = above;
+        }
+        let measured = ratings.scale.highest_measured(step_games);
+        match measured.above() {
+            Some(above) if measured < rung && self.played(entrant, rung).games > 0 => {
+                (Entrant::Rung(above), measured)
+            }
+            _ => (entrant, rung),
         }
     }
 
-    /// Has `play` play the matches of a climb, adds them, and gives the last rung.
-    pub fn climb(&mut self, climb: Climb, play: &mut dyn FnMut(Entrant, Rung) -> MatchScore) -> Rung {
-        let mut rung = climb.from;
-        let mut previous = None;
-        let mut known_score = climb.first_score;
-        let mut unbeaten_rungs = 0;
-        loop {
-            let Some(score) = known_score.take().or_else(|| self.play(Entrant::Net(climb.net), rung, play))
-            else {
-                return rung;
-            };
-            if climb.until == Until::Level
-                && let Some(below) = previous.filter(|&previous| previous < rung)
-                && !self.has_step_from(below)
-            {
-                self.play(Entrant::Rung(rung), below, play);
+    /// The ratings that fit all these games together, on this game's scale.
+    pub fn ratings(&self, game: &str) -> Ratings {
+        let scale = Scale::new(game, |rung| self.played(Entrant::Rung(rung), rung));
+        let mut matches = Vec::new();
+        for found in &self.matches {
+            if let (Some(net), Some(rung)) = (found.net, Rung::new(found.rung)) {
+                matches.push((net, rung, found.played));
             }
-            unbeaten_rungs = if score > 0.5 { 0 } else { unbeaten_rungs + 1 };
-            let next = match climb.until {
-                Until::Level if score > OUTGROWN => rung.above(),
-                Until::Level if score < OUTCLASSED => rung.below(),
-                Until::Outclassed if score >= OUTCLASSED && unbeaten_rungs < MAX_UNBEATEN_RUNGS => {
-                    rung.above()
-                }
-                _ => None,
-            };
-            let Some(next) = next else { return rung };
-            if Some(next) == previous || next > rung.max(climb.highest) {
-                return rung;
-            }
-            previous = Some(rung);
-            rung = next;
         }
-    }
-
-    /// The entrant's score, unless no game was finished.
-    fn play(
-        &mut self,
-        entrant: Entrant,
-        rung: Rung,
-        play: &mut dyn FnMut(Entrant, Rung) -> MatchScore,
-    ) -> Option<f64> {
-        let result = play(entrant, rung);
-        self.add(entrant, rung, result);
-        if result.games > 0 { Some(result.score) } else { None }
-    }
-
-    fn has_step_from(&self, rung: Rung) -> bool {
-        self.0.iter().any(|played| played.net.is_none() && played.rung == rung.number())
-    }
-
-    /// The ratings that fit all its games together.
-    pub fn ratings(&self) -> Ratings {
-        let mut matchups = Vec::new();
-        for &StoredMatch { net, rung, games, score } in &self.0 {
-            let Some(rung) = Rung::new(rung) else { continue };
-            let Some(entrant) = net.map(Entrant::Net).or(rung.above().map(Entrant::Rung)) else { continue };
-            matchups.push(Matchup { entrant, rung, games, score });
-        }
-        Ratings::fit(&matchups)
+        let duels: Vec<_> = self.duels.iter().map(|duel| (duel.net, duel.opponent, duel.played)).collect();
+        Ratings::fit(scale, &matches, &duels)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The matches that are played, as the rung of each, negated if it was a rung that played it.
-    fn matches(ladder: &mut Ladder, climb: Climb, scores: &[f64]) -> Vec<i32> {
-        let mut played = Vec::new();
-        ladder.climb(climb, &mut |entrant, rung| {
-            let number = rung.number() as i32;
-            played.push(if matches!(entrant, Entrant::Net(_)) { number } else { -number });
-            scores
-                .get(number as usize)
-                .map_or(MatchScore { games: 0, score: 0.5 }, |&score| MatchScore { games: 20, score })
-        });
-        played
-    }
-
-    #[test]
-    fn a_climb_to_its_level_measures_each_step_once_and_never_turns_back() {
-        let rung = |number| Rung::new(number).unwrap();
-        let scores = [1.0, 0.9, 0.7, 0.3, 0.1];
-        let mut ladder = Ladder::default();
-        assert_eq!(matches(&mut ladder, Climb::new(1, rung(1), Until::Level), &scores), [1, 2, -1, 3, -2]);
-        assert_eq!(matches(&mut ladder, Climb::new(2, rung(1), Until::Level), &scores), [1, 2, 3]);
-        assert_eq!(matches(&mut ladder, Climb::new(3, rung(4), Until::Level), &scores), [4, 3, 2]);
-        let capped =
-            Climb { first_score: Some(0.9), highest: rung(2), ..Climb::new(4, rung(1), Until::Level) };
-        assert_eq!(matches(&mut ladder, capped, &scores), [2]);
-    }
-
-    #[test]
-    fn a_full_climb_ends_when_outclassed_or_unable_to_win_or_stopped() {
-        let climb =
-            |scores| matches(&mut Ladder::default(), Climb::new(0, Rung::BOTTOM, Until::Outclassed), scores);
-        assert_eq!(climb(&[1.0, 0.55, 0.3, 0.9]), [0, 1, 2]);
-        assert_eq!(climb(&[1.0, 0.5, 0.6, 0.5, 0.4, 0.5, 0.9]), [0, 1, 2, 3, 4, 5]);
-        assert_eq!(climb(&[1.0, 1.0]), [0, 1, 2]);
-    }
+/// A game tells most when it is even, but each rung costs twice as much as the one below.
+fn most_telling_rung(scale: &Scale, elo: f64, net_nodes: f64) -> Rung {
+    let cost_ratio = |rung: &Rung| rung.nodes().unwrap_or(0) as f64 / net_nodes;
+    let worth = |rung: &Rung| {
+        let expected = Elo::expected_score(elo - scale.elo(*rung));
+        expected * (1.0 - expected) / (1.0 + cost_ratio(rung))
+    };
+    let nearest = scale.nearest(elo);
+    let is_near = |rung: &Rung| *rung == nearest || (0.0..MAX_LEAD).contains(&(elo - scale.elo(*rung)));
+    let best = Rung::all().filter(is_near).max_by(|a, b| worth(a).total_cmp(&worth(b)));
+    let highest_affordable = Rung::all().take_while(|rung| cost_ratio(rung) <= MAX_COST_RATIO).last();
+    best.min(highest_affordable).unwrap_or_default()
 }

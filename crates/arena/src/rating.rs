@@ -1,113 +1,72 @@
-//! Ratings for nets and rungs, fitted together to all their games. Random play is 0.
+//! Ratings for nets, fitted together to their games against the rungs and against one another.
 
-use crate::Rung;
-use crate::fit::{Fit, Outcome, Prior};
+use std::collections::BTreeMap;
 
-/// The prior's mean and standard deviation, in Elo, for the step from one rung to the next.
-const RUNG_STEP: (f64, f64) = (100.0, 250.0);
-/// The same for a net's lead over the rung it played most.
-const NET_LEAD: (f64, f64) = (0.0, 400.0);
+use vibria_storage::run::Rating;
 
-/// Someone with a rating.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Entrant {
-    /// A rung of the ladder.
-    Rung(Rung),
-    /// A net, by any number that tells it from the others.
-    Net(u64),
-}
+use crate::tree_fit::{Node, TreeFit};
+use crate::{Elo, MatchScore, Rung, Scale};
 
-/// Games against one rung.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Matchup {
-    /// Who played them.
-    pub entrant: Entrant,
-    /// Against whom.
-    pub rung: Rung,
-    /// How many; at least one.
-    pub games: u64,
-    /// The entrant's mean score, from 0 to 1.
-    pub score: f64,
-}
-
-/// A net's strength. Errors are half the width of a 95% interval.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rating {
-    /// Elo above random play.
-    pub elo: f64,
-    /// The error of its place on the ladder: of its lead over the rung it played most.
-    pub error: f64,
-    /// The error of its lead over random play, which includes that of all the rungs between.
-    pub error_from_random: f64,
-}
-
-/// The result of a fit.
+/// The result of a fit. Nets go by their numbers.
 pub struct Ratings {
-    /// The rungs in order, then the nets.
-    entrants: Vec<Entrant>,
-    /// For each entrant, the place of the one that its prior and its error are measured from.
-    references: Vec<usize>,
-    fit: Fit,
+    /// The ratings of the rungs.
+    pub scale: Scale,
+    places: BTreeMap<u64, usize>,
+    nodes: Vec<Node>,
+    fit: TreeFit,
 }
 
 impl Ratings {
-    /// Finds the most probable ratings.
-    pub(crate) fn fit(matchups: &[Matchup]) -> Self {
-        let (entrants, references) = entrants_and_references(matchups);
-        let prior = |place: usize| Prior {
-            players: [place, references[place]],
-            lead: if matches!(entrants[place], Entrant::Rung(_)) { RUNG_STEP } else { NET_LEAD },
-        };
-        let outcome = |&Matchup { entrant, rung, games, score }: &Matchup| {
-            let place = entrants.iter().position(|&listed| listed == entrant)?;
-            Some(Outcome { players: [place, rung.number() as usize], games, score })
-        };
-        let priors: Vec<_> = (1..entrants.len()).map(prior).collect();
-        let fit = Fit::new(entrants.len(), &priors, &matchups.iter().filter_map(outcome).collect::<Vec<_>>());
-        Self { entrants, references, fit }
-    }
-
-    /// The rating of an entrant that has played.
-    pub fn of(&self, entrant: Entrant) -> Option<Rating> {
-        let place = self.place(entrant)?;
-        let (elo, error_from_random) = self.fit.lead(place, &[0]);
-        Some(Rating { elo, error: self.fit.lead(place, &[self.references[place]]).1, error_from_random })
-    }
-
-    /// The Elo of each rung, from 0 up to the highest that has played.
-    pub fn of_rungs(&self) -> Vec<f64> {
-        let rungs = self.entrants.iter().take_while(|entrant| matches!(entrant, Entrant::Rung(_)));
-        (0..rungs.count()).map(|place| self.fit.lead(place, &[0]).0).collect()
-    }
-
-    /// The rung, among those that have played, whose rating is nearest to an entrant's.
-    pub fn nearest_rung(&self, entrant: Entrant) -> Option<Rung> {
-        let own = self.place(entrant)?;
-        let gaps = self.entrants.iter().enumerate().filter_map(|(place, other)| match other {
-            Entrant::Rung(rung) => Some((*rung, self.fit.lead(own, &[place]).0.abs())),
-            Entrant::Net(_) => None,
-        });
-        gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map(|nearest| nearest.0)
-    }
-
-    fn place(&self, entrant: Entrant) -> Option<usize> {
-        self.entrants.iter().position(|&listed| listed == entrant)
-    }
-}
-
-fn entrants_and_references(matchups: &[Matchup]) -> (Vec<Entrant>, Vec<usize>) {
-    let height = |entrant| if let Entrant::Rung(rung) = entrant { rung } else { Rung::BOTTOM };
-    let top =
-        matchups.iter().map(|matchup| matchup.rung.max(height(matchup.entrant))).max().unwrap_or_default();
-    let mut entrants: Vec<_> = (0..=top.number()).filter_map(Rung::new).map(Entrant::Rung).collect();
-    let mut references: Vec<_> = (0..entrants.len()).map(|place| place.saturating_sub(1)).collect();
-    let mut longest_first: Vec<_> = matchups.iter().collect();
-    longest_first.sort_by_key(|matchup| std::cmp::Reverse(matchup.games));
-    for matchup in longest_first {
-        if !entrants.contains(&matchup.entrant) {
-            entrants.push(matchup.entrant);
-            references.push(matchup.rung.number() as usize);
+    /// Each of `duels` is a net, an opponent with a lower number, and the net's score.
+    pub(crate) fn fit(
+        scale: Scale,
+        matches: &[(u64, Rung, MatchScore)],
+        duels: &[(u64, u64, MatchScore)],
+    ) -> Self {
+        let mut places = BTreeMap::new();
+        places.extend(matches.iter().map(|&(net, ..)| (net, 0)));
+        places.extend(duels.iter().flat_map(|&(net, opponent, _)| [(net, 0), (opponent, 0)]));
+        let mut nodes = Vec::new();
+        for place in places.values_mut() {
+            *place = nodes.len();
+            nodes.push(Node::default());
         }
+        let rung_elos = scale.elos_up_to(Rung::TOP);
+        for &(net, rung, played) in matches {
+            nodes[places[&net]].matches.push((rung_elos[rung.index()], played));
+        }
+        for &(net, opponent, played) in duels.iter().filter(|(net, opponent, _)| opponent < net) {
+            nodes[places[&net]].parent = Some((places[&opponent], played));
+        }
+        Self { scale, places, fit: TreeFit::new(&nodes), nodes }
     }
-    (entrants, references)
+
+    /// The rating of a net that has played.
+    pub fn of(&self, net: u64) -> Option<Rating> {
+        let place = *self.places.get(&net)?;
+        let Node { parent, matches } = &self.nodes[place];
+        if matches.is_empty() && parent.is_none_or(|(_, duel)| duel.games == 0) {
+            return None;
+        }
+        let Elo { difference: elo, error } = self.fit.rating(place);
+        let nearest_rung = self.scale.nearest(elo);
+        Some(Rating {
+            iteration: net,
+            elo,
+            elo_error: error,
+            elo_error_from_random: error.hypot(self.scale.rise(0.0, nearest_rung.number().into()).error),
+            nearest_rung: nearest_rung.number(),
+            at_least: !matches.is_empty() && matches.iter().all(|(_, played)| played.is_perfect()),
+        })
+    }
+
+    /// A net's lead over an earlier one.
+    pub fn lead(&self, net: u64, earlier: u64) -> Option<Elo> {
+        Some(self.fit.lead(*self.places.get(&net)?, *self.places.get(&earlier)?))
+    }
+
+    /// The best guess at a net's rating, even if it has not played.
+    pub(crate) fn guess(&self, net: u64) -> f64 {
+        self.places.get(&net).map_or(0.0, |&place| self.fit.rating(place).difference)
+    }
 }

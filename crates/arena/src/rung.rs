@@ -13,12 +13,24 @@ impl Rung {
     pub const BOTTOM: Self = Self(0);
     /// The strongest.
     pub const TOP: Self = Self(18);
+    /// The nodes that are doubled once for each rung.
+    pub(crate) const BASE_NODES: u64 = 8;
     /// The version of the classical engine that the rungs are made of.
     pub const VERSION: u32 = vibria_alphabeta::VERSION;
 
     /// The rung with this number, if the ladder is that high.
     pub fn new(number: u32) -> Option<Self> {
         if number <= Self::TOP.0 { Some(Self(number)) } else { None }
+    }
+
+    /// From the bottom up.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..=Self::TOP.0).map(Self)
+    }
+
+    /// Its place in a list of all the rungs.
+    pub fn index(self) -> usize {
+        self.0 as usize
     }
 
     /// From 0 at the bottom.
@@ -31,14 +43,9 @@ impl Rung {
         Self::new(self.0 + 1)
     }
 
-    /// The next rung down.
-    pub fn below(self) -> Option<Self> {
-        self.0.checked_sub(1).map(Self)
-    }
-
     /// The nodes that alpha-beta searches for a move.
     pub fn nodes(self) -> Option<u64> {
-        if self.0 > 0 { Some(8 << self.0) } else { None }
+        if self.0 > 0 { Some(Self::BASE_NODES << self.0) } else { None }
     }
 
     /// The rung's player.

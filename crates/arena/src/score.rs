@@ -1,11 +1,13 @@
 //! Scores, and Elo differences with their errors.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::AddAssign;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use vibria_rules::Value;
 
-use crate::{MatchScore, Pair};
+use crate::Pair;
 
 /// A normal variable lies within this many standard deviations 95% of the time.
 pub(crate) const Z_95: f64 = 1.959964;
@@ -25,9 +27,47 @@ impl Elo {
         1.0 / (1.0 + 10f64.powf(-difference / 400.0))
     }
 
-    fn of_score(score: f64) -> f64 {
+    /// The square of the standard error.
+    pub fn variance(&self) -> f64 {
+        (self.error / Z_95).powi(2)
+    }
+
+    /// The lead that is expected to bring `score`.
+    pub fn of_score(score: f64) -> f64 {
         let score = score.clamp(0.001, 0.999);
         400.0 * (score / (1.0 - score)).log10()
+    }
+}
+
+/// The result of a match, for the player that is being measured.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MatchScore {
+    /// How many games were finished.
+    pub games: u64,
+    /// Its mean score, from 0 to 1.
+    pub score: f64,
+}
+
+impl MatchScore {
+    /// Whether it played, and won every game.
+    pub fn is_perfect(&self) -> bool {
+        self.games > 0 && self.score >= 1.0
+    }
+}
+
+impl Default for MatchScore {
+    fn default() -> Self {
+        Self { games: 0, score: 0.5 }
+    }
+}
+
+impl AddAssign for MatchScore {
+    fn add_assign(&mut self, more: Self) {
+        let points = self.games as f64 * self.score + more.games as f64 * more.score;
+        self.games += more.games;
+        if self.games > 0 {
+            self.score = points / self.games as f64;
+        }
     }
 }
 
@@ -62,11 +102,6 @@ impl Scores {
     pub fn mean(&self) -> f64 {
         let total: f64 = self.counts.iter().map(|&(score, count)| score * count as f64).sum();
         if self.count() == 0 { 0.5 } else { total / self.count() as f64 }
-    }
-
-    /// The match that they make up, with a pair of games for each.
-    pub fn of_match(&self) -> MatchScore {
-        MatchScore { games: 2 * self.count(), score: self.mean() }
     }
 
     /// The Elo difference, for a match whose length was fixed beforehand.

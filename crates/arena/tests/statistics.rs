@@ -2,7 +2,8 @@
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use vibria_arena::{Elo, Entrant, Hypothesis, Ladder, MatchScore, Rung, Scores, Sprt};
+use vibria_arena::{Elo, Entrant, Hypothesis, Ladder, MatchScore, Rung, Scale, Scores, Sprt};
+use vibria_players::BUILT_IN_GAMES;
 
 fn assert_close(found: f64, expected: f64) {
     assert!((found - expected).abs() < 0.001, "{found} is not {expected}");
@@ -81,22 +82,50 @@ fn fitted_ratings_cover_the_truth_as_often_as_their_errors_claim() {
             play(Entrant::Rung(rung(above)), rung_elos[above as usize], above - 1);
         }
         play(Entrant::Net(7), net_elo, 2);
-        let ratings = ladder.ratings();
-        let [net, opponent] =
-            [Entrant::Net(7), Entrant::Rung(rung(2))].map(|entrant| ratings.of(entrant).unwrap());
-        covered[0] += usize::from((net.elo - net_elo).abs() <= net.error_from_random);
-        covered[1] += usize::from((net.elo - opponent.elo - (net_elo - rung_elos[2])).abs() <= net.error);
-        assert!(
-            ratings.nearest_rung(Entrant::Net(7)) >= Some(rung(1)) && ratings.of(Entrant::Net(8)).is_none()
-        );
+        let ratings = ladder.ratings("an outside game");
+        let net = ratings.of(7).unwrap();
+        let lead = net.elo - ratings.scale.elo(rung(2));
+        covered[0] += usize::from((net.elo - net_elo).abs() <= net.elo_error_from_random);
+        covered[1] += usize::from((lead - (net_elo - rung_elos[2])).abs() <= net.elo_error);
+        assert!(net.nearest_rung >= 1 && ratings.of(8).is_none());
     }
     assert!(covered.iter().all(|count| (180..=198).contains(count)), "{covered:?} of 200");
 }
 
 #[test]
-fn a_perfect_score_has_a_finite_rating() {
+fn a_perfect_score_is_a_lower_bound_and_the_next_match_is_far_higher_up() {
     let mut ladder = Ladder::default();
-    ladder.add(Entrant::Net(1), Rung::BOTTOM, MatchScore { games: 64, score: 1.0 });
-    let rating = ladder.ratings().of(Entrant::Net(1)).unwrap();
-    assert!((400.0..1000.0).contains(&rating.elo) && rating.error > 200.0, "{rating:?}");
+    let played = Rung::new(4).unwrap();
+    ladder.add(Entrant::Net(1), played, MatchScore { games: 16, score: 1.0 });
+    let ratings = ladder.ratings("connect4");
+    let rating = ratings.of(1).unwrap();
+    assert!(rating.at_least && rating.lower_bound() > ratings.scale.elo(played), "{rating:?}");
+
+    let (entrant, next) = ladder.next_match("connect4", 1, f64::INFINITY, 60);
+    assert!(entrant == Entrant::Net(1) && next.number() >= 6, "{next:?}");
+    ladder.add(entrant, next, MatchScore { games: 16, score: 0.6 });
+    assert!(!ladder.ratings("connect4").of(1).unwrap().at_least);
+}
+
+#[test]
+fn a_quick_net_meets_a_cheaper_rung_than_its_own() {
+    let mut ladder = Ladder::default();
+    ladder.add(Entrant::Net(1), Rung::new(12).unwrap(), MatchScore { games: 100, score: 0.5 });
+    let rung = |net_nodes| ladder.next_match("connect4", 1, net_nodes, 60).1.number();
+    assert_eq!(rung(f64::INFINITY), 12);
+    assert!((7..=9).contains(&rung(500.0)), "{}", rung(500.0));
+}
+
+#[test]
+fn every_game_ships_a_ladder_for_this_baseline_and_no_net_moves_it() {
+    for game in BUILT_IN_GAMES {
+        let scale = Scale::shipped(game.name());
+        let measured = scale.highest_measured(60);
+        assert!(measured.number() >= 5, "run scripts/measure-ladder for {}", game.name());
+
+        let mut ladder = Ladder::default();
+        ladder.add(Entrant::Net(1), Rung::BOTTOM, MatchScore { games: 100, score: 0.1 });
+        ladder.add(Entrant::Net(1), measured, MatchScore { games: 100, score: 0.9 });
+        assert_eq!(ladder.ratings(game.name()).scale.elo(measured), scale.elo(measured));
+    }
 }

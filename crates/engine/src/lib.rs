@@ -11,7 +11,9 @@ pub mod failure;
 pub mod interrupt;
 mod memory;
 mod program;
+mod rating_plot;
 mod site;
+pub mod strength;
 mod uci;
 pub mod units;
 

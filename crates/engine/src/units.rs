@@ -1,4 +1,4 @@
-//! Numbers as people like to read them.
+//! Numbers and names as people like to read them.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +10,11 @@ pub fn compact(number: f64) -> String {
     };
     let decimals = 2usize.saturating_sub((number / size).log10() as usize);
     format!("{:.decimals$}{suffix}", number / size)
+}
+
+/// A name from a user, with no character that a terminal would obey or a picture refuse.
+pub fn printable(name: &str) -> String {
+    name.replace(char::is_control, "\u{fffd}")
 }
 
 /// 4:05, or 1:02:03.

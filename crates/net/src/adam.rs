@@ -35,7 +35,7 @@ impl Step<'_> {
     }
 
     fn decay(self) -> f64 {
-        1.0 - self.rate * self.settings.weight_decay
+        1.0 - self.rate * self.settings.decay_at(self.number)
     }
 }
 

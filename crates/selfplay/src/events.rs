@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use vibria_model::NetSpec;
-use vibria_storage::run::{GateMetrics, IterationMetrics, RatingMetrics, Speed};
+use vibria_storage::run::{GateMetrics, IterationMetrics, Rating, Speed, Standing};
 
 use crate::settings::Preset;
 
@@ -14,8 +14,8 @@ pub enum Event {
     Started(Start),
     /// An iteration's games have been learned from.
     Iteration(IterationMetrics),
-    /// A gate has decided.
-    Gate(GateMetrics),
+    /// A gate has decided, or the budget has ended before it could.
+    Gate(Box<GateMetrics>),
     /// Something that the user should know, and that does not stop the run.
     Notice(String),
     /// Sent about once a second while games are being played.
@@ -44,7 +44,9 @@ pub struct Start {
     /// Its number of weights.
     pub parameters: usize,
     /// The best net's rating so far.
-    pub best: Option<RatingMetrics>,
+    pub best: Option<Rating>,
+    /// How it stands against the classical engine.
+    pub equal_time: Option<Standing>,
     /// Whether the run's ratings were dropped, because the ladder has changed since they were measured.
     pub has_new_baseline: bool,
 }

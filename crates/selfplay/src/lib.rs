@@ -44,7 +44,7 @@ pub use error::TrainError;
 pub use events::{Event, Stage, Start};
 pub use relay::{Address, RelayError};
 pub use remote::{Worker, WorkerEvent, WorkerOptions};
-pub use run::{InitialNet, Summary, TrainOptions, train};
+pub use run::{InitialNet, Summary, TrainOptions, dry_run, train};
 pub use snapshot::untrained;
 pub use speed::Work;
 pub use state::Counters;

@@ -38,6 +38,11 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
+    /// Whether its weights are as random as they were made.
+    pub fn is_untrained(&self) -> bool {
+        self.counters.steps == 0 && self.learned_from.is_empty()
+    }
+
     pub fn checkpoint(&self, settings: &Settings) -> Checkpoint {
         let provenance = Provenance {
             games: self.counters.games,

@@ -28,6 +28,9 @@ impl DeviceArgument {
 
 #[derive(Args)]
 pub(crate) struct SettingsArguments {
+    /// A named set of settings, laid over the game's own: alphazero, resnet or long
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
     /// A TOML file of settings, laid over the game's preset; see configs/
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -39,6 +42,7 @@ pub(crate) struct SettingsArguments {
 impl SettingsArguments {
     pub fn overrides(&self) -> Result<Overrides> {
         let mut overrides = Overrides::default();
+        overrides.preset.clone_from(&self.preset);
         if let Some(file) = &self.config {
             overrides.add_file(file)?;
         }

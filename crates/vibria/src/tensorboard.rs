@@ -108,6 +108,7 @@ fn gate_points(metrics: &GateMetrics) -> Points {
         ("gate/candidate_elo".into(), metrics.candidate.map(|rating| rating.elo)),
         ("gate/candidate_elo_error".into(), metrics.candidate.map(|rating| rating.elo_error)),
         ("gate/best_elo".into(), metrics.best.map(|rating| rating.elo)),
+        ("gate/lead_at_equal_time".into(), metrics.equal_time.map(|standing| standing.lead)),
     ]
 }
 

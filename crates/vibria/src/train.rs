@@ -3,17 +3,18 @@
 use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use vibria_engine::arguments::{ThreadsArgument, shell_word};
-use vibria_engine::{Program, interrupt};
-use vibria_selfplay::{InitialNet, Summary, TrainOptions, train};
+use vibria_engine::{Program, interrupt, strength};
+use vibria_selfplay::{InitialNet, Summary, TrainOptions, dry_run, train};
 use vibria_storage::run::RunFolder;
 
 use crate::arguments::{DeviceArgument, SettingsArguments, address, blame, parse_time};
-use crate::progress::{Progress, describe_rating};
+use crate::progress::Progress;
 use crate::tensorboard::TensorBoard;
 
 #[derive(Args)]
@@ -29,6 +30,12 @@ pub(crate) struct Train {
     /// How many more iterations to do; 0 writes an untrained net
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=1_000_000_000))]
     iterations: Option<u64>,
+    /// Stop within the budget as soon as the best net is shown to have this rating
+    #[arg(long, value_name = "ELO", value_parser = parse_elo, allow_negative_numbers = true)]
+    until: Option<f64>,
+    /// Try every stage with these settings, in seconds, and write nothing
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten)]
     threads: ThreadsArgument,
     #[command(flatten)]
@@ -62,6 +69,9 @@ impl Train {
     pub fn run(self, program: Program) -> Result<()> {
         let options = self.options(program)?;
         let interrupt = interrupt::flag()?;
+        if self.dry_run {
+            return rehearse(&options, &interrupt);
+        }
         let mut progress = Progress::new(&options);
         let mut tensorboard = TensorBoard::new(RunFolder::new(&options.folder).tensorboard());
         let outcome = train(&options, &interrupt, &mut |event| {
@@ -71,7 +81,7 @@ impl Train {
             }
         });
         progress.finish();
-        Ok(print_next_steps(options.game.name(), &options.folder, &outcome.map_err(blame)?)?)
+        Ok(print_summary(&options, &outcome.map_err(blame)?)?)
     }
 
     fn options(&self, program: Program) -> Result<TrainOptions> {
@@ -95,6 +105,7 @@ impl Train {
         options.epochs = self.epochs;
         options.time = self.time;
         options.iterations = self.iterations;
+        options.until = self.until;
         options.threads = self.threads.count();
         options.devices = self.device.devices()?;
         options.nats = self.nats.as_ref().map(|url| address(url, &options.folder)).transpose()?;
@@ -103,27 +114,65 @@ impl Train {
     }
 }
 
-fn print_next_steps(game: &str, folder: &Path, summary: &Summary) -> io::Result<()> {
+fn parse_elo(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|elo: &f64| elo.is_finite()).ok_or("expected a rating, such as 1500")
+}
+
+fn rehearse(options: &TrainOptions, interrupt: &AtomicBool) -> Result<()> {
     let mut output = io::stdout();
-    let folder = folder.display().to_string();
-    writeln!(output, "Saved {folder}: {} iterations, {} games.", summary.iterations, summary.games)?;
-    match (summary.best, summary.best_iteration) {
-        (_, 0) => writeln!(
-            output,
-            "Its best net is still the one that it started with: no candidate has passed the gate."
-        )?,
-        (Some(rating), iteration) => {
-            writeln!(output, "Its best net is from iteration {iteration}: {}.", describe_rating(&rating))?
-        }
-        (None, iteration) => {
-            writeln!(output, "Its best net is from iteration {iteration}, and there was no time to rate it.")?
-        }
+    let mut printed = Ok(());
+    let is_whole =
+        dry_run(options, interrupt, &mut |stage| printed = writeln!(output, "{stage}")).map_err(blame)?;
+    printed?;
+    ensure!(is_whole, "the dry run was interrupted");
+    if options.nats.is_some() {
+        writeln!(output, "Workers: not tried, as that would write to the server.")?;
     }
+    Ok(writeln!(output, "The dry run passed, and wrote nothing.")?)
+}
+
+fn print_summary(options: &TrainOptions, summary: &Summary) -> io::Result<()> {
+    let mut output = io::stdout();
+    let game = options.game.name();
+    let folder = options.folder.display().to_string();
     let program = env::var("VIBRIA_COMMAND").ok().or_else(|| env::args_os().next()?.into_string().ok());
     let program = shell_word(program.as_deref().unwrap_or("vibria"));
     let player = format!("net:{folder}");
     let player = shell_word(&player);
+    let resume = format!("{program} train --run {}", shell_word(&folder));
+
+    writeln!(output, "Saved {folder}: {} iterations, {} games.", summary.iterations, summary.games)?;
+    for sentence in describe_strength(options, summary) {
+        writeln!(output, "{sentence}")?;
+    }
     writeln!(output, "\n  Play it:     {program} play {game} {player}")?;
-    writeln!(output, "  Measure it:  {program} eval {game} {player}")?;
-    writeln!(output, "  Train on:    {program} train --run {}", shell_word(&folder))
+    writeln!(output, "  Measure it:  {program} eval {game} {player} alphabeta --ms 20")?;
+    if summary.has_unjudged_net {
+        writeln!(output, "  Gate it:     {resume} --iterations 0")?;
+    }
+    writeln!(output, "  Train on:    {resume}")
+}
+
+fn describe_strength(options: &TrainOptions, summary: &Summary) -> Vec<String> {
+    let origin = match summary.best_iteration {
+        0 => "still the one that it started with".into(),
+        iteration => format!("from iteration {iteration}"),
+    };
+    let mut sentences = vec![match &summary.best {
+        Some(rating) => format!("Its best net is {origin}: {}.", strength::elo_and_rung(rating)),
+        None => format!("Its best net is {origin}, and has not been rated."),
+    }];
+    if let Some(standing) = &summary.equal_time {
+        sentences.extend(strength::sentences(standing));
+        sentences.push("Longer searches tend to favour the classical engine.".into());
+    }
+    if summary.has_unjudged_net {
+        sentences.push("The newest net has not had the games that it needs to replace the best.".into());
+    }
+    if let Some(wanted) = options.until
+        && summary.best.is_none_or(|best| best.elo < wanted)
+    {
+        sentences.push(format!("The run has not reached {wanted} Elo."));
+    }
+    sentences
 }

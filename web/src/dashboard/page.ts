@@ -4,7 +4,7 @@ import { fetchJson } from "../backend/server";
 import { button, html } from "../dom";
 import { causeOf, clock, compact } from "../format";
 import { tag } from "../play/files";
-import type { GameDescription, GateMetrics, LoadedGame, Progress } from "../protocol";
+import type { GameDescription, GateMetrics, LoadedGame, Progress, Rating } from "../protocol";
 import { Chart } from "./chart";
 import { endings, losses, ratings, speed } from "./plots";
 
@@ -14,20 +14,23 @@ const GAMES_MS = 10_000;
 /** A run that has written nothing for this long is taken to have stopped. */
 const QUIET_SECONDS = 60;
 
+function eloText({ elo, elo_error: error, at_least: isLowerBound }: Rating): string {
+  return isLowerBound ? `at least ${(elo - error).toFixed(0)}` : `${elo.toFixed(0)} ± ${error.toFixed(0)}`;
+}
+
+function decision(gate: GateMetrics): HTMLElement {
+  if (gate.promoted) return html("span", { class: "good" }, "promoted");
+  if (gate.waiting) return html("span", { class: "muted" }, "waiting");
+  return html("span", { class: "error" }, "rejected");
+}
+
 function gateRow(gate: GateMetrics): HTMLElement {
-  const scores = `${gate.candidate_score.toFixed(2)} to ${gate.best_score.toFixed(2)}`;
-  const decision = html(
-    "span",
-    { class: gate.promoted ? "good" : "error" },
-    gate.promoted ? "promoted" : "rejected",
-  );
   const cells = [
     clock(gate.seconds),
-    String(gate.rung),
-    scores,
+    gate.gate_games > 0 ? gate.candidate_score.toFixed(2) : "–",
     String(gate.gate_games),
     gate.verdict,
-    decision,
+    decision(gate),
   ];
   return html("tr", {}, ...cells.map((cell) => html("td", {}, cell)));
 }
@@ -35,7 +38,7 @@ function gateRow(gate: GateMetrics): HTMLElement {
 function figures({ iterations, gates }: Progress): HTMLElement[] {
   const [last, best] = [iterations.at(-1), gates.at(-1)?.best];
   const rows = [
-    ["Best net's Elo", best && `${best.elo.toFixed(0)} ± ${best.elo_error.toFixed(0)}`],
+    ["Best net's Elo", best && eloText(best)],
     ["Nearest rung", best && String(best.nearest_rung)],
     ["Games", last && last.games.toLocaleString("en")],
     ["Time", last && clock(Math.max(last.seconds, gates.at(-1)?.seconds ?? 0))],
@@ -51,6 +54,7 @@ export class Dashboard {
   private readonly title = html("h2");
   private readonly state = html("span", { class: "state" });
   private readonly figures = html("div", { class: "figures" });
+  private readonly standing = html("p", { class: "card whole standing", hidden: "" });
   private readonly charts = {
     rating: new Chart(
       "Rating against the ladder",
@@ -68,13 +72,14 @@ export class Dashboard {
     "main",
     { class: "dashboard" },
     html("div", { class: "row whole" }, this.title, this.state),
+    this.standing,
     this.figures,
     this.charts.rating.element,
     html(
       "section",
       { class: "card gates" },
       html("h3", {}, "Gates"),
-      html("small", {}, "The candidate's score to the best's, against one rung."),
+      html("small", {}, "The candidate's match against the best net."),
       html(
         "div",
         { tabindex: 0 },
@@ -87,7 +92,7 @@ export class Dashboard {
             html(
               "tr",
               {},
-              ...["Time", "Rung", "Scores", "Games", "Verdict", "Decision"].map((name) =>
+              ...["Time", "Score", "Games", "Verdict", "Decision"].map((name) =>
                 html("th", {}, name),
               ),
             ),
@@ -134,6 +139,8 @@ export class Dashboard {
     this.title.textContent = `${this.game.title} in ${name}`;
     if (idle !== null && idle < QUIET_SECONDS) this.setState("Live", "good");
     else this.setState(idle === null ? "Not started" : `Last written ${clock(idle)} ago`, "muted");
+    this.standing.textContent = progress.standing.join(" ");
+    this.standing.hidden = progress.standing.length === 0;
     this.figures.replaceChildren(...figures(progress));
     this.gates.replaceChildren(...gates.toReversed().map(gateRow));
     this.charts.rating.show(ratings(gates));

@@ -24,7 +24,7 @@ function series(
   return { name, samples };
 }
 
-/** Every gate fits the ladder anew, so an older rating keeps its distance from its nearest rung. */
+/** A run may measure steps of the ladder as it goes, so an older rating keeps its distance from its nearest rung. */
 export function ratings(gates: GateMetrics[]): Plot {
   const last = gates.at(-1);
   const rungs = last?.rung_elos ?? [];

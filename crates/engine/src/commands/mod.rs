@@ -14,6 +14,7 @@ mod perft;
 mod play;
 mod replay;
 mod serve;
+mod status;
 mod tablebase;
 mod uci;
 
@@ -30,6 +31,8 @@ use crate::Program;
 pub enum Command {
     /// Measure a player against the alpha-beta ladder, or against other players
     Eval(eval::Eval),
+    /// Say whether runs are training, and how strong they are
+    Status(status::Status),
     /// Play a game in the terminal
     Play(play::Play),
     /// Play in a browser, and watch a run there
@@ -70,6 +73,7 @@ impl Command {
     pub fn run(self, program: Program) -> Result<()> {
         match self {
             Self::Eval(command) => command.run(program),
+            Self::Status(command) => command.run(program),
             Self::Play(command) => command.run(program),
             Self::Serve(command) => command.run(program),
             Self::ExportWeb(command) => command.run(program),

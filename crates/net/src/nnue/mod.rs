@@ -26,6 +26,8 @@ pub(crate) const ARCHITECTURE: TorchArchitecture = TorchArchitecture {
 /// Early on the weights change fast, so their average looks back over only this share of the steps so far.
 const AVERAGED_SHARE_OF_RUN: f64 = 0.125;
 
+const POLICY_TENSORS: [&str; 3] = ["context", "move_embedding", "policy_head"];
+
 /// In the order of [`TENSOR_NAMES`].
 type Parameters = [Tensor; 7];
 
@@ -54,10 +56,14 @@ impl Trainable for Nnue {
         let window = (AVERAGED_SHARE_OF_RUN * step.number as f64).min(step.settings.averaged_steps).max(1.0);
         for (index, name) in TENSOR_NAMES.into_iter().enumerate() {
             let speed = if name == "move_embedding" { step.settings.move_rate_factor } else { 1.0 };
+            let mut settings = *step.settings;
+            if POLICY_TENSORS.contains(&name) {
+                settings.weight_decay *= settings.policy_decay_share;
+            }
             self.moments[index].update(
                 &mut self.current[index],
                 &self.gradients[index],
-                Step { speed, ..step },
+                Step { speed, settings: &settings, ..step },
             );
             let _ = self.average[index].lerp_(&self.current[index], window.recip());
         }

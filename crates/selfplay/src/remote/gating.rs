@@ -1,4 +1,4 @@
-//! Gate games on workers. The trainer plays any opening whose scores have not come, so it waits for nobody.
+//! A gate's duel on workers. The trainer plays any opening whose score has not come, so it waits for nobody.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -11,7 +11,7 @@ use vibria_model::Checkpoint;
 use vibria_net::Devices;
 use vibria_players::{GameHandle, PlayerFactory};
 
-use super::message::{GATE_NETS, GateJob, GateScores, Message};
+use super::message::{GATE_NETS, GateJob, GateScore, Message};
 use crate::agent::Agent;
 use crate::relay::RETRY;
 use crate::seeds;
@@ -26,7 +26,7 @@ const JOBS_WAIT: Duration = Duration::from_millis(500);
 pub(crate) struct GateHelpers<'a> {
     relay: &'a dyn Relay,
     gate: u64,
-    scores: BTreeMap<usize, [f64; 2]>,
+    scores: BTreeMap<usize, f64>,
     is_lost: bool,
 }
 
@@ -35,7 +35,6 @@ impl<'a> GateHelpers<'a> {
     pub fn hire(
         relay: &'a dyn Relay,
         nets: &[Checkpoint; 2],
-        rung: Rung,
         seed: u64,
         openings: std::ops::Range<usize>,
     ) -> Result<Self, RelayError> {
@@ -47,33 +46,29 @@ impl<'a> GateHelpers<'a> {
         }
         let gate = seeds::unrepeatable();
         let nets = files.map(|bytes| crc32fast::hash(&bytes));
-        let job = |opening| GateJob {
-            gate,
-            opening,
-            seed,
-            baseline_version: Rung::VERSION,
-            rung: rung.number(),
-            nets,
-        };
-        let jobs = openings.take(MAX_JOBS).map(|opening| Message::GateJob(job(opening as u16)).letter());
+        let job = |opening| GateJob { gate, opening, seed, baseline_version: Rung::VERSION, nets };
+        let jobs = openings
+            .take(MAX_JOBS)
+            .flat_map(u16::try_from)
+            .map(|opening| Message::GateJob(job(opening)).letter());
         relay.send(Queue::GateJobs, &mut jobs.collect())?;
         Ok(Self { relay, gate, scores: BTreeMap::new(), is_lost: false })
     }
 
-    /// The candidate's and the best's scores in an opening, if a worker has played it.
-    pub fn scores(&mut self, opening: usize) -> Option<[f64; 2]> {
+    /// The candidate's score in an opening, if a worker has played it.
+    pub fn score(&mut self, opening: usize) -> Option<f64> {
         if !self.is_lost && !self.scores.contains_key(&opening) {
             let taken = self.relay.take(Queue::GateScores, MAX_JOBS, SCORES_WAIT);
             self.is_lost = taken.is_err();
             let (messages, receipts): (Vec<_>, _) = taken.unwrap_or_default().into_iter().unzip();
             self.relay.confirm(receipts);
             for message in messages {
-                if let Ok(Message::GateScores(GateScores { gate, opening, scores })) =
+                if let Ok(Message::GateScore(GateScore { gate, opening, score })) =
                     Message::from_bytes(&message)
                     && gate == self.gate
-                    && scores.iter().all(|score| (0.0..=1.0).contains(score))
+                    && (0.0..=1.0).contains(&score)
                 {
-                    self.scores.insert(opening.into(), scores);
+                    self.scores.insert(opening.into(), score);
                 }
             }
         }
@@ -148,15 +143,13 @@ fn play(
     game: GameHandle,
     relay: &dyn Relay,
     job: &GateJob,
-    nets: [&PlayerFactory; 2],
+    [candidate, best]: [&PlayerFactory; 2],
     should_stop: ShouldStop<'_>,
 ) {
-    let Some(rung) = Rung::new(job.rung) else { return };
     let gauntlet = Gauntlet { first_opening: job.opening.into(), ..Gauntlet::new(game, 1, job.seed, 1) };
-    gauntlet.play(&nets, &rung.player(game), should_stop, &mut |pairs| {
-        let scores =
-            GateScores { gate: job.gate, opening: job.opening, scores: [pairs[0].score(), pairs[1].score()] };
-        let _ = relay.send(Queue::GateScores, &mut vec![Message::GateScores(scores).letter()]);
+    gauntlet.play(candidate, best, should_stop, &mut |pair| {
+        let score = GateScore { gate: job.gate, opening: job.opening, score: pair.score() };
+        let _ = relay.send(Queue::GateScores, &mut vec![Message::GateScore(score).letter()]);
         ControlFlow::Continue(())
     });
 }

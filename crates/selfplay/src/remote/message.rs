@@ -24,7 +24,7 @@ pub enum Message {
     Briefing(Briefing),
     Game(PlayedGame),
     GateJob(GateJob),
-    GateScores(GateScores),
+    GateScore(GateScore),
 }
 
 /// Which weights of which run.
@@ -57,7 +57,7 @@ pub struct PlayedGame {
     pub record: StoredGame,
 }
 
-/// One opening of a gate, for both its nets.
+/// One opening of a gate's duel.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GateJob {
     /// Drawn at random for each gate.
@@ -65,17 +65,16 @@ pub struct GateJob {
     pub opening: u16,
     pub seed: u64,
     pub baseline_version: u32,
-    pub rung: u32,
     /// The CRC-32 of each net's file.
     pub nets: [u32; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct GateScores {
+pub struct GateScore {
     pub gate: u64,
     pub opening: u16,
-    /// The candidate's and the best's.
-    pub scores: [f64; 2],
+    /// The candidate's.
+    pub score: f64,
 }
 
 impl Message {
@@ -92,7 +91,7 @@ impl Message {
             Self::Briefing(briefing) => briefing.version.iteration.to_string(),
             Self::Game(played) => played.record.id.to_string(),
             Self::GateJob(GateJob { gate, opening, .. })
-            | Self::GateScores(GateScores { gate, opening, .. }) => {
+            | Self::GateScore(GateScore { gate, opening, .. }) => {
                 format!("{gate}-{opening}")
             }
         };

@@ -5,16 +5,18 @@ use std::time::{Duration, Instant};
 use crate::settings::{Horizon, Settings, Span};
 use crate::state::RunState;
 
-/// No gate may take more than this share of the time that all gates get.
-const MAX_GATE_SHARE: f64 = 1.0 / 8.0;
-/// Even with no share of the work, the last gate may take this share of the time.
-const MIN_GATE_SHARE: f64 = 0.005;
-/// Gates come no more often than this many to a horizon, however cheap they are.
+/// One turn of a gate may take this share of the time that all gates get.
+const TURN_SHARE: f64 = 1.0 / 8.0;
+/// With no time limit, a turn may always take this many seconds.
+const MIN_UNTIMED_TURN_SECONDS: f64 = 0.5;
+/// Gates open no more often than this many to a horizon, however cheap they are.
 const MAX_GATES: f64 = 40.0;
-/// The seconds that a gate may always take when the budget has no time limit.
-const MIN_UNTIMED_GATE_SECONDS: f64 = 5.0;
+/// The last gate gets what its games are expected to take, within these shares of the time.
+const LAST_GATE_SHARES: (f64, f64) = (0.005, 0.06);
+/// With no time limit, it may always take this many seconds.
+const MIN_UNTIMED_LAST_GATE_SECONDS: f64 = 4.0;
 
-pub(super) struct Budget {
+pub(crate) struct Budget {
     pub time: Option<Duration>,
     /// The run's iteration count at which to stop.
     pub last_iteration: u64,
@@ -85,26 +87,32 @@ impl Budget {
         ((self.gate_share * self.threads as f64).ceil() as usize).max(1)
     }
 
-    /// The seconds that a gate on this many cores may take.
-    pub fn longest_gate(&self, threads: usize) -> f64 {
-        let share =
-            (self.gate_share * MAX_GATE_SHARE).max(MIN_GATE_SHARE) * self.threads as f64 / threads as f64;
-        // A budget of iterations has no known length, so the run's time so far stands in for it.
-        let by_time_so_far = || (share * self.seconds()).max(MIN_UNTIMED_GATE_SECONDS);
-        self.time.map_or_else(by_time_so_far, |time| share * time.as_secs_f64())
+    /// The seconds that a turn of a gate may take, while learning goes on.
+    pub fn gate_turn(&self) -> f64 {
+        let share = self.gate_share * TURN_SHARE * self.threads as f64 / self.gate_threads() as f64;
+        match self.time {
+            Some(time) => share * time.as_secs_f64(),
+            // A budget of iterations has no known length, so the run's time so far stands in for it.
+            None => (share * self.seconds()).max(MIN_UNTIMED_TURN_SECONDS),
+        }
     }
 
-    /// Whether only the time kept for the last gate is left.
-    pub fn is_time_for_last_gate(&self) -> bool {
-        self.time.is_some() && self.seconds_left() <= self.longest_gate(self.threads)
+    /// The seconds that are kept for a last gate that would take `core_seconds`.
+    pub fn last_gate(&self, core_seconds: f64) -> f64 {
+        let (min_share, max_share) = LAST_GATE_SHARES;
+        let Some(time) = self.time.map(|time| time.as_secs_f64()) else {
+            return (max_share * self.seconds()).max(MIN_UNTIMED_LAST_GATE_SECONDS);
+        };
+        (core_seconds / self.threads as f64).clamp(min_share * time, max_share * time)
     }
 
-    /// Whether gates are behind their share, the last began long enough ago, and one more would end in time.
-    pub fn has_room_for_gate(&self, gate_core_seconds: f64, progress_since_last: f64) -> bool {
-        let in_time =
-            self.time.is_none() || self.seconds_left() > 2.0 * self.longest_gate(self.gate_threads());
+    /// Whether gates are behind their share of the work.
+    pub fn has_room_for_turn(&self, gate_core_seconds: f64) -> bool {
         gate_core_seconds < self.gate_share * self.core_seconds()
-            && progress_since_last >= 1.0 / MAX_GATES
-            && in_time
+    }
+
+    /// Whether the last gate opened long enough ago, and a new one would have a turn well before the end.
+    pub fn can_open_gate(&self, progress_since_last: f64) -> bool {
+        progress_since_last >= 1.0 / MAX_GATES && self.seconds_left() > 2.0 * self.gate_turn()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vibria_model::Weights;
+use vibria_model::{Checkpoint, Weights};
 use vibria_net::Devices;
 use vibria_players::GameHandle;
 use vibria_rules::{AnyHistory, Rules};
@@ -27,6 +27,8 @@ pub(super) struct Context<'a> {
     pub devices: &'a Devices,
     pub folder: LockedRun,
     pub budget: Budget,
+    /// The rating at which to stop early.
+    pub until: Option<f64>,
     pub data: Data,
     /// The iterations that are to come from it, before any self-play.
     pub data_iterations: u64,
@@ -53,6 +55,15 @@ impl Context<'_> {
             weights: Arc::new(weights),
             learned_from: self.learned_from.clone(),
         })
+    }
+
+    /// The same for the net that was stored at an earlier iteration.
+    pub fn earlier_snapshot(&self, iterations: u64, stored: &Checkpoint) -> Result<Snapshot, TrainError> {
+        let origin = &stored.provenance;
+        let counters =
+            Counters { iterations, games: origin.games, steps: origin.steps, ..Counters::default() };
+        let snapshot = self.snapshot(stored.weights.clone(), counters, origin.core_seconds)?;
+        Ok(Snapshot { learned_from: origin.learned_from.clone(), ..snapshot })
     }
 }
 

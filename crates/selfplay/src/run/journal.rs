@@ -1,7 +1,8 @@
 //! A run's nets and state, and everything that is written about them.
 
-use vibria_storage::run::{GateMetrics, IterationMetrics, MetricsLine, MetricsLog};
+use vibria_storage::run::{GateMetrics, IterationMetrics, MetricsLine, MetricsLog, Standing};
 
+use super::candidate::Candidate;
 use super::context::Context;
 use super::resume::Saved;
 use crate::error::TrainError;
@@ -9,22 +10,18 @@ use crate::gate::GateOutcome;
 use crate::remote::message::WeightsVersion;
 use crate::settings::SelfPlayWeights;
 use crate::snapshot::Snapshot;
-use crate::state::{Counters, RunState};
+use crate::state::RunState;
 use crate::trainer::Trainer;
 
 const CONFIG_HEADING: &str = "# Every setting of this run. The preset configs/cescacs.toml explains them.\n";
-
-/// A net on its way through the gate. It is stored with its state, so that a run could resume from it.
-pub(super) struct Candidate {
-    pub snapshot: Snapshot,
-    state: RunState,
-}
 
 pub(super) struct Journal<'a> {
     pub context: &'a Context<'a>,
     pub state: RunState,
     pub newest: Snapshot,
     pub best: Snapshot,
+    /// The net whose gate waits for its next turn.
+    pub waiting: Option<Candidate>,
     /// For the user, until the scheduler passes them on.
     pub notices: Vec<String>,
     metrics: MetricsLog,
@@ -40,23 +37,27 @@ impl<'a> Journal<'a> {
         let folder = &context.folder;
         let mut state = saved.state.clone();
         let newest = context.snapshot(saved.latest.weights.clone(), state.counters, state.core_seconds)?;
-        let best_counters = Counters { iterations: state.ladder.best, ..Counters::default() };
-        let best = context.snapshot(saved.best.weights.clone(), best_counters, 0.0)?;
+        let best = context.earlier_snapshot(state.gates.best, &saved.best)?;
+        let mut waiting = None;
+        if let Some(stored) = &saved.candidate {
+            waiting =
+                Some(Candidate::new(context.earlier_snapshot(state.gates.last_candidate, stored)?, None));
+        }
 
         folder
             .write(&folder.config(), format!("{CONFIG_HEADING}{}", context.settings.to_toml()).as_bytes())?;
         let notices = saved.repair(folder)?;
         let best_bytes = saved.best.to_bytes();
         folder.write(&folder.best(), &best_bytes)?;
-        if !folder.candidate(state.ladder.best).exists() {
-            folder.write(&folder.candidate(state.ladder.best), &best_bytes)?;
+        if !folder.candidate(state.gates.best).exists() {
+            folder.write(&folder.candidate(state.gates.best), &best_bytes)?;
         }
         if !folder.latest().exists() {
             write_latest(context, &newest, &state, trainer)?;
         }
         let metrics = MetricsLog::open(folder, state.metrics_bytes)?;
         state.metrics_bytes = metrics.length();
-        Ok(Self { context, state, newest, best, notices, metrics })
+        Ok(Self { context, state, newest, best, waiting, notices, metrics })
     }
 
     /// The net that self-play uses.
@@ -76,10 +77,19 @@ impl<'a> Journal<'a> {
         }
     }
 
-    /// The newest net, with the state of the run as it stands.
-    pub fn candidate(&mut self) -> Candidate {
+    /// How the best net stands against the classical engine.
+    pub fn standing(&self) -> Option<Standing> {
+        self.state.gates.standing(self.context.game.name(), self.newest.core_seconds)
+    }
+
+    /// The net whose gate is waiting, or else the newest. A budget's last gate is always for the newest.
+    pub fn take_candidate(&mut self, is_last_gate: bool) -> Candidate {
         self.read_clock();
-        Candidate { snapshot: self.newest.clone(), state: self.state.clone() }
+        let is_newest = |waiting: &Candidate| waiting.iteration() == self.newest.counters.iterations;
+        match self.waiting.take() {
+            Some(waiting) if !is_last_gate || is_newest(&waiting) => waiting,
+            _ => Candidate::new(self.newest.clone(), Some(self.state.clone())),
+        }
     }
 
     pub fn record_iteration(&mut self, metrics: &mut IterationMetrics) -> Result<(), TrainError> {
@@ -89,49 +99,45 @@ impl<'a> Journal<'a> {
         metrics.positions = counters.positions;
         metrics.steps = counters.steps;
         metrics.seconds = self.context.budget.seconds();
+        metrics.core_seconds = self.context.budget.core_seconds();
         self.log(MetricsLine::Iteration(metrics))
     }
 
-    /// Stores the candidate, as the best net too if it was promoted.
-    pub fn record_gate(
+    /// Stores the candidate, as the best net too if it was promoted. Unless its gate goes on, that gets a line.
+    pub fn record_turn(
         &mut self,
-        candidate: Candidate,
+        mut candidate: Candidate,
         outcome: GateOutcome,
-    ) -> Result<GateMetrics, TrainError> {
-        let folder = &self.context.folder;
-        let GateOutcome { record, rung, comparison, remote_openings } = outcome;
-        let iteration = candidate.snapshot.counters.iterations;
-        let promoted = record.best == iteration;
-
-        let mut checkpoint = candidate.snapshot.checkpoint(self.context.settings);
-        checkpoint.run_state = Some(RunState { ladder: record.clone(), ..candidate.state }.to_json());
-        folder.write(&folder.candidate(iteration), &checkpoint.to_bytes())?;
-        if promoted {
-            checkpoint.run_state = None;
-            folder.write(&folder.best(), &checkpoint.to_bytes())?;
-            self.best = candidate.snapshot;
+        ends_budget: bool,
+    ) -> Result<Option<GateMetrics>, TrainError> {
+        let Context { folder, settings, .. } = self.context;
+        let GateOutcome { mut record, decision, remote_games, core_seconds } = outcome;
+        candidate.remote_games += remote_games;
+        self.state.gate_core_seconds += core_seconds;
+        if decision.promoted {
+            record.promotions.push((candidate.snapshot.core_seconds, candidate.iteration()));
         }
+        if let Some(state) = candidate.unstored_state.take() {
+            let mut checkpoint = candidate.snapshot.checkpoint(settings);
+            checkpoint.run_state = Some(RunState { gates: record.clone(), ..state }.to_json());
+            folder.write(&folder.candidate(candidate.iteration()), &checkpoint.to_bytes())?;
+        }
+        if decision.promoted {
+            folder.write(&folder.best(), &candidate.snapshot.checkpoint(settings).to_bytes())?;
+            self.best = candidate.snapshot.clone();
+        }
+        self.state.gates = record;
 
-        let metrics = GateMetrics {
-            baseline_version: record.baseline_version,
-            iteration,
-            games: self.state.counters.games,
-            seconds: self.context.budget.seconds(),
-            rung: rung.number(),
-            opponent: rung.to_string(),
-            gate_games: 2 * comparison.candidate.count(),
-            remote_games: 2 * remote_openings,
-            candidate_score: comparison.candidate.mean(),
-            best_score: comparison.best.mean(),
-            verdict: comparison.verdict(),
-            promoted,
-            candidate: record.rating(iteration),
-            best: record.rating(record.best),
-            rung_elos: record.matches.ratings().of_rungs(),
-        };
-        self.state.ladder = record;
-        self.log(MetricsLine::Gate(&metrics))?;
-        Ok(metrics)
+        let mut line = None;
+        if ends_budget || !self.state.gates.is_open {
+            let metrics = candidate.metrics(self.context, &self.state, decision);
+            self.log(MetricsLine::Gate(&metrics))?;
+            line = Some(metrics);
+        }
+        if self.state.gates.is_open {
+            self.waiting = Some(candidate);
+        }
+        Ok(line)
     }
 
     /// Writes the file that a resumed run starts from, then makes room among the files that it does not need.
@@ -147,7 +153,7 @@ impl<'a> Journal<'a> {
         } else {
             folder.drop_old_policies(first_needed, kept_bytes)?;
         }
-        Ok(folder.prune_checkpoints(self.state.ladder.best, settings.gate.kept_checkpoints)?)
+        Ok(folder.prune_checkpoints(self.state.gates.best, settings.gate.kept_checkpoints)?)
     }
 
     fn read_clock(&mut self) {

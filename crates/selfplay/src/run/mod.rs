@@ -2,8 +2,10 @@
 
 mod actors;
 mod budget;
+mod candidate;
 mod context;
 mod data;
+mod dry_run;
 mod journal;
 mod options;
 mod pool;
@@ -19,12 +21,13 @@ use std::mem;
 use std::sync::atomic::AtomicBool;
 
 use vibria_net::Device;
-use vibria_storage::run::{LockedRun, RatingMetrics, RunFolder};
+use vibria_storage::run::{LockedRun, Rating, RunFolder, Standing};
 
 use self::actors::Actors;
-use self::budget::Budget;
+pub(crate) use self::budget::Budget;
 use self::context::{Context, open_tables, read_gate_openings};
 use self::data::Data;
+pub use self::dry_run::dry_run;
 use self::journal::Journal;
 pub use self::options::{InitialNet, TrainOptions};
 use self::queue::GameQueue;
@@ -49,7 +52,11 @@ pub struct Summary {
     /// The iteration that the best net was taken at.
     pub best_iteration: u64,
     /// Its rating, if it has played.
-    pub best: Option<RatingMetrics>,
+    pub best: Option<Rating>,
+    /// How it stands against the classical engine.
+    pub equal_time: Option<Standing>,
+    /// Whether there is a newer net that no gate has judged.
+    pub has_unjudged_net: bool,
 }
 
 /// Trains until the budget is spent or `interrupt` is set, then saves.
@@ -76,7 +83,7 @@ pub fn train(
     if learned_from != saved.latest.provenance.learned_from {
         saved.state.counters.data_iterations = 0;
     }
-    let has_new_baseline = saved.state.ladder.adopt_current_baseline();
+    let has_new_baseline = saved.state.gates.adopt_current_baseline();
     let (data_iterations, iterations) =
         iteration_counts(options, &data, saved.state.counters.data_iterations);
     let budget = Budget::new(options.time, iterations, options.threads, &saved.state, &mut settings);
@@ -106,6 +113,7 @@ pub fn train(
         devices,
         folder,
         budget,
+        until: options.until,
         data,
         data_iterations,
         learned_from,
@@ -129,7 +137,8 @@ pub fn train(
         teacher: teacher.as_ref().and(settings.teacher.player.spec()).map(ToString::to_string),
         net: settings.net.spec(),
         parameters: journal.newest.weights.parameter_count(),
-        best: journal.state.ladder.rating(journal.state.ladder.best),
+        best: journal.state.gates.best_rating(game.name()),
+        equal_time: journal.standing(),
         has_new_baseline,
     }));
 
@@ -143,12 +152,14 @@ pub fn train(
     schedule(&mut journal, Stages { actors, queue, trainer }, host.as_ref(), interrupt, on_event)?;
 
     let counters = journal.state.counters;
-    let ladder = &journal.state.ladder;
+    let gates = &journal.state.gates;
     Ok(Summary {
         iterations: counters.iterations,
         games: counters.games,
-        best_iteration: ladder.best,
-        best: ladder.rating(ladder.best),
+        best_iteration: gates.best,
+        best: gates.best_rating(game.name()),
+        equal_time: journal.standing(),
+        has_unjudged_net: gates.is_open || counters.iterations > gates.last_candidate,
     })
 }
 

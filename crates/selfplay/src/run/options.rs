@@ -22,6 +22,8 @@ pub struct TrainOptions {
     pub time: Option<Duration>,
     /// How many more iterations to do.
     pub iterations: Option<u64>,
+    /// Stop early, once the best net is shown to have at least this Elo.
+    pub until: Option<f64>,
     /// The cores to keep busy.
     pub threads: usize,
     /// The net learns on the first of these. A resnet plays on all.
@@ -47,6 +49,7 @@ impl TrainOptions {
             overrides: Overrides::default(),
             time: None,
             iterations: None,
+            until: None,
             threads: 1,
             devices: Device::CPU.into(),
             nats: None,

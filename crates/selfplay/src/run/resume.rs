@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use vibria_arena::Rung;
 use vibria_model::Checkpoint;
 use vibria_net::{Device, NetError};
 use vibria_players::GameHandle;
@@ -20,6 +21,8 @@ use crate::trainer::Trainer;
 pub(super) struct Saved {
     pub latest: Checkpoint,
     pub best: Checkpoint,
+    /// The net whose gate still waits for games.
+    pub candidate: Option<Checkpoint>,
     pub state: RunState,
     /// The file that `latest` came from.
     origin: PathBuf,
@@ -33,6 +36,7 @@ impl Saved {
         Self {
             best: first_net.clone(),
             latest: first_net,
+            candidate: None,
             state: RunState::default(),
             origin: PathBuf::new(),
             salvage,
@@ -50,15 +54,19 @@ impl Saved {
         let text = latest.run_state.as_deref().ok_or("it holds no state to resume from").in_file(&origin)?;
         let mut state: RunState = serde_json::from_str(text).in_file(&origin)?;
 
-        let mut best = salvage.checkpoint(&folder.candidate(state.ladder.best))?;
+        let mut best = salvage.checkpoint(&folder.candidate(state.gates.best))?;
         if best.is_none() {
             best = salvage.checkpoint(&folder.best())?;
         }
+        let mut candidate = None;
         if best.is_none() {
-            state.ladder.best = state.counters.iterations;
+            state.gates.best = state.counters.iterations;
+        } else if state.gates.is_open && state.gates.baseline_version == Rung::VERSION {
+            candidate = salvage.checkpoint(&folder.candidate(state.gates.last_candidate))?;
         }
+        state.gates.is_open = candidate.is_some();
         let Checkpoint { weights, provenance, .. } = best.unwrap_or_else(|| latest.clone());
-        Ok(Self { latest, best: Checkpoint::new(weights, provenance), state, origin, salvage })
+        Ok(Self { latest, best: Checkpoint::new(weights, provenance), candidate, state, origin, salvage })
     }
 
     /// The trainer as it was, but with an empty replay buffer.

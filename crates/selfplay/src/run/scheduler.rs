@@ -6,21 +6,20 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rand::seq::IndexedRandom;
 use vibria_storage::run::Shard;
 
 use super::actors::{Actors, SelfPlayJob};
+use super::candidate::{Allowance, Candidate};
 use super::context::Context;
-use super::journal::{Candidate, Journal};
+use super::journal::Journal;
 use super::pool::Pool;
 use super::queue::GameQueue;
 use super::training_job::{self, Trained};
 use crate::actor::{Actor, FinishedGames};
 use crate::error::TrainError;
 use crate::events::{Event, Stage};
-use crate::gate::{Gate, GateOutcome};
+use crate::gate::GateOutcome;
 use crate::remote::{Host, Hub};
-use crate::seeds::{self, Purpose};
 use crate::speed::{Meter, Work};
 use crate::threads::StopOnDrop;
 use crate::trainer::Trainer;
@@ -40,19 +39,10 @@ pub(super) struct Stages<'a> {
 
 /// What a job gives back.
 enum JobResult<'a> {
-    Played {
-        actor: Box<Actor<'a>>,
-        games: usize,
-        finished: FinishedGames,
-    },
+    Played { actor: Box<Actor<'a>>, games: usize, finished: FinishedGames },
     Read(Shard),
     Trained(Box<Trained<'a>>),
-    Gated {
-        candidate: Box<Candidate>,
-        /// None if the gate was interrupted.
-        outcome: Option<Box<GateOutcome>>,
-        core_seconds: f64,
-    },
+    Gated { candidate: Box<Candidate>, outcome: Box<GateOutcome> },
 }
 
 struct Scheduler<'run, 'a> {
@@ -61,7 +51,7 @@ struct Scheduler<'run, 'a> {
     on_event: &'run mut dyn FnMut(&Event),
     pool: Pool<'run, JobResult<'a>>,
     stop_learning: &'run AtomicBool,
-    stop_gating: &'run AtomicBool,
+    stop_last_gate: &'run AtomicBool,
     actors: Actors<'a>,
     queue: GameQueue<'a>,
     /// None while a job has it.
@@ -87,16 +77,16 @@ pub(super) fn schedule<'a>(
 ) -> Result<(), TrainError> {
     let context = journal.context;
     let stop_learning = &AtomicBool::new(false);
-    let stop_gating = &AtomicBool::new(false);
+    let stop_last_gate = &AtomicBool::new(false);
     thread::scope(|scope| {
-        let _stop_jobs = [StopOnDrop(stop_learning), StopOnDrop(stop_gating)];
+        let _stop_jobs = [StopOnDrop(stop_learning), StopOnDrop(stop_last_gate)];
         let scheduler = Scheduler {
             context,
             journal,
             on_event,
             pool: Pool::new(scope, context.budget.threads),
             stop_learning,
-            stop_gating,
+            stop_last_gate,
             actors,
             queue,
             progress_at_last_gate: context.budget.progress(trainer.counters.iterations),
@@ -115,12 +105,13 @@ pub(super) fn schedule<'a>(
 
 impl<'run, 'a: 'run> Scheduler<'run, 'a> {
     fn run(mut self, interrupt: &AtomicBool) -> Result<(), TrainError> {
-        let budget = &self.context.budget;
+        self.stop_if_strong_enough();
         loop {
             let is_interrupted = interrupt.load(Relaxed);
-            let is_winding_down = is_interrupted || budget.is_time_for_last_gate();
-            self.stop_gating.fetch_or(is_interrupted, Relaxed);
-            self.stop_learning.fetch_or(is_winding_down, Relaxed);
+            let is_time_for_last_gate = self.context.budget.seconds_left() <= self.kept_for_last_gate();
+            self.stop_last_gate.fetch_or(is_interrupted, Relaxed);
+            self.stop_learning.fetch_or(is_interrupted || is_time_for_last_gate, Relaxed);
+            let is_winding_down = self.stop_learning.load(Relaxed);
             self.meet_workers();
             for notice in self.journal.notices.drain(..) {
                 (self.on_event)(&Event::Notice(notice));
@@ -164,10 +155,30 @@ impl<'run, 'a: 'run> Scheduler<'run, 'a> {
         self.journal.state.counters.iterations < self.context.budget.last_iteration
     }
 
-    /// Whether there are weights that no gate has seen, and no gate is under way.
+    /// Whether there are weights that no gate has judged, and no turn is under way.
     fn has_candidate(&self) -> bool {
         let state = &self.journal.state;
-        self.stage == Stage::Learning && state.counters.iterations > state.ladder.last_candidate
+        let has_new_weights = state.counters.iterations > state.gates.last_candidate;
+        self.stage == Stage::Learning && (has_new_weights || self.journal.waiting.is_some())
+    }
+
+    /// Time for the longest duel, and half as many games on the ladder. Until a gate has played, self-play's games show what one costs.
+    fn kept_for_last_gate(&self) -> f64 {
+        let Context { settings, budget, .. } = self.context;
+        let state = &self.journal.state;
+        let game_seconds = state.gates.core_seconds_per_game.unwrap_or_else(|| {
+            let effort = settings.gate.simulations as f64 / f64::from(settings.selfplay.simulations);
+            effort * budget.core_seconds() / state.counters.games.max(1) as f64
+        });
+        budget.last_gate(3.0 * settings.gate.max_openings as f64 * game_seconds)
+    }
+
+    fn stop_if_strong_enough(&self) {
+        if let Some(wanted) = self.context.until
+            && let Some(best) = self.journal.state.gates.best_rating(self.context.game.name())
+        {
+            self.stop_learning.fetch_or(best.lower_bound() >= wanted, Relaxed);
+        }
     }
 
     /// Says whether there was a job to start.
@@ -180,9 +191,14 @@ impl<'run, 'a: 'run> Scheduler<'run, 'a> {
         let budget = &self.context.budget;
         let state = &self.journal.state;
         let since_last_gate = budget.progress(state.counters.iterations) - self.progress_at_last_gate;
-        if self.has_candidate() && budget.has_room_for_gate(state.gate_core_seconds, since_last_gate) {
-            let threads = budget.gate_threads();
-            self.start_gate(threads, budget.longest_gate(threads));
+        let can_open_gate = state.counters.steps > 0 && budget.can_open_gate(since_last_gate);
+        let is_gate_due = self.journal.waiting.is_some() || can_open_gate;
+        if is_gate_due && self.has_candidate() && budget.has_room_for_turn(state.gate_core_seconds) {
+            self.start_turn(Allowance {
+                threads: budget.gate_threads(),
+                seconds: budget.gate_turn(),
+                is_last: false,
+            });
             return true;
         }
         if self.queue.is_full() {
@@ -233,51 +249,25 @@ impl<'run, 'a: 'run> Scheduler<'run, 'a> {
     fn start_last_gate(&mut self) {
         let budget = &self.context.budget;
         // Stopping the stages may have used some of the time kept for this gate.
-        let kept = budget.longest_gate(budget.threads);
-        self.start_gate(budget.threads, budget.seconds_left().clamp(kept / 2.0, kept));
-        self.stage = Stage::Finishing;
+        let kept = self.kept_for_last_gate();
+        let seconds = budget.seconds_left().clamp(kept / 2.0, kept);
+        self.start_turn(Allowance { threads: budget.threads, seconds, is_last: true });
     }
 
-    fn start_gate(&mut self, threads: usize, seconds: f64) {
-        let Context { game, settings, ref budget, ref gate_openings, .. } = *self.context;
-        let candidate = Box::new(self.journal.candidate());
-        let best = &self.journal.best;
-        let iteration = candidate.snapshot.counters.iterations;
-        let mut workers = None;
-        // Workers know only the random openings.
-        if let Some(hub) = &self.hub
-            && hub.has_workers()
-            && gate_openings.is_empty()
-        {
-            workers = Some((
-                &*hub.host.relay,
-                [candidate.snapshot.checkpoint(settings), best.checkpoint(settings)],
-            ));
+    fn start_turn(&mut self, allowance: Allowance) {
+        let candidate = Box::new(self.journal.take_candidate(allowance.is_last));
+        let relay = self.hub.as_ref().filter(|hub| hub.has_workers()).map(|hub| &*hub.host.relay);
+        let gate = candidate.gate(self.context, &self.journal.best, relay, allowance);
+        if candidate.unstored_state.is_some() {
+            self.progress_at_last_gate = self.context.budget.progress(candidate.iteration());
         }
-        let mut random = seeds::random(settings.seed, Purpose::Gate, iteration);
-        let gate = Gate {
-            game,
-            settings: &settings.gate,
-            iteration,
-            candidate: candidate.snapshot.agent.gate_player(game, settings),
-            best: best.agent.gate_player(game, settings),
-            workers,
-            book: gate_openings.sample(&mut random, settings.gate.max_openings).cloned().collect(),
-            seed: seeds::seed(settings.seed, Purpose::Gate, iteration),
-            threads,
-            seconds,
-        };
-        self.stage = Stage::Gating;
-        self.progress_at_last_gate = budget.progress(iteration);
+        self.stage = if allowance.is_last { Stage::Finishing } else { Stage::Gating };
 
-        let record = self.journal.state.ladder.clone();
-        let stop = self.stop_gating;
-        self.pool.start(threads, move || {
-            let started = Instant::now();
-            let outcome = gate.run(record, &|| stop.load(Relaxed));
-            let outcome = if stop.load(Relaxed) { None } else { Some(Box::new(outcome)) };
-            let core_seconds = started.elapsed().as_secs_f64() * threads as f64;
-            Ok(JobResult::Gated { candidate, outcome, core_seconds })
+        let record = self.journal.state.gates.clone();
+        let stop = if allowance.is_last { self.stop_last_gate } else { self.stop_learning };
+        self.pool.start(allowance.threads, move || {
+            let outcome = Box::new(gate.run(record, &|| stop.load(Relaxed)));
+            Ok(JobResult::Gated { candidate, outcome })
         });
     }
 
@@ -301,18 +291,21 @@ impl<'run, 'a: 'run> Scheduler<'run, 'a> {
                 self.queue.add_data(shard);
             }
             Some(JobResult::Trained(trained)) => self.finish_training(*trained)?,
-            Some(JobResult::Gated { candidate, outcome, core_seconds }) => {
-                if self.stage == Stage::Gating {
-                    self.stage = Stage::Learning;
-                }
-                self.journal.state.gate_core_seconds += core_seconds;
-                self.next_save = Instant::now();
-                if let Some(outcome) = outcome {
-                    let metrics = self.journal.record_gate(*candidate, *outcome)?;
-                    (self.on_event)(&Event::Gate(metrics));
-                }
-            }
+            Some(JobResult::Gated { candidate, outcome }) => self.finish_turn(*candidate, *outcome)?,
         }
+        Ok(())
+    }
+
+    fn finish_turn(&mut self, candidate: Candidate, outcome: GateOutcome) -> Result<(), TrainError> {
+        let is_last = self.stage == Stage::Finishing;
+        if !is_last {
+            self.stage = Stage::Learning;
+        }
+        self.next_save = Instant::now();
+        if let Some(metrics) = self.journal.record_turn(candidate, outcome, is_last)? {
+            (self.on_event)(&Event::Gate(Box::new(metrics)));
+        }
+        self.stop_if_strong_enough();
         Ok(())
     }
 

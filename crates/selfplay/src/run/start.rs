@@ -29,16 +29,16 @@ pub(super) fn begin(options: &TrainOptions, existing: Option<&RunFolder>) -> Res
         initial = Some(Loader::of_files(None).checkpoint(game, path.as_deref())?.weights);
     }
 
+    let has_gpu = options.devices.first().is_gpu();
     let mut preset = None;
     let settings = if let Some(folder) = existing {
-        Settings::for_resumed_run(game.name(), &folder.config(), &options.overrides)?
+        Settings::for_resumed_run(game.name(), &folder.config(), &options.overrides, has_gpu)?
     } else {
         let mut overrides = options.overrides.clone();
         if let Some(weights) = &initial {
             overrides.add_defaults(settings_for(weights.spec())?);
         }
-        let (settings, chosen) =
-            Settings::for_new_run(game.name(), &overrides, options.devices.first().is_gpu())?;
+        let (settings, chosen) = Settings::for_new_run(game.name(), &overrides, has_gpu)?;
         preset = Some(chosen);
         settings
     };
@@ -76,8 +76,12 @@ fn settings_for(spec: NetSpec) -> Result<Overrides, SettingsError> {
             overrides.add_assignment(INIT_FLAG, &format!("net.{key}={size}"))?;
         }
     }
-    // Long traces only get learning started.
-    overrides.add_assignment(INIT_FLAG, "training.late_games=1")?;
+    // Long traces, a high rate and weak decay only get learning started.
+    for assignment in
+        ["training.late_games=1", "optimiser.steady_steps=200", "optimiser.decay_warmup_steps=0"]
+    {
+        overrides.add_assignment(INIT_FLAG, assignment)?;
+    }
     Ok(overrides)
 }
 

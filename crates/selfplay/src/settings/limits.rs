@@ -50,7 +50,10 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
         "training.horizon" | "training.late_games" => (1.0, 1e12),
         "optimiser.learning_rate" => (0.0, 1e9),
         "optimiser.move_rate_factor" => (0.0, 1000.0),
-        "optimiser.warmup_steps" | "optimiser.averaged_steps" => (0.0, 1e9),
+        "optimiser.warmup_steps"
+        | "optimiser.steady_steps"
+        | "optimiser.decay_warmup_steps"
+        | "optimiser.averaged_steps" => (0.0, 1e9),
         "search.history_weight" => (0.0, 100.0),
         "optimiser.epsilon" => (1e-12, 1.0),
         "gate.work_share" => (0.0, 0.9),

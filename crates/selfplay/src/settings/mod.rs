@@ -198,9 +198,9 @@ impl Settings {
             gate: Gate {
                 work_share: 0.06,
                 simulations: 100,
-                max_openings: 32,
+                max_openings: 100,
                 openings: String::new(),
-                margin: 0.2,
+                margin: 0.15,
                 strict: false,
                 kept_checkpoints: 50,
             },

@@ -39,6 +39,8 @@ pub struct Overrides {
     pub(super) entries: Vec<Override>,
     /// The last file added.
     pub(super) file: Option<String>,
+    /// The name of a preset that goes beneath all these changes.
+    pub preset: Option<String>,
 }
 
 impl Overrides {

@@ -1,13 +1,17 @@
 //! The settings that a new run starts from.
 
+use std::collections::BTreeSet;
+
 use include_dir::{Dir, include_dir};
 use vibria_model::{ARCHITECTURES, InputKind};
 use vibria_rules::text::is_same_name;
 
 use super::overrides::{Overrides, SettingsError};
 
-/// A game's preset has its name. One for a GPU adds `-gpu`, and is laid over the other.
+/// A game's preset has its name. Those with more after a hyphen, and those in `any-game/`, are laid over it.
 static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../configs");
+const ANY_GAME: &str = "any-game";
+const FLAG: &str = "--preset";
 
 /// Where a new run's settings come from, before any `--set`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +34,10 @@ pub(super) fn choose(
         settings.add_toml(ORIGIN, text)?;
     }
     let mut name = format!("configs/{game}.toml");
-    let reason = if let Some(file) = &asked.file {
+    let reason = if let Some(preset) = &asked.preset {
+        name = add_named(&mut settings, game, preset, has_gpu)?;
+        "--preset names it"
+    } else if let Some(file) = &asked.file {
         name.clone_from(file);
         "--config names it"
     } else if !has_gpu {
@@ -45,6 +52,35 @@ pub(super) fn choose(
         "the game has none for a GPU"
     };
     Ok((Preset { name, reason }, settings))
+}
+
+/// Adds the settings of `--preset NAME`, and gives their file. The game's own version comes before the general one.
+pub(super) fn add_named(
+    settings: &mut Overrides,
+    game: &str,
+    name: &str,
+    has_gpu: bool,
+) -> Result<String, SettingsError> {
+    let known = names();
+    let Some(&name) = known.iter().find(|known| is_same_name(known, name.trim())) else {
+        let known = Vec::from_iter(known).join(", ");
+        return Err(SettingsError::new(
+            FLAG,
+            format!("there is no preset '{name}'; expected one of {known}"),
+        ));
+    };
+    let mut files = vec![format!("{game}-{name}"), format!("{ANY_GAME}/{name}")];
+    if name == "resnet" && has_gpu {
+        files.insert(0, format!("{game}-gpu"));
+    }
+    let (file, text) = files.iter().find_map(|file| Some((file, text_of(file)?))).expect("the name is known");
+    settings.add_toml(FLAG, text)?;
+    Ok(format!("configs/{file}.toml"))
+}
+
+fn names() -> BTreeSet<&'static str> {
+    let files = PRESETS.get_dir(ANY_GAME).into_iter().flat_map(Dir::files);
+    files.filter_map(|file| file.path().file_stem()?.to_str()).collect()
 }
 
 fn is_sparse(name: &str) -> bool {

@@ -33,12 +33,19 @@ impl Settings {
         game: &str,
         file: &Path,
         overrides: &Overrides,
+        has_gpu: bool,
     ) -> Result<Self, SettingsError> {
+        let mut overrides = overrides.clone();
+        if let Some(name) = &overrides.preset {
+            let mut of_preset = Overrides::default();
+            preset::add_named(&mut of_preset, game, name, has_gpu)?;
+            overrides.add_defaults(of_preset);
+        }
         let mut in_file = Overrides::default();
         in_file.add_file(file)?;
         let stored = Self::general(game).with(&in_file)?;
         let mut before = stored.to_table();
-        let settings = stored.with(overrides)?;
+        let settings = stored.with(&overrides)?;
         let mut after = settings.to_table();
         for Override { origin, key, .. } in overrides.entries.iter().rev() {
             if limits::FIXED.contains(&key.as_str())

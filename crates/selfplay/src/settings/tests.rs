@@ -12,9 +12,9 @@ fn resolve(assignment: &str) -> Result<Settings, SettingsError> {
 #[test]
 fn every_preset_is_valid_and_the_main_one_lists_every_setting() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../configs");
-    for entry in folder.read_dir().unwrap() {
+    for entry in folder.read_dir().unwrap().flatten().filter(|entry| entry.path().is_file()) {
         let mut overrides = Overrides::default();
-        overrides.add_file(&entry.unwrap().path()).unwrap();
+        overrides.add_file(&entry.path()).unwrap();
         Settings::for_new_run(overrides.game().unwrap(), &overrides, false).unwrap();
     }
     let listed: Settings = toml::from_str(include_str!("../../../../configs/cescacs.toml")).unwrap();
@@ -100,6 +100,23 @@ fn a_gpu_gets_the_resnet_preset_unless_the_user_has_chosen() {
     assert_eq!(choice("cescacs", &sparse, true), ("sparse", "configs/cescacs.toml".into()));
     assert_eq!(choice("cescacs", &file, true), ("nnue", path.into()));
     assert_eq!(choice("tictactoe", &none, true), ("nnue", "configs/tictactoe.toml".into()));
+}
+
+#[test]
+fn a_named_preset_suits_the_game_and_the_machine_and_lies_beneath_the_users_changes() {
+    let choice = |game, name: &str, has_gpu| {
+        let mut overrides = Overrides { preset: Some(name.into()), ..Overrides::default() };
+        overrides.add_assignment("--set", "training.batch_size=7").unwrap();
+        let (settings, preset) = Settings::for_new_run(game, &overrides, has_gpu)?;
+        assert_eq!(settings.training.batch_size, 7);
+        Ok::<_, SettingsError>(format!("{} {}", settings.net.architecture.name(), preset.name))
+    };
+    assert_eq!(choice("connect4", "resnet", true).unwrap(), "resnet configs/connect4-resnet.toml");
+    assert_eq!(choice("cescacs", "resnet", true).unwrap(), "resnet configs/cescacs-gpu.toml");
+    assert_eq!(choice("cescacs", "resnet", false).unwrap(), "resnet configs/any-game/resnet.toml");
+    assert_eq!(choice("breakthrough", "AlphaZero", false).unwrap(), "resnet configs/any-game/alphazero.toml");
+    assert_eq!(choice("cescacs", "long", true).unwrap(), "nnue configs/any-game/long.toml");
+    assert!(choice("chess", "lung", false).unwrap_err().cause.contains("alphazero, long, resnet"));
 }
 
 #[test]

@@ -3,12 +3,16 @@
 use std::fs::{self, File, TryLockError};
 use std::ops::Deref;
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 
 use super::RunFolder;
 use crate::write::is_draft;
 use crate::{FileError, FileKind, InFile, write_bytes};
 
 const LOCK: &str = "lock";
+/// Whoever asks whether a run is training holds its lock for far less than this.
+const GLANCE: Duration = Duration::from_millis(50);
 
 /// A run folder that no other process is training in.
 pub struct LockedRun {
@@ -25,11 +29,12 @@ impl Deref for LockedRun {
     }
 }
 
-impl LockedRun {
-    /// Takes the run in `path`. Gives none if there is no run yet and one could be made there.
-    pub fn open(path: &Path) -> Result<Option<Self>, FileError> {
-        if RunFolder::new(path).config().exists() {
-            return Self::lock(path).map(Some);
+impl RunFolder {
+    /// Whether there is a run here. If not, it is an error unless one could be made here.
+    pub fn holds_run(&self) -> Result<bool, FileError> {
+        let path = self.path();
+        if self.config().exists() {
+            return Ok(true);
         }
         if path.exists() {
             for entry in fs::read_dir(path).in_file(path)?.flatten() {
@@ -39,7 +44,20 @@ impl LockedRun {
                 }
             }
         }
-        Ok(None)
+        Ok(false)
+    }
+
+    /// Whether a trainer has it at this moment.
+    pub fn is_training(&self) -> bool {
+        let Ok(lock) = File::open(self.path().join(LOCK)) else { return false };
+        matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock))
+    }
+}
+
+impl LockedRun {
+    /// Takes the run in `path`. Gives none if there is no run yet and one could be made there.
+    pub fn open(path: &Path) -> Result<Option<Self>, FileError> {
+        if RunFolder::new(path).holds_run()? { Self::lock(path).map(Some) } else { Ok(None) }
     }
 
     /// Makes the folder for a new run.
@@ -50,7 +68,11 @@ impl LockedRun {
 
     fn lock(path: &Path) -> Result<Self, FileError> {
         let lock = File::options().create(true).append(true).open(path.join(LOCK)).in_file(path)?;
-        match lock.try_lock() {
+        let second_try = |_| {
+            thread::sleep(GLANCE);
+            lock.try_lock()
+        };
+        match lock.try_lock().or_else(second_try) {
             Ok(()) => Ok(Self { folder: RunFolder::new(path), _lock: lock }),
             Err(TryLockError::WouldBlock) => {
                 Err(FileError::new(path, "this run is in use by another 'vibria train'"))

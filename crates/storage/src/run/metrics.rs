@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Shard;
+use super::{GateMetrics, Shard};
 
 /// One iteration. Counts are for it alone unless they say otherwise.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -19,6 +19,8 @@ pub struct IterationMetrics {
     pub steps: u64,
     /// The run's total time.
     pub seconds: f64,
+    /// The same, times its threads.
+    pub core_seconds: f64,
     /// The games played.
     pub new_games: u64,
     /// Those that the teacher played.
@@ -123,68 +125,6 @@ pub enum Bottleneck {
     Evaluation,
     /// The optimiser's steps.
     Learning,
-}
-
-/// What a gate's games showed about the candidate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    /// It is stronger than the best net.
-    Better,
-    /// It is weaker.
-    Worse,
-    /// Neither was shown.
-    Undecided,
-}
-
-/// One gate.
-#[derive(Clone, Debug, Serialize)]
-pub struct GateMetrics {
-    /// The version of the ladder. Ratings compare only within one.
-    pub baseline_version: u32,
-    /// The iteration that the candidate was taken at.
-    pub iteration: u64,
-    /// The run's total of self-play games.
-    pub games: u64,
-    /// The run's total time.
-    pub seconds: f64,
-    /// The rung that both nets played.
-    pub rung: u32,
-    /// That rung as a player.
-    pub opponent: String,
-    /// The games that each net played.
-    pub gate_games: u64,
-    /// Those of them that workers played.
-    pub remote_games: u64,
-    /// The candidate's score, from 0 to 1.
-    pub candidate_score: f64,
-    /// The score of the net that was best until now.
-    pub best_score: f64,
-    /// What the games showed.
-    pub verdict: Verdict,
-    /// Whether the candidate is now the best.
-    pub promoted: bool,
-    /// The candidate's rating, if there was time for a game.
-    pub candidate: Option<RatingMetrics>,
-    /// The rating of the net that is best now.
-    pub best: Option<RatingMetrics>,
-    /// The Elo of each rung from 0 up, in the same fit.
-    pub rung_elos: Vec<f64>,
-}
-
-/// A net's strength, fitted to all the gate games so far. Errors are half the width of a 95% interval.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct RatingMetrics {
-    /// The iteration that the net was taken at.
-    pub iteration: u64,
-    /// Elo above random play.
-    pub elo: f64,
-    /// The error of the net's place on the ladder.
-    pub elo_error: f64,
-    /// The error with that of the ladder's own steps included.
-    pub elo_error_from_random: f64,
-    /// The rung nearest its strength.
-    pub nearest_rung: u32,
 }
 
 /// A line of `metrics.jsonl`.

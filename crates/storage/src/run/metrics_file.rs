@@ -5,9 +5,10 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::{LockedRun, MetricsLine};
+use super::{GateMetrics, LockedRun, MetricsLine};
 use crate::{FileError, InFile};
 
 /// More iterations than this are thinned to every second one.
@@ -75,6 +76,14 @@ impl MetricsTail {
     /// Every gate's line.
     pub fn gates(&self) -> &[Value] {
         &self.gates
+    }
+
+    /// The gates whose ratings compare with those of the last one.
+    pub fn gates_on_last_ladder(&self) -> Vec<GateMetrics> {
+        let mut gates: Vec<_> = self.gates.iter().flat_map(GateMetrics::deserialize).collect();
+        let version = gates.last().map(|last| last.baseline_version);
+        gates.retain(|gate| Some(gate.baseline_version) == version);
+        gates
     }
 
     /// How long ago the file was last written to.

@@ -2,6 +2,7 @@
 
 mod folder;
 mod games;
+mod gate_metrics;
 mod locked;
 mod metrics;
 mod metrics_file;
@@ -12,10 +13,9 @@ mod watch;
 
 pub use self::folder::RunFolder;
 pub use self::games::{PROBABILITY_ONE, StoredGame, StoredTurn, StoredWdl};
+pub use self::gate_metrics::{GateMetrics, Rating, Standing, Verdict};
 pub use self::locked::LockedRun;
-pub use self::metrics::{
-    BatchingSpeed, Bottleneck, GateMetrics, IterationMetrics, MetricsLine, RatingMetrics, Speed, Verdict,
-};
+pub use self::metrics::{BatchingSpeed, Bottleneck, IterationMetrics, MetricsLine, Speed};
 pub use self::metrics_file::{MetricsLog, MetricsTail};
 pub use self::shard::Shard;
 pub use self::watch::RunWatcher;

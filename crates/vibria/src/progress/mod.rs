@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use console::{Term, style, truncate_str};
 use indicatif::{ProgressBar, ProgressStyle};
-use vibria_arena::Rung;
+use vibria_engine::strength;
 use vibria_engine::units::{clock, compact};
 use vibria_selfplay::{Event, Stage, Start, TrainOptions};
-use vibria_storage::run::{Bottleneck, GateMetrics, RatingMetrics, Speed, Verdict};
+use vibria_storage::run::{Bottleneck, GateMetrics, Rating, Speed, Standing, Verdict};
 
 use self::recent::RecentIterations;
 
@@ -27,7 +27,8 @@ pub(crate) struct Progress<'a> {
     next_update: Instant,
     recent: RecentIterations,
     speed: Option<Speed>,
-    best: Option<RatingMetrics>,
+    best: Option<Rating>,
+    equal_time: Option<Standing>,
 }
 
 impl<'a> Progress<'a> {
@@ -45,6 +46,7 @@ impl<'a> Progress<'a> {
             recent: RecentIterations::new(),
             speed: None,
             best: None,
+            equal_time: None,
         }
     }
 
@@ -56,6 +58,7 @@ impl<'a> Progress<'a> {
             Event::Speed(speed) => self.speed = Some(*speed),
             Event::Gate(gate) => {
                 self.best = gate.best;
+                self.equal_time = gate.equal_time;
                 self.print(&describe_gate(gate));
             }
             Event::Tick(stage) if Instant::now() >= self.next_update => self.update(*stage),
@@ -75,7 +78,7 @@ impl<'a> Progress<'a> {
         if start.has_new_baseline {
             self.print("The alpha-beta baseline has changed since this run was rated, so its gates start the ladder afresh.");
         }
-        let TrainOptions { folder, threads, devices, time, init, data, .. } = self.options;
+        let TrainOptions { folder, threads, devices, time, until, init, data, .. } = self.options;
         let iterations = start.iterations_left;
         let game = self.options.game.name();
         let folder = folder.display();
@@ -106,14 +109,18 @@ impl<'a> Progress<'a> {
         ];
         let budget = limits.into_iter().flatten().collect::<Vec<_>>().join(" or ");
         let origin = if time.is_none() && iterations.is_none() { " (the default; see --time)" } else { "" };
+        let goal = until
+            .map(|elo| format!(", or until the best net is shown to have {elo} Elo"))
+            .unwrap_or_default();
         self.print(&format!(
-            "Budget: {budget}{origin}. Threads: {threads}. Device: {devices}. Ctrl-C saves and exits."
+            "Budget: {budget}{origin}{goal}. Threads: {threads}. Device: {devices}. Ctrl-C saves and exits."
         ));
         if let Some(address) = &self.options.nats {
             self.print(&format!("Workers can join with: vibria worker --nats URL --run {}", address.run));
         }
         self.start = Some(start.clone());
         self.best = start.best;
+        self.equal_time = start.equal_time;
         self.started = Instant::now();
         self.recent = RecentIterations::new();
         self.next_update = self.started + if self.panel.is_hidden() { LINE_INTERVAL } else { Duration::ZERO };
@@ -165,7 +172,11 @@ impl<'a> Progress<'a> {
             lines.push(self.recent.endings());
             lines.extend(self.recent.false_resignations());
             if let Some(rating) = &self.best {
-                lines.push(format!("best: {}", describe_rating(rating)));
+                lines.push(format!("best: {}", strength::elo_and_rung(rating)));
+            }
+            if let Some(standing) = &self.equal_time {
+                lines.push(format!("equal time: {}", strength::at_equal_time(standing)));
+                lines.extend(strength::trend(standing).map(|trend| format!("trend: {trend}")));
             }
         }
         lines
@@ -197,29 +208,27 @@ fn describe_speed(speed: &Speed) -> Vec<String> {
     [search].into_iter().chain(batching).collect()
 }
 
-pub(crate) fn describe_rating(rating: &RatingMetrics) -> String {
-    let rung = Rung::new(rating.nearest_rung).unwrap_or_default();
-    format!("{:.0} ± {:.0} Elo, nearest to rung {} ({rung})", rating.elo, rating.elo_error, rung.number())
-}
-
 fn describe_gate(gate: &GateMetrics) -> String {
     let shown = match gate.verdict {
         Verdict::Better => style("better").green(),
         Verdict::Worse => style("worse").red(),
         Verdict::Undecided => style("undecided").yellow(),
     };
-    let fate = if gate.promoted { "promoted" } else { "rejected" };
-    let rating = gate
-        .candidate
-        .map_or("unrated".into(), |rating| format!("{:.0} ± {:.0} Elo", rating.elo, rating.elo_error));
-    let evidence = match gate.gate_games {
-        0 => "no time for a game".into(),
-        games => format!("{:.2} to {:.2} in {games} games", gate.candidate_score, gate.best_score),
+    let fate = if gate.promoted {
+        "promoted"
+    } else if gate.waiting {
+        "waiting for more games"
+    } else {
+        "rejected"
     };
-    format!(
-        "{:>5} gate at rung {}, {evidence}: {}, {fate}, {rating}",
-        clock(gate.seconds),
-        gate.rung,
-        shown.for_stderr()
-    )
+    let rating = gate.candidate.as_ref().map_or("unrated".into(), strength::elo);
+    let opening = format!("{:>5} gate at iteration {}", clock(gate.seconds), gate.iteration);
+    match gate.gate_games {
+        0 if gate.waiting => format!("{opening}, no time to meet the best net: {fate}, {rating}"),
+        0 => format!("{opening}, which is the best net: {rating}"),
+        games => {
+            let evidence = format!("{:.2} in {games} games with the best", gate.candidate_score);
+            format!("{opening}, {evidence}: {}, {fate}, {rating}", shown.for_stderr())
+        }
+    }
 }

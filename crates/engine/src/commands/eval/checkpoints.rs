@@ -1,140 +1,196 @@
-//! Every checkpoint of a run against the ladder, with ratings fitted to all those games together.
+//! Every checkpoint of some runs against the ladder, with ratings fitted to all those games together.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use vibria_arena::{Climb, Entrant, Ladder, Ratings, Rung, Until};
+use vibria_arena::{Entrant, Ladder, MatchScore, Rung};
 use vibria_model::Provenance;
-use vibria_storage::run::RunFolder;
+use vibria_players::PlayerSpec;
+use vibria_storage::run::{Rating, RunFolder};
 use vibria_storage::{FileKind, check_writable, read_checkpoint, write_bytes};
 
 use super::matches::{Competitor, MatchRunner};
 use super::report::MatchReport;
-use super::{Session, climb_ladder, curve, ladder};
+use super::{Session, ladder};
 use crate::failure::bad_usage;
-use crate::units::clock;
+use crate::rating_plot::{self, Curve, Point};
+use crate::strength;
+use crate::units::{clock, printable};
 
 #[derive(Serialize)]
-pub(super) struct RunReport {
-    pub game: &'static str,
-    pub player: String,
+struct Report {
+    game: &'static str,
+    player: String,
     baseline_version: u32,
-    pub checkpoints: Vec<RatedCheckpoint>,
+    /// Of one run after another.
+    checkpoints: Vec<RatedCheckpoint>,
     /// The Elo of each rung, from 0 up.
-    pub rungs: Vec<f64>,
+    rungs: Vec<f64>,
     matches: Vec<MatchReport>,
 }
 
 #[derive(Serialize)]
-pub(super) struct RatedCheckpoint {
-    iteration: u64,
+struct RatedCheckpoint {
+    run: String,
     games: u64,
-    pub core_seconds: f64,
-    pub elo: f64,
-    pub elo_error: f64,
-    elo_error_from_random: f64,
-    nearest_rung: u32,
+    core_seconds: f64,
+    #[serde(flatten)]
+    rating: Rating,
+}
+
+struct Stored {
+    run: String,
+    /// The run's player, with this checkpoint as its net.
+    spec: PlayerSpec,
+    iteration: u64,
+    provenance: Provenance,
 }
 
 pub(super) fn rate(session: &Session) -> Result<()> {
-    let game = session.game;
-    let mut spec = session.arguments.player.clone();
-    let Some(folder) = spec.net_mut().and_then(|path| path.clone()) else {
-        return Err(bad_usage("--checkpoints needs a player with a run, such as net:runs/a"));
-    };
+    let arguments = &session.arguments;
+    let game = session.game.name();
     let mut stored = Vec::new();
-    for (iteration, path) in RunFolder::new(Path::new(&folder)).candidates()? {
-        stored.push((iteration, read_checkpoint(&path, &game.encodings())?.provenance, path));
+    for spec in [&arguments.player].into_iter().chain(&arguments.opponents) {
+        stored.extend(checkpoints_of(session, spec)?);
     }
-    ensure!(!stored.is_empty(), "{folder}: it is not a run folder with checkpoints");
-    if let Some(path) = &session.arguments.svg {
+    if let Some(path) = &arguments.svg {
         check_writable(path, FileKind::Picture)?;
     }
 
     let mut runner = MatchRunner::new(session, ladder::GAMES)?;
     let mut ladder = Ladder::default();
     let mut matches = Vec::new();
-    let mut rung = Rung::BOTTOM;
-    let mut player = spec.to_string();
-    for (iteration, _, path) in &stored {
-        if session.is_interrupted() {
-            break;
+    for (place, checkpoint) in stored.iter().enumerate().take_while(|_| !session.is_interrupted()) {
+        let net = place as u64;
+        if place > 0 && stored[place - 1].run == checkpoint.run {
+            // It starts from the level of the one before.
+            ladder.set_duel(net, net - 1, MatchScore::default());
         }
-        if let Some(net) = spec.net_mut() {
-            *net = Some(path.to_string_lossy().into());
+        let mut player = session.competitor(&checkpoint.spec, ladder::LIMIT)?;
+        player.name = format!("iteration {}", checkpoint.iteration);
+        if !arguments.opponents.is_empty() {
+            player.name = format!("{}, {}", printable(&checkpoint.run), player.name);
         }
-        let mut net = session.competitor(&spec, ladder::LIMIT)?;
-        player = net.name;
-        net.name = format!("iteration {iteration}");
-        let climb = Climb::new(*iteration, rung, Until::Level);
-        rung = climb_ladder(&mut ladder, climb, &mut matches, &mut |entrant, rung| match entrant {
-            Entrant::Net(_) => play_rung(session, &mut runner, &net, rung),
-            Entrant::Rung(above) => play_rung(session, &mut runner, &Competitor::rung(game, above), rung),
-        })?;
+        matches.extend(find_level(session, &mut runner, &mut ladder, net, &player)?);
     }
 
-    let ratings = ladder.ratings();
-    let checkpoints = stored.iter().filter_map(|(iteration, origin, _)| rated(&ratings, *iteration, origin));
-    let report = RunReport {
-        game: game.name(),
-        player,
+    let ratings = ladder.ratings(game);
+    let mut checkpoints = Vec::new();
+    for (place, Stored { run, iteration, provenance, .. }) in stored.into_iter().enumerate() {
+        if let Some(rating) = ratings.of(place as u64) {
+            let rating = Rating { iteration, ..rating };
+            let Provenance { games, core_seconds, .. } = provenance;
+            checkpoints.push(RatedCheckpoint { run, games, core_seconds, rating });
+        }
+    }
+    let report = Report {
+        game,
+        player: session.limited(&arguments.player, ladder::LIMIT)?.to_string(),
         baseline_version: Rung::VERSION,
-        checkpoints: checkpoints.collect(),
-        rungs: ratings.of_rungs(),
+        checkpoints,
+        rungs: ratings.scale.elos_up_to(ladder.ceiling()),
         matches,
     };
     // Neither a reader that has gone nor a full disk may cost the other copy of the results.
     let printed = session.print_last(&report);
-    if let Some(path) = &session.arguments.svg {
-        write_bytes(path, FileKind::Picture, curve::svg(&report).as_bytes())?;
+    if let Some(path) = &arguments.svg {
+        write_bytes(path, FileKind::Picture, report.plot().as_bytes())?;
     }
     printed
 }
 
-fn play_rung(
+fn checkpoints_of(session: &Session, spec: &PlayerSpec) -> Result<Vec<Stored>> {
+    let Some(run) = spec.clone().net_mut().and_then(Option::take) else {
+        return Err(bad_usage("--checkpoints needs a player with a run, such as net:runs/a"));
+    };
+    let with_net = |path: PathBuf| {
+        let mut spec = spec.clone();
+        if let Some(net) = spec.net_mut() {
+            *net = Some(path.to_string_lossy().into());
+        }
+        spec
+    };
+    let mut stored = Vec::new();
+    for (iteration, path) in RunFolder::new(Path::new(&run)).candidates()? {
+        let provenance = read_checkpoint(&path, &session.game.encodings())?.provenance;
+        stored.push(Stored { run: run.clone(), spec: with_net(path), iteration, provenance });
+    }
+    ensure!(!stored.is_empty(), "{run}: it is not a run folder with checkpoints");
+    Ok(stored)
+}
+
+/// Plays the matches that the ladder asks for, until it asks for one a second time.
+fn find_level(
     session: &Session,
     runner: &mut MatchRunner<'_>,
+    ladder: &mut Ladder,
+    net: u64,
     player: &Competitor,
-    rung: Rung,
-) -> Result<MatchReport> {
-    let played = runner.play_match(player, &Competitor::rung(session.game, rung))?;
-    if played.games > 0 {
+) -> Result<Vec<MatchReport>> {
+    let game = session.game;
+    let mut reports = Vec::new();
+    loop {
+        let (entrant, rung) = ladder.next_match(game.name(), net, f64::INFINITY, 1);
+        if ladder.played(entrant, rung).games > 0 {
+            return Ok(reports);
+        }
+        let entering = match entrant {
+            Entrant::Net(_) => player,
+            Entrant::Rung(above) => &Competitor::rung(game, above),
+        };
+        let played = runner.play_match(entering, &Competitor::rung(game, rung))?;
+        if played.games == 0 {
+            return Ok(reports);
+        }
         session.print_part(format!(
-            "{:<24}against rung {:<4}{}",
-            player.name,
+            "{:<23} against rung {:<4}{}",
+            entering.name,
             rung.number(),
             played.record()
         ))?;
+        ladder.add(entrant, rung, MatchScore { games: played.games, score: played.score });
+        reports.push(played);
     }
-    Ok(played)
 }
 
-fn rated(ratings: &Ratings, iteration: u64, provenance: &Provenance) -> Option<RatedCheckpoint> {
-    let net = Entrant::Net(iteration);
-    let rating = ratings.of(net)?;
-    Some(RatedCheckpoint {
-        iteration,
-        games: provenance.games,
-        core_seconds: provenance.core_seconds,
-        elo: rating.elo,
-        elo_error: rating.error,
-        elo_error_from_random: rating.error_from_random,
-        nearest_rung: ratings.nearest_rung(net)?.number(),
-    })
+impl Report {
+    fn runs(&self) -> impl Iterator<Item = &[RatedCheckpoint]> {
+        self.checkpoints.chunk_by(|a, b| a.run == b.run && a.rating.iteration < b.rating.iteration)
+    }
+
+    fn plot(&self) -> String {
+        let point = |rated: &RatedCheckpoint| Point {
+            core_seconds: rated.core_seconds,
+            elo: rated.rating.elo,
+            error: rated.rating.elo_error,
+        };
+        let curve = |run: &[RatedCheckpoint]| Curve {
+            name: run[0].run.clone(),
+            points: run.iter().map(point).collect(),
+        };
+        let curves: Vec<_> = self.runs().map(curve).collect();
+        let subject = if curves.len() > 1 { "checkpoints" } else { &self.player };
+        rating_plot::svg(
+            &format!("{}: {subject} against the alpha-beta ladder", self.game),
+            &curves,
+            &self.rungs,
+        )
+    }
 }
 
-impl fmt::Display for RunReport {
+impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "\niteration      games  core time     Elo (95%)  nearest rung")?;
-        for rated in &self.checkpoints {
-            let RatedCheckpoint { iteration, games, elo, elo_error, nearest_rung, .. } = rated;
-            let time = clock(rated.core_seconds);
-            write!(
-                formatter,
-                "\n{iteration:>9}  {games:>9}  {time:>9}  {elo:>6.0} ± {elo_error:>3.0}  {nearest_rung:>12}"
-            )?;
+        for run in self.runs() {
+            write!(formatter, "\n{}", printable(&run[0].run))?;
+            writeln!(formatter, "\niteration      games  core time       rating (95%)  nearest rung")?;
+            for RatedCheckpoint { games, core_seconds, rating, .. } in run {
+                let Rating { iteration, nearest_rung, .. } = rating;
+                let time = clock(*core_seconds);
+                let elo = strength::elo(rating);
+                writeln!(formatter, "{iteration:>9}  {games:>9}  {time:>9}  {elo:>17}  {nearest_rung:>12}")?;
+            }
         }
         Ok(())
     }

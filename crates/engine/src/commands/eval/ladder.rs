@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
-use vibria_arena::{Climb, Ladder, Rung, Until};
+use vibria_arena::Rung;
 
 use super::Session;
 use super::matches::{Competitor, MatchRunner};
@@ -13,6 +13,9 @@ use super::report::MatchReport;
 /// For a player with no limit. Results on the ladder should not need a clock.
 pub(super) const LIMIT: (&str, &str) = ("nodes", "400");
 pub(super) const GAMES: u32 = 20;
+/// The climb ends at a lower score than this, or after failing to outscore this many rungs in a row.
+const OUTCLASSED: f64 = 0.35;
+const MAX_UNBEATEN_RUNGS: u32 = 3;
 
 #[derive(Serialize)]
 struct LadderReport {
@@ -33,17 +36,25 @@ pub(super) fn climb(session: &Session) -> Result<()> {
     ))?;
     let mut rungs = Vec::new();
     let mut highest_rung_beaten = None;
-    let climb = Climb::new(0, Rung::BOTTOM, Until::Outclassed);
-    super::climb_ladder(&mut Ladder::default(), climb, &mut rungs, &mut |_, rung| {
+    let mut unbeaten_rungs = 0;
+    for rung in Rung::all() {
         let played = runner.play_match(&player, &Competitor::rung(session.game, rung))?;
-        if played.games > 0 {
-            session.print_part(row(rung, &played))?;
+        if played.games == 0 {
+            break;
         }
-        if played.score > 0.5 {
+        session.print_part(row(rung, &played))?;
+        let score = played.score;
+        rungs.push(played);
+        if score > 0.5 {
             highest_rung_beaten = Some(rung.number());
+            unbeaten_rungs = 0;
+        } else {
+            unbeaten_rungs += 1;
         }
-        Ok(played)
-    })?;
+        if score < OUTCLASSED || unbeaten_rungs == MAX_UNBEATEN_RUNGS {
+            break;
+        }
+    }
     session.print_last(&LadderReport {
         game: session.game.name(),
         player: player.name,

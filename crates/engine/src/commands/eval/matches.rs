@@ -79,11 +79,11 @@ impl<'a> MatchRunner<'a> {
         let mut tally = Tally::default();
         let mut written = Ok(());
         let interrupt = &session.interrupt;
-        gauntlet.play(&[&player.factory], &opponent.factory, &|| interrupt.load(Relaxed), &mut |pairs| {
+        gauntlet.play(&player.factory, &opponent.factory, &|| interrupt.load(Relaxed), &mut |pair| {
             if let Some(file) = &mut self.file {
-                written = write_pair(file, [&player.name, &opponent.name], tally.games(), &pairs[0]);
+                written = write_pair(file, [&player.name, &opponent.name], tally.games(), pair);
             }
-            tally.add(&pairs[0]);
+            tally.add(pair);
             let mut message =
                 format!("{}: +{} ={} -{}", opponent.name, tally.wins, tally.draws, tally.losses);
             let mut is_decided = false;

@@ -1,5 +1,4 @@
 mod checkpoints;
-mod curve;
 mod ladder;
 mod matches;
 mod report;
@@ -14,11 +13,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use vibria_arena::{Climb, Entrant, Ladder, MatchScore, Rung, Sprt};
+use vibria_arena::Sprt;
 use vibria_players::{GameHandle, Limits, PlayerKind, PlayerSpec};
 
 use self::matches::Competitor;
-use self::report::MatchReport;
 use crate::arguments::{PLAYER_HELP, ThreadsArgument};
 use crate::failure::bad_usage;
 use crate::{Program, interrupt};
@@ -47,8 +45,8 @@ pub struct Eval {
     /// Play only the first player's matches
     #[arg(long, requires = "opponents")]
     gauntlet: bool,
-    /// Rate every checkpoint of the player's run against the ladder
-    #[arg(long, conflicts_with = "opponents")]
+    /// Rate every checkpoint of each player's run against the ladder
+    #[arg(long, conflicts_with_all = ["sprt", "gauntlet"])]
     checkpoints: bool,
     /// Draw those ratings against training time in this file
     #[arg(long, value_name = "FILE", requires = "checkpoints")]
@@ -103,12 +101,12 @@ impl Eval {
     pub(super) fn run(self, program: Program) -> Result<()> {
         let game = program.game(&self.game)?;
         let session = Session { arguments: self, program, game, interrupt: interrupt::flag()? };
-        if !session.arguments.opponents.is_empty() {
+        if session.arguments.checkpoints {
+            checkpoints::rate(&session)
+        } else if !session.arguments.opponents.is_empty() {
             tournament::play(&session)
         } else if session.arguments.sprt.is_some() {
             Err(bad_usage("--sprt compares two players; name an opponent"))
-        } else if session.arguments.checkpoints {
-            checkpoints::rate(&session)
         } else {
             ladder::climb(&session)
         }
@@ -124,8 +122,13 @@ struct Session {
 }
 
 impl Session {
-    /// `default` is the setting for a player that gets no limit from its text or from a flag.
     fn competitor(&self, spec: &PlayerSpec, default: (&str, &str)) -> Result<Competitor> {
+        let spec = self.limited(spec, default)?;
+        Ok(Competitor { name: spec.to_string(), factory: self.program.player(self.game, &spec)? })
+    }
+
+    /// `default` is the setting for a player that gets no limit from its text or from a flag.
+    fn limited(&self, spec: &PlayerSpec, default: (&str, &str)) -> Result<PlayerSpec> {
         let mut spec = spec.clone();
         if spec.limits == Limits::default() && spec.kind != PlayerKind::Random {
             let SharedLimits { depth, nodes, ms, clock } = &self.arguments.limits;
@@ -138,7 +141,7 @@ impl Session {
                 spec.set(default.0, default.1).map_err(bad_usage)?;
             }
         }
-        Ok(Competitor { name: spec.to_string(), factory: self.program.player(self.game, &spec)? })
+        Ok(spec)
     }
 
     fn is_interrupted(&self) -> bool {
@@ -161,30 +164,4 @@ impl Session {
         let text = if self.arguments.json { serde_json::to_string(report)? } else { report.to_string() };
         Ok(writeln!(io::stdout(), "{text}")?)
     }
-}
-
-/// [`Ladder::climb`], with matches that can fail. Those that have a finished game are added to `reports`.
-fn climb_ladder(
-    ladder: &mut Ladder,
-    climb: Climb,
-    reports: &mut Vec<MatchReport>,
-    play: &mut dyn FnMut(Entrant, Rung) -> Result<MatchReport>,
-) -> Result<Rung> {
-    let mut outcome = Ok(());
-    let last_rung = ladder.climb(climb, &mut |entrant, rung| {
-        if outcome.is_ok() {
-            match play(entrant, rung) {
-                Ok(played) if played.games > 0 => {
-                    let score = MatchScore { games: played.games, score: played.score };
-                    reports.push(played);
-                    return score;
-                }
-                Ok(_) => {}
-                Err(error) => outcome = Err(error),
-            }
-        }
-        MatchScore { games: 0, score: 0.5 }
-    });
-    outcome?;
-    Ok(last_rung)
 }

@@ -96,8 +96,8 @@ impl MatchReport {
     /// A perfect score has no finite Elo, so only the near end of its interval is shown.
     pub fn elo_text(&self) -> String {
         match self.score {
-            1.0 => format!("above {:+.0}", self.elo - 2.0 * self.elo_error),
-            0.0 => format!("below {:+.0}", self.elo + 2.0 * self.elo_error),
+            1.0 => format!("at least {:+.0}", self.elo - 2.0 * self.elo_error),
+            0.0 => format!("at most {:+.0}", self.elo + 2.0 * self.elo_error),
             _ => format!("{:+.0} ± {:.0}", self.elo, self.elo_error),
         }
     }

@@ -9,7 +9,7 @@ use vibria_browser::LoadedGame;
 use vibria_players::GameHandle;
 use vibria_storage::run::{MetricsTail, RunFolder, RunWatcher};
 
-use crate::Program;
+use crate::{Program, strength};
 
 const RECENT_GAMES: usize = 12;
 
@@ -34,12 +34,14 @@ impl Run {
     pub fn progress(&self) -> Result<String> {
         let mut metrics = self.metrics.lock().unwrap_or_else(PoisonError::into_inner);
         self.watcher.follow_metrics(&mut metrics)?;
+        let standing = metrics.gates_on_last_ladder().pop().and_then(|gate| gate.equal_time);
         let progress = json!({
             "name": self.name,
             "checkpoints": self.watcher.checkpoint_names()?,
             "idle_seconds": metrics.idle_time().map(|time| time.as_secs_f64()),
             "iterations": metrics.iterations().collect::<Vec<_>>(),
             "gates": metrics.gates(),
+            "standing": standing.as_ref().map(strength::sentences).unwrap_or_default(),
         });
         Ok(progress.to_string())
     }
