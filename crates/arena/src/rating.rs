@@ -49,12 +49,16 @@ impl Ratings {
             return None;
         }
         let Elo { difference: elo, error } = self.fit.rating(place);
-        let nearest_rung = self.scale.nearest(elo);
+        let rung_played = self.scale.nearest(self.nodes[place].last_rung_elo());
+        // The ratings of rungs beyond these are only guesses.
+        let highest_known = self.scale.highest_measured(1).max(rung_played);
+        let nearest_rung = self.scale.nearest(elo).min(highest_known);
+        let steps_error = self.scale.rise(0.0, nearest_rung.number().into()).error;
         Some(Rating {
             iteration: net,
             elo,
             elo_error: error,
-            elo_error_from_random: error.hypot(self.scale.rise(0.0, nearest_rung.number().into()).error),
+            elo_error_from_random: error.hypot(steps_error),
             nearest_rung: nearest_rung.number(),
             at_least: !matches.is_empty() && matches.iter().all(|(_, played)| played.is_perfect()),
         })

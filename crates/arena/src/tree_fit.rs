@@ -59,7 +59,7 @@ impl Spring {
 }
 
 impl Node {
-    fn last_rung_elo(&self) -> f64 {
+    pub fn last_rung_elo(&self) -> f64 {
         self.matches.last().map_or(0.0, |&(elo, _)| elo)
     }
 }

@@ -44,7 +44,8 @@ impl GateRecord {
         let ratings = self.ladder.ratings(game);
         let best = ratings.of(self.best)?;
         let EqualTime { milliseconds, height } = self.equal_time?;
-        let way_to_engine = ratings.scale.rise(best.nearest_rung.into(), height);
+        let rung_played = self.ladder.last_rung(self.best).map_or(best.nearest_rung, Rung::number);
+        let way_to_engine = ratings.scale.rise(rung_played.into(), height);
         let half_way = self.promotions.iter().rfind(|&&(taken, _)| taken <= core_seconds / 2.0);
         let gain = half_way.and_then(|&(_, net)| ratings.lead(self.best, net));
         Some(Standing {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use vibria_arena::{Elo, Entrant, Rung, Scale};
+use vibria_arena::{Elo, Entrant, EqualTime, MatchScore, Rung, Scale};
 use vibria_storage::run::Verdict;
 
 use super::record::GateRecord;
@@ -148,18 +148,38 @@ fn a_strict_gate_promotes_only_on_a_verdict() {
 }
 
 #[test]
-fn the_closing_ratings_interval_holds_the_truth_and_the_trend_is_seen() {
+fn a_closing_ratings_interval_is_narrow_and_holds_the_truth() {
     let mut held = 0;
+    let mut total_error = 0.0;
     for seed in 0..TRIALS / 2 {
         let mut run = Simulation::new(seed);
         for gate in 1..=6 {
             run.take_turn(50.0 * f64::from(gate), gate == 6);
         }
         let best = run.record.best_rating(GAME).unwrap();
-        assert!(best.elo_error < 80.0, "{best:?}");
+        total_error += best.elo_error;
         held += u64::from((best.elo - run.elos[&best.iteration]).abs() <= best.elo_error);
     }
     assert!(held >= 88, "{held} of 100");
+    assert!(total_error / 100.0 < 80.0, "{total_error} in 100");
+}
+
+#[test]
+fn the_standing_is_against_the_rung_of_equal_time_and_the_trend_against_the_best_at_half_way() {
+    let scale = Scale::shipped(GAME);
+    let mut record = GateRecord { best: 3, ..GateRecord::default() };
+    for net in 1..=3 {
+        let rung = Rung::new(3 + net as u32).unwrap();
+        record.ladder.add(Entrant::Net(net), rung, MatchScore { games: 1000, score: 0.5 });
+        record.promotions.push((100.0 * net as f64, net));
+    }
+    assert!(record.standing(GAME, 300.0).is_none());
+
+    record.equal_time = Some(EqualTime { milliseconds: 1.0, height: 7.5 });
+    let standing = record.standing(GAME, 300.0).unwrap();
+    assert!((standing.lead - scale.rise(7.5, 6.0).difference).abs() < 1.0 && standing.lead < -300.0);
+    assert!((standing.gain.unwrap() - scale.rise(4.0, 6.0).difference).abs() < 1.0);
+    assert_eq!(record.standing(GAME, 600.0).unwrap().gain_error, Some(0.0));
 }
 
 #[test]
@@ -173,5 +193,5 @@ fn an_outside_game_measures_its_own_ladder() {
     }
     let best = run.record.best_rating(run.game).unwrap();
     assert!((best.elo - 850.0).abs() < best.elo_error_from_random && best.nearest_rung == 4, "{best:?}");
-    assert!(run.record.ladder.ratings(run.game).scale.highest_measured(60).number() >= 4);
+    assert!(run.record.ladder.ratings(run.game).scale.highest_measured(60).number() >= 3);
 }

@@ -76,7 +76,7 @@ pub struct Rating {
     pub elo_error: f64,
     /// The error with that of the ladder's own steps included.
     pub elo_error_from_random: f64,
-    /// The rung nearest its strength.
+    /// The rung nearest its strength, of those that have been measured.
     pub nearest_rung: u32,
     /// Whether it has won every game against the rungs, so that only the low end of the interval is known.
     #[serde(default)]
