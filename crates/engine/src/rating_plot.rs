@@ -84,7 +84,7 @@ pub(crate) fn svg(title: &str, curves: &[Curve], rung_elos: &[f64]) -> String {
     }
     for (index, curve) in curves.iter().enumerate() {
         let colour = COLOURS[index % COLOURS.len()];
-        let legend_y = HEIGHT + LEGEND_LINE_HEIGHT * index as f64;
+        let legend_y = HEIGHT + LEGEND_LINE_HEIGHT * (index as f64 + 0.5);
         parts.push(label(LEFT + 28.0, legend_y, "start", escaped(&printable(&curve.name))));
         parts.push(format!(
             r#"<g class="net" stroke="{colour}" fill="{colour}"><path d="M{LEFT} {legend_y}h20"/>"#

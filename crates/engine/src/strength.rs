@@ -63,7 +63,8 @@ pub fn trend(standing: &Standing) -> Option<String> {
 
 /// Both, as sentences.
 pub fn sentences(standing: &Standing) -> Vec<String> {
-    let mut sentences = vec![format!("The best net is {}.", at_equal_time(standing))];
+    let caveat = "Longer searches tend to favour the engine.";
+    let mut sentences = vec![format!("The best net is {}. {caveat}", at_equal_time(standing))];
     if let Some(trend) = trend(standing) {
         sentences.push(format!("Trend: {trend}."));
     }

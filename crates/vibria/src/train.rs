@@ -162,10 +162,7 @@ fn describe_strength(options: &TrainOptions, summary: &Summary) -> Vec<String> {
         Some(rating) => format!("Its best net is {origin}: {}.", strength::elo_and_rung(rating)),
         None => format!("Its best net is {origin}, and has not been rated."),
     }];
-    if let Some(standing) = &summary.equal_time {
-        sentences.extend(strength::sentences(standing));
-        sentences.push("Longer searches tend to favour the classical engine.".into());
-    }
+    sentences.extend(summary.equal_time.iter().flat_map(strength::sentences));
     if summary.has_unjudged_net {
         sentences.push("The newest net has not had the games that it needs to replace the best.".into());
     }

@@ -92,9 +92,7 @@ export class Dashboard {
             html(
               "tr",
               {},
-              ...["Time", "Score", "Games", "Verdict", "Decision"].map((name) =>
-                html("th", {}, name),
-              ),
+              ...["Time", "Score", "Games", "Verdict", "Decision"].map((name) => html("th", {}, name)),
             ),
           ),
           this.gates,

@@ -74,6 +74,7 @@ pub enum Queue {
 }
 
 /// A message to send.
+#[cfg_attr(not(feature = "nats"), allow(dead_code))]
 pub struct Letter {
     /// The server drops a message whose id it has seen lately, so sending one again is safe.
     pub id: String,
