@@ -104,12 +104,6 @@ impl Ladder {
         Rung::new(self.matches.iter().rfind(|found| found.net == Some(net))?.rung)
     }
 
-    /// The rung above the highest that has been played, which is as much of the ladder as is worth showing.
-    pub fn ceiling(&self) -> Rung {
-        let highest = self.matches.iter().map(|found| found.rung).max().unwrap_or(0);
-        Rung::new(highest.saturating_add(1)).unwrap_or(Rung::TOP)
-    }
-
     /// The match that does most to rate `net` in this game, for its cost. That is against a rung near its level,
     /// unless a step on the way up to that rung has had fewer than `step_games`.
     ///

@@ -69,6 +69,17 @@ impl Ratings {
         Some(self.fit.lead(*self.places.get(&net)?, *self.places.get(&earlier)?))
     }
 
+    /// The Elo of each rung from 0 up, as far as one above any that a net has just played or is nearest to.
+    pub fn of_rungs(&self) -> Vec<f64> {
+        let mut highest = 0;
+        for (&net, &place) in &self.places {
+            let played = self.scale.nearest(self.nodes[place].last_rung_elo());
+            let nearest = self.of(net).map_or(0, |rating| rating.nearest_rung);
+            highest = highest.max(played.number()).max(nearest);
+        }
+        self.scale.elos_up_to(Rung::new(highest + 1).unwrap_or(Rung::TOP))
+    }
+
     /// The best guess at a net's rating, even if it has not played.
     pub(crate) fn guess(&self, net: u64) -> f64 {
         self.places.get(&net).map_or(0.0, |&place| self.fit.rating(place).difference)

@@ -117,6 +117,15 @@ fn a_quick_net_meets_a_cheaper_rung_than_its_own() {
 }
 
 #[test]
+fn the_rungs_that_are_listed_include_the_nearest_of_a_net_that_played_far_below_it() {
+    let mut ladder = Ladder::default();
+    ladder.add(Entrant::Net(1), Rung::new(5).unwrap(), MatchScore { games: 100, score: 0.9 });
+    let ratings = ladder.ratings("connect4");
+    let nearest = ratings.of(1).unwrap().nearest_rung as usize;
+    assert!(nearest > 8 && nearest < ratings.of_rungs().len(), "{nearest}");
+}
+
+#[test]
 fn every_game_ships_a_ladder_for_this_baseline_and_no_net_moves_it() {
     for game in BUILT_IN_GAMES {
         let scale = Scale::shipped(game.name());

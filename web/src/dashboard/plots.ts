@@ -28,8 +28,10 @@ function series(
 export function ratings(gates: GateMetrics[]): Plot {
   const last = gates.at(-1);
   const rungs = last?.rung_elos ?? [];
-  const moved = ({ elo, nearest_rung: rung }: Rating, then: number[]): number =>
-    elo + (rungs[rung] ?? 0) - (then[rung] ?? 0);
+  const moved = ({ elo, nearest_rung: nearest }: Rating, then: number[]): number => {
+    const rung = Math.min(nearest, then.length - 1, rungs.length - 1);
+    return elo + (rungs[rung] ?? 0) - (then[rung] ?? 0);
+  };
   const samples = gates.flatMap(
     ({ candidate, seconds, promoted, rung_elos: then = [], baseline_version: version }) =>
       candidate && version === last?.baseline_version

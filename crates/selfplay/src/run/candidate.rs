@@ -99,7 +99,7 @@ impl Candidate {
             best: ratings.of(record.best),
             first: ratings.of(0),
             equal_time: record.standing(game, self.snapshot.core_seconds),
-            rung_elos: ratings.scale.elos_up_to(ladder.ceiling()),
+            rung_elos: ratings.of_rungs(),
         }
     }
 }

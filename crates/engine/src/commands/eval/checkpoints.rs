@@ -90,7 +90,7 @@ pub(super) fn rate(session: &Session) -> Result<()> {
         player: session.limited(&arguments.player, ladder::LIMIT)?.to_string(),
         baseline_version: Rung::VERSION,
         checkpoints,
-        rungs: ratings.scale.elos_up_to(ladder.ceiling()),
+        rungs: ratings.of_rungs(),
         matches,
     };
     // Neither a reader that has gone nor a full disk may cost the other copy of the results.
