@@ -91,7 +91,7 @@ fn load(game: GameHandle, path: &Path) -> Result<Net, String> {
     let loader = Loader::of_files(Some(|weights, _| {
         Ok(vibria_net::to_device(weights, Device::CPU, Precision::F32).unwrap())
     }));
-    loader.net(game, path.to_str(), None, 1).map_err(|error| error.to_string())
+    loader.net(game, path.to_str(), &Default::default()).map_err(|error| error.to_string())
 }
 
 fn train_one_iteration(game: GameHandle, folder: &Path, architecture: &str) {

@@ -112,7 +112,7 @@ fn a_diverging_resnet_stops_the_run_and_leaves_the_last_good_checkpoint() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn running_out_of_memory_names_the_setting_and_the_run_goes_on_with_less() {
+fn a_batch_too_large_for_the_memory_is_refused_by_name_and_a_smaller_one_trains() {
     let sandbox = Sandbox::new();
     // One layer of this batch takes 11 GB, and the process may have 8.
     let train = "train connect4 --run run --iterations 1 --threads 1 --device cpu --set net.architecture=resnet \
@@ -127,10 +127,11 @@ fn running_out_of_memory_names_the_setting_and_the_run_goes_on_with_less() {
         .output()
         .unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
-    let expected = "error: device cpu ran out of memory. The run's last checkpoint is kept; go on with a lower training.batch_size\n";
+    let expected = "MB are at hand; lower training.batch_size\n";
     assert!(output.status.code() == Some(1) && message.ends_with(expected), "{message}");
 
-    sandbox.run("train --run run --iterations 1 --device cpu --set training.batch_size=4");
+    assert!(!sandbox.path("run").exists());
+    sandbox.run(&format!("{train} --set training.batch_size=4"));
     assert!(sandbox.checkpoint::<Connect4>("run", "latest").provenance.steps > 0);
 }
 

@@ -9,6 +9,7 @@ use crate::sandbox::Sandbox;
 /// Writes part of a wheel, and fails there unless a file named `online` exists.
 const FAKE_PIP: &str = r#"python3() {
     [ "$3" = install ] || return 0
+    echo "PIP_USER=$PIP_USER $*" >pip-arguments
     while [ "$1" != --target ]; do shift; done
     mkdir -p "$2"/torch/{include,lib} "$2"/nvidia/cu13/lib
     [ -e online ] || return 1
@@ -36,6 +37,28 @@ fn a_broken_download_is_done_again_and_a_whole_one_is_kept() {
         sandbox.path(".libtorch/lib/libtorch.so").exists() && !sandbox.path(".libtorch.partial").exists()
     );
     assert_eq!(setup(&sandbox, "rm online"), (true, String::new()));
+}
+
+#[test]
+fn the_cuda_build_suits_the_driver_and_the_oldest_card() {
+    for (driver, capabilities, expected) in [
+        ("580.65.06", "9.0", "torch==2.11.0\n"),
+        ("570.86.15", "12.0", "torch==2.11.0+cu128 "),
+        ("550.54", "8.0", "torch==2.11.0+cu126 "),
+        ("580.65.06", "10.0 7.0", "torch==2.11.0+cu126 "),
+        ("470.1", "7.5", "driver 470 is too old"),
+    ] {
+        let sandbox = Sandbox::new();
+        let nvidia_smi = format!(
+            "nvidia-smi() {{ case $1 in -L) echo GPU 0;; *driver*) echo {driver};; *) printf '%s\\n' {capabilities};; esac; }}"
+        );
+        let (_, message) =
+            setup(&sandbox, &format!("touch online; PIP_USER=1; unset VIBRIA_LIBTORCH\n{nvidia_smi}"));
+        match fs::read_to_string(sandbox.path("pip-arguments")) {
+            Ok(call) => assert!(call.starts_with("PIP_USER=0 ") && call.contains(expected), "{call}"),
+            Err(_) => assert!(message.contains(expected), "{message}"),
+        }
+    }
 }
 
 #[test]

@@ -161,6 +161,31 @@ fn credentials_and_tls_work_and_no_secret_is_printed_or_stored() {
 }
 
 #[test]
+fn a_run_has_one_trainer_and_outlives_a_server_that_comes_back_empty_and_strict() {
+    let sandbox = Sandbox::new();
+    let (first_server, port) = server(&sandbox, -1, "");
+    let remote = format!("--nats nats://127.0.0.1:{port},nats://localhost:{port} --threads 1");
+    let train =
+        format!("train tictactoe {remote} --no-selfplay --time 1h --set selfplay.games_per_iteration=32");
+    let trainer = sandbox.start(&format!("{train} --run run"));
+    wait_until(|| sandbox.path("run/checkpoints/previous.safetensors").exists());
+    let second = sandbox.output(&format!("{train} --run elsewhere/run"), "");
+    let message = String::from_utf8(second.stderr).unwrap();
+    assert!(
+        message.contains("another trainer has the run 'run'") && !sandbox.path("elsewhere").exists(),
+        "{message}"
+    );
+
+    drop(first_server);
+    fs::remove_dir_all(sandbox.path("store")).unwrap();
+    fs::write(sandbox.path("strict.conf"), "jetstream { limits { max_request_batch: 25 } }").unwrap();
+    let _server = server(&sandbox, port, "-c strict.conf");
+    let worker = sandbox.start(&format!("worker {remote} --run run"));
+    sandbox.wait_for_iteration("run", 2);
+    [worker, trainer].into_iter().for_each(stop);
+}
+
+#[test]
 fn bench_counts_the_games_of_simulated_workers() {
     let sandbox = Sandbox::new();
     let (_server, port) = server(&sandbox, -1, "");

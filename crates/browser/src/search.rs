@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 use vibria_mcts::softmax;
-use vibria_players::{Eval, GameHandle, Limits, Loader, PlayerSpec, SearchRequest};
+use vibria_players::{Eval, GameHandle, Limits, Loader, NetPlacement, PlayerSpec, SearchRequest};
 use vibria_rules::AnyHistory;
 
 use crate::request::{Engine, SearchOptions};
@@ -74,7 +74,9 @@ pub(crate) fn policy(
     loader: Loader<'_>,
 ) -> Result<BTreeMap<String, f32>, String> {
     require_unfinished(history)?;
-    let net = loader.net(game, net, None, 1).map_err(|error| error.to_string())?;
+    let net = loader
+        .net(game, net, &NetPlacement { batch_size: 1, ..NetPlacement::default() })
+        .map_err(|error| error.to_string())?;
     let (inputs, moves) = game.encode(history, net.encoding(), 1);
     let evaluations = net.evaluate(&inputs).map_err(|error| error.to_string())?;
     let mut priors = evaluations.logits()[..moves.len()].to_vec();

@@ -9,7 +9,7 @@ mod codingame;
 mod commands;
 pub mod failure;
 pub mod interrupt;
-mod memory;
+pub mod memory;
 mod program;
 mod rating_plot;
 mod site;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// In bytes: the least that the machine, a control group or a limit on the process leaves. Only Linux tells.
-pub(crate) fn at_hand() -> u64 {
+pub fn at_hand() -> u64 {
     let kibibytes = |file, label| number(Path::new(file), label).map(|count| count * 1024);
     let below_limit = |label, used| {
         Some(

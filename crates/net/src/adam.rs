@@ -23,6 +23,8 @@ pub(crate) struct Step<'a> {
     pub rate: f64,
     /// How many times faster than that one parameter learns. It decays no faster.
     pub speed: f64,
+    /// The share of the weight decay that it has.
+    pub decay_share: f64,
     pub settings: &'a OptimiserSettings,
 }
 
@@ -35,7 +37,7 @@ impl Step<'_> {
     }
 
     fn decay(self) -> f64 {
-        1.0 - self.rate * self.settings.decay_at(self.number)
+        1.0 - self.rate * self.decay_share * self.settings.decay_at(self.number)
     }
 }
 
@@ -60,13 +62,21 @@ impl Moments {
     }
 
     pub fn save(&self, saved: &mut Tensors) {
-        saved.insert(format!("{}.mean", self.name), to_plain(&self.mean));
-        saved.insert(format!("{}.square", self.name), to_plain(&self.square));
+        let name = self.name;
+        saved.extend(to_plain([
+            (format!("{name}.mean"), &self.mean),
+            (format!("{name}.square"), &self.square),
+        ]));
+    }
+
+    /// The means and the squares, which must be on the CPU.
+    pub fn numbers_mut(&mut self) -> [&mut [f32]; 2] {
+        [&mut self.mean, &mut self.square].map(numbers_mut)
     }
 
     pub fn update(&mut self, parameter: &mut Tensor, gradient: &Tensor, step: Step<'_>) {
         if parameter.device() == Device::Cpu && parameter.is_contiguous() && gradient.is_contiguous() {
-            let [mean, square] = [&mut self.mean, &mut self.square].map(numbers_mut);
+            let [mean, square] = self.numbers_mut();
             update_in_one_pass(numbers_mut(parameter), numbers(gradient), mean, square, step);
         } else {
             self.update_in_libtorch(parameter, gradient, step);
@@ -88,7 +98,7 @@ impl Moments {
 
 /// libtorch takes nine passes over the memory, which on a CPU costs more than a sparse net's gradient.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2+fma"))]
-fn update_in_one_pass(
+pub(crate) fn update_in_one_pass(
     weights: &mut [f32],
     gradients: &[f32],
     means: &mut [f32],
@@ -129,7 +139,7 @@ mod tests {
         let mut reference = AdamW::default().wd(0.1).eps(1e-12).build(&store, 0.01).unwrap();
         let mut moments = [(); 2].map(|()| Moments::restore("weights", &by_hand, &Tensors::new()).unwrap());
         for number in 1..=50 {
-            let step = Step { number, rate: 0.01, speed: 1.0, settings: &settings };
+            let step = Step { number, rate: 0.01, speed: 1.0, decay_share: 1.0, settings: &settings };
             let gradient = by_hand.cos();
             moments[0].update(&mut by_hand, &gradient, step);
             moments[1].update_in_libtorch(&in_libtorch, &in_libtorch.cos(), step);
@@ -144,7 +154,7 @@ mod tests {
         let settings = OptimiserSettings { weight_decay: 0.1, ..OptimiserSettings::default() };
         let mut weights = Tensor::from_slice(&[1.0f32]);
         let mut moments = Moments::restore("weights", &weights, &Tensors::new()).unwrap();
-        let step = Step { number: 1, rate: 0.01, speed: 10.0, settings: &settings };
+        let step = Step { number: 1, rate: 0.01, speed: 10.0, decay_share: 1.0, settings: &settings };
         moments.update(&mut weights, &Tensor::from_slice(&[0.0f32]), step);
         assert_close(&values_of(&weights), &[0.999]);
     }

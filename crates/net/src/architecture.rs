@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use tch::Tensor;
 use vibria_model::{BatchedNet, EvaluationError, Net, Tensors, Weights};
 
 use crate::adam::Step;
 use crate::loss::Prediction;
-use crate::{Batch, Device, Losses, NetError, Precision, nnue, resnet, sparse};
+use crate::{Batch, Device, NetError, Precision, nnue, resnet, sparse};
 
 const ARCHITECTURES: &[TorchArchitecture] = &[nnue::ARCHITECTURE, sparse::ARCHITECTURE, resnet::ARCHITECTURE];
 
@@ -32,7 +33,8 @@ impl TorchArchitecture {
 pub(crate) trait Trainable: Send {
     /// Changes nothing, not even a batch norm's statistics.
     fn predict(&self, batch: &Batch) -> Prediction;
-    fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Losses;
+    /// Gives its [losses](crate::loss::LossTensors::stacked) without waiting for the device.
+    fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Tensor;
     fn tensors(&self) -> Tensors;
     fn optimiser(&self) -> Tensors;
 }

@@ -87,7 +87,26 @@ impl Bags {
     pub fn sum(&self, table: &Tensor, device: Device) -> Tensor {
         const SUM_MODE: i64 = 0;
         let rows = upload(&self.rows, device);
-        let bounds = upload(&self.bounds, device);
-        Tensor::embedding_bag(table, &rows, &bounds, false, SUM_MODE, false, None::<Tensor>, true).0
+        if !table.requires_grad() {
+            let bounds = upload(&self.bounds, device);
+            return Tensor::embedding_bag(
+                table,
+                &rows,
+                &bounds,
+                false,
+                SUM_MODE,
+                false,
+                None::<Tensor>,
+                true,
+            )
+            .0;
+        }
+        // The gradient of `embedding_bag` sorts the rows on every call, and that of this pair does not.
+        let mut owners = Vec::with_capacity(self.rows.len());
+        for (bag, &end) in self.bounds[1..].iter().enumerate() {
+            owners.resize(end as usize, bag as i64);
+        }
+        let zeros = Tensor::zeros([self.len() as i64, table.size()[1]], (table.kind(), device));
+        zeros.index_add(0, &upload(&owners, device), &table.index_select(0, &rows))
     }
 }

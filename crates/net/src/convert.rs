@@ -6,10 +6,14 @@ use vibria_model::Tensors;
 
 use crate::NetError;
 
-/// Copies numbers to a device without waiting for its earlier work. CUDA has read them by the time it returns,
-/// as their memory is not pinned.
+/// Copies numbers to a device. From pinned memory the copy takes its place in a GPU's queue, and the host goes on.
+/// libtorch keeps its pinned buffers, and reuses each once its copy is done.
 pub(crate) fn upload<T: Element>(values: &[T], device: Device) -> Tensor {
-    Tensor::from_slice(values).to_device_(device, T::KIND, true, false)
+    let on_host = Tensor::from_slice(values);
+    if !device.is_cuda() {
+        return on_host;
+    }
+    on_host.internal_pin_memory(device).to_device_(device, T::KIND, true, false)
 }
 
 pub(crate) fn to_torch(tensor: &vibria_model::Tensor, device: Device) -> Tensor {
@@ -17,11 +21,20 @@ pub(crate) fn to_torch(tensor: &vibria_model::Tensor, device: Device) -> Tensor 
     upload(tensor.values(), device).view(shape.as_slice())
 }
 
-pub(crate) fn to_plain(tensor: &Tensor) -> vibria_model::Tensor {
-    vibria_model::Tensor::new(
-        tensor.size().into_iter().map(|length| length as usize).collect(),
-        values_of(tensor),
-    )
+/// Plain copies of some tensors. They leave a GPU together, since each copy waits for it.
+pub(crate) fn to_plain<'a>(named: impl IntoIterator<Item = (impl Into<String>, &'a Tensor)>) -> Tensors {
+    let (names, tensors): (Vec<_>, Vec<_>) = named.into_iter().unzip();
+    let mut parts: Vec<_> = tensors.iter().map(|tensor| tensor.detach().reshape([-1])).collect();
+    if tensors.iter().any(|tensor| tensor.device().is_cuda()) {
+        let lengths: Vec<i64> = parts.iter().map(|part| part.size()[0]).collect();
+        parts = Tensor::cat(&parts, 0).to(Device::Cpu).split_with_sizes(lengths, 0);
+    }
+    let mut plain = Tensors::new();
+    for ((name, tensor), part) in names.into_iter().zip(tensors).zip(parts) {
+        let shape = tensor.size().into_iter().map(|length| length as usize).collect();
+        plain.insert(name.into(), vibria_model::Tensor::new(shape, values_of(&part)));
+    }
+    plain
 }
 
 pub(crate) fn values_of(tensor: &Tensor) -> Vec<f32> {

@@ -14,6 +14,14 @@ pub enum NetError {
         /// Why it cannot be had.
         cause: String,
     },
+    /// The machine has a card, and training on the CPU instead would hide that.
+    #[error(
+        "this machine's NVIDIA GPU cannot be used: {0}. To do without it, choose the device cpu (--device cpu)"
+    )]
+    UnusableCard(String),
+    /// The text names no precision.
+    #[error("unknown precision '{0}': use auto, f32, bf16 or f16")]
+    UnknownPrecision(String),
     /// The loss or the weights are no longer sane numbers.
     #[error("training diverged: {0}")]
     Diverged(String),

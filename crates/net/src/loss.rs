@@ -1,12 +1,14 @@
 //! How far a net's predictions are from a batch's targets.
 
-use tch::{Kind, Reduction, Tensor};
+use tch::{Device, Kind, Reduction, Tensor};
 
 use crate::Batch;
 use crate::convert::{upload, values_of};
 
 /// The logit that pads a position's moves to the batch's most. Nothing real comes near it.
 const NO_MOVE: f64 = -1e30;
+/// Stands for the length of a game that was cut short.
+const UNKNOWN_LENGTH: f32 = -1.0;
 /// A unit whose output varies by less than this is dead.
 const MIN_LIVE_RANGE: f64 = 1e-3;
 
@@ -39,9 +41,51 @@ impl Losses {
             live_units: None,
         })
     }
+
+    /// Reads [stacked](LossTensors::stacked) losses, which waits for the device once.
+    pub(crate) fn read(rows: &[Tensor]) -> Vec<Self> {
+        let Some(first) = rows.first() else { return Vec::new() };
+        let of_row = |numbers: &[f32]| Self {
+            value: numbers[0].into(),
+            policy: numbers[1].into(),
+            moves_left: numbers.get(2).map(|&loss| loss.into()),
+            live_units: None,
+        };
+        values_of(&Tensor::stack(rows, 0)).chunks(first.numel()).map(of_row).collect()
+    }
+}
+
+/// A batch's targets on a device. They go there before the pass begins, so that no copy comes between its launches.
+pub(crate) struct TargetTensors {
+    /// [`Batch::move_places`], and the shape of their table.
+    move_places: Tensor,
+    shape: [i64; 2],
+    wdl: Tensor,
+    policy: Tensor,
+    policy_count: usize,
+    /// ln(1 + the plies left), or `UNKNOWN_LENGTH`.
+    length: Tensor,
+    length_count: usize,
+}
+
+impl TargetTensors {
+    pub fn new(batch: &Batch, device: Device) -> Self {
+        let plies_left = &batch.targets.plies_left;
+        let length = |plies: &Option<u32>| plies.map_or(UNKNOWN_LENGTH, |plies| (plies as f32).ln_1p());
+        Self {
+            move_places: upload(&batch.move_places, device),
+            shape: [batch.len() as i64, batch.max_moves as i64],
+            wdl: upload(batch.targets.wdl.as_flattened(), device),
+            policy: upload(&batch.targets.policy, device),
+            policy_count: batch.policy_count,
+            length: upload(&plies_left.iter().map(length).collect::<Vec<_>>(), device),
+            length_count: plies_left.iter().flatten().count(),
+        }
+    }
 }
 
 pub(crate) struct Prediction {
+    targets: TargetTensors,
     /// Log-probabilities of win, draw and loss, a row for each position.
     pub log_wdl: Tensor,
     /// The log-probability of each move among its position's.
@@ -60,25 +104,26 @@ pub(crate) struct LossTensors {
 
 impl Prediction {
     pub fn new(
-        batch: &Batch,
+        targets: TargetTensors,
         wdl_logits: &Tensor,
         move_logits: &Tensor,
         length: Option<Tensor>,
         hidden_layers: Vec<Tensor>,
     ) -> Self {
         let device = move_logits.device();
-        let shape = [batch.len() as i64, batch.max_moves as i64];
-        let places = upload(&batch.move_places, device);
+        let shape = targets.shape;
+        let places = &targets.move_places;
         let padded = Tensor::full([shape[0] * shape[1]], NO_MOVE, (Kind::Float, device)).scatter(
             0,
-            &places,
+            places,
             move_logits,
         );
         Self {
             log_wdl: wdl_logits.log_softmax(1, Kind::Float),
-            log_policy: padded.view(shape).log_softmax(1, Kind::Float).view([-1]).gather(0, &places, false),
+            log_policy: padded.view(shape).log_softmax(1, Kind::Float).view([-1]).gather(0, places, false),
             length,
             hidden_layers,
+            targets,
         }
     }
 
@@ -91,43 +136,31 @@ impl Prediction {
         self.hidden_layers.iter().filter(|layer| layer.size()[0] > 1).map(share).reduce(f64::min)
     }
 
-    pub fn losses(&self, batch: &Batch) -> LossTensors {
-        let device = self.log_wdl.device();
-        let divergence = |log_predicted: &Tensor, target: &[f32], count: usize| {
-            let target = upload(target, device);
+    pub fn losses(&self) -> LossTensors {
+        let targets = &self.targets;
+        let divergence = |log_predicted: &Tensor, target: &Tensor, count: usize| {
             let log_ratio = target.clamp_min(1e-30).log() - log_predicted.view([-1]);
             (target * log_ratio).sum(Kind::Float) / count.max(1) as f64
         };
         LossTensors {
-            moves_left: self.length.as_ref().map(|length| moves_left_loss(length, &batch.targets.plies_left)),
-            value: divergence(&self.log_wdl, batch.targets.wdl.as_flattened(), batch.len()),
-            policy: divergence(&self.log_policy, &batch.targets.policy, batch.policy_count),
+            moves_left: self.length.as_ref().map(|length| moves_left_loss(length, targets)),
+            value: divergence(&self.log_wdl, &targets.wdl, targets.shape[0] as usize),
+            policy: divergence(&self.log_policy, &targets.policy, targets.policy_count),
         }
     }
 }
 
 /// The mean Huber loss over the positions whose games were played out.
-fn moves_left_loss(length: &Tensor, plies_left: &[Option<u32>]) -> Tensor {
-    const UNKNOWN: f32 = -1.0;
-    let targets: Vec<f32> =
-        plies_left.iter().map(|plies| plies.map_or(UNKNOWN, |plies| (plies as f32).ln_1p())).collect();
-    let targets = upload(&targets, length.device());
-    let known = plies_left.iter().flatten().count();
-    (length.huber_loss(&targets, Reduction::None, 1.0) * targets.ge(0.0)).sum(Kind::Float)
-        / known.max(1) as f64
+fn moves_left_loss(length: &Tensor, targets: &TargetTensors) -> Tensor {
+    let losses = length.huber_loss(&targets.length, Reduction::None, 1.0) * targets.length.ge(0.0);
+    losses.sum(Kind::Float) / targets.length_count.max(1) as f64
 }
 
 impl LossTensors {
-    /// Waits for the device.
-    pub fn read(&self) -> Losses {
+    /// The two or three losses in one tensor.
+    pub fn stacked(&self) -> Tensor {
         let all: Vec<_> =
             [&self.value, &self.policy].into_iter().chain(&self.moves_left).map(Tensor::detach).collect();
-        let numbers = values_of(&Tensor::stack(&all, 0));
-        Losses {
-            value: numbers[0].into(),
-            policy: numbers[1].into(),
-            moves_left: numbers.get(2).map(|&loss| loss.into()),
-            live_units: None,
-        }
+        Tensor::stack(&all, 0)
     }
 }

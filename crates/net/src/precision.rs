@@ -1,29 +1,77 @@
+use std::fmt;
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 use tch::Kind;
 
-use crate::Device;
+use crate::{Device, NetError, cuda};
 
 /// The numbers that a residual tower computes with. Weights are stored and updated in f32 whatever it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Precision {
-    /// bf16 on a GPU and on a processor that has instructions for it, and f32 elsewhere.
+    /// The fastest that the device has instructions for.
     #[default]
     Auto,
     /// 32 bits.
     F32,
     /// 16 bits, with the range of f32.
     Bf16,
+    /// 16 bits in play. Gradients would fall below its range, so learning is in f32.
+    F16,
 }
 
 impl Precision {
-    /// Whether this means bf16 on a device.
-    pub fn is_bf16(self, device: Device) -> bool {
-        self == Self::Bf16 || self == Self::Auto && (device.is_gpu() || processor_has_bf16())
+    /// What this means on a device. It is never `Auto`.
+    pub fn on(self, device: Device) -> Self {
+        match (self, device.card()) {
+            (Self::Auto, Some(card)) => Self::of_card(cuda::generation(card)),
+            (Self::Auto, None) if processor_has_bf16() => Self::Bf16,
+            (Self::Auto, None) => Self::F32,
+            _ => self,
+        }
     }
 
-    pub(crate) fn kind(self, device: Device) -> Kind {
-        if self.is_bf16(device) { Kind::BFloat16 } else { Kind::Float }
+    /// Tensor cores came with generation 7, and bf16 with 8.
+    fn of_card(generation: Option<i32>) -> Self {
+        match generation {
+            Some(8..) => Self::Bf16,
+            Some(7) => Self::F16,
+            _ => Self::F32,
+        }
+    }
+
+    pub(crate) fn kind_in_play(self, device: Device) -> Kind {
+        match self.on(device) {
+            Self::Bf16 => Kind::BFloat16,
+            Self::F16 => Kind::Half,
+            _ => Kind::Float,
+        }
+    }
+
+    pub(crate) fn kind_in_learning(self, device: Device) -> Kind {
+        if self.on(device) == Self::Bf16 { Kind::BFloat16 } else { Kind::Float }
+    }
+}
+
+impl fmt::Display for Precision {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Auto => "auto",
+            Self::F32 => "f32",
+            Self::Bf16 => "bf16",
+            Self::F16 => "f16",
+        })
+    }
+}
+
+impl FromStr for Precision {
+    type Err = NetError;
+
+    fn from_str(name: &str) -> Result<Self, NetError> {
+        let mut all = [Self::Auto, Self::F32, Self::Bf16, Self::F16].into_iter();
+        all.find(|known| known.to_string().eq_ignore_ascii_case(name))
+            .ok_or_else(|| NetError::UnknownPrecision(name.into()))
     }
 }
 

@@ -91,7 +91,8 @@ impl PlayerFactory {
             certainty_damping: NET_CERTAINTY_DAMPING,
             ..SearchSettings::default()
         };
-        let PlayerSpec { batch_size, threads, .. } = *spec;
+        let batch_size = spec.placement.batch_size;
+        let threads = spec.threads;
         let new_search: NewSearch = Arc::new(move |_| match &net {
             Net::Inline(net) => game.inline_search(settings, LeafEvaluator::Net(Arc::clone(net), threads)),
             Net::Batched(net) => {

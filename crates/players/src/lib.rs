@@ -44,7 +44,7 @@ pub use factory::PlayerFactory;
 pub use games::{AnyGame, BUILT_IN_GAMES, GameHandle, Playable, built_in_game, find_game, game_handle};
 pub use leaf_batch::LeafBatch;
 pub use limits::{Clock, Limits, UCI_CLOCK_WORDS};
-pub use loader::{Loader, ToDevice};
+pub use loader::{Loader, NetPlacement, ToDevice};
 pub use mates::MateSearch;
 pub use player::{Forfeit, Player, SearchRequest, SearchResult};
 pub use setting::parse_clock;

@@ -11,8 +11,25 @@ use vibria_tables::{Book, Tablebase};
 use crate::lookup::LookupPlayer;
 use crate::{GameHandle, PlayerError, PlayerFactory, PlayerKind, PlayerSpec};
 
-/// Puts a net that needs libtorch on the device named, or on the best one. Only a program that links libtorch has one.
-pub type ToDevice = fn(&Weights, Option<&str>) -> Result<Net, String>;
+/// Makes a net that needs libtorch ready to play. Only a program that links libtorch has one.
+pub type ToDevice = fn(&Weights, &NetPlacement) -> Result<Net, String>;
+
+/// Where and how a player evaluates a net that needs libtorch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NetPlacement {
+    /// The name of a device.
+    pub device: String,
+    /// The name of a precision.
+    pub precision: String,
+    /// The most leaves that it evaluates at once.
+    pub batch_size: usize,
+}
+
+impl Default for NetPlacement {
+    fn default() -> Self {
+        Self { device: "auto".into(), precision: "auto".into(), batch_size: 32 }
+    }
+}
 
 /// Loads players and nets.
 #[derive(Clone, Copy)]
@@ -66,7 +83,7 @@ impl Loader<'_> {
             PlayerKind::AlphaBeta => Ok(PlayerFactory::alphabeta_as(game, spec, None)),
             PlayerKind::Rollouts => Ok(PlayerFactory::rollouts_as(game, spec)),
             PlayerKind::Net(path) => {
-                let net = self.net(game, path.as_deref(), spec.device.as_deref(), spec.batch_size)?;
+                let net = self.net(game, path.as_deref(), &spec.placement)?;
                 Ok(PlayerFactory::net_as(game, spec, net))
             }
             PlayerKind::Hybrid(path) => {
@@ -102,13 +119,12 @@ impl Loader<'_> {
         checkpoint.map_err(|error| refuse(error.to_string()))
     }
 
-    /// The net at `path`, or the shipped one. A batched net is tried on a batch of this size, which warms it up.
+    /// The net at `path`, or the shipped one. A batched net is tried on a full batch, which warms it up.
     pub fn net(
         &self,
         game: GameHandle,
         path: Option<&str>,
-        device: Option<&str>,
-        batch_size: usize,
+        placement: &NetPlacement,
     ) -> Result<Net, PlayerError> {
         let refuse = |cause| PlayerError::net(game, path, cause);
         let weights = self.checkpoint(game, path)?.weights;
@@ -119,8 +135,8 @@ impl Loader<'_> {
             let kind = weights.spec().architecture.name();
             return Err(refuse(format!("it is a {kind}, which needs libtorch; the vibria program plays it")));
         };
-        let net = to_device(&weights, device).map_err(refuse)?;
-        let (inputs, _) = game.encode(&game.rules().start(), net.encoding(), batch_size);
+        let net = to_device(&weights, placement).map_err(refuse)?;
+        let (inputs, _) = game.encode(&game.rules().start(), net.encoding(), placement.batch_size);
         match net.evaluate(&inputs) {
             Ok(_) => Ok(net),
             Err(error @ EvaluationError::OutOfMemory(_)) => {

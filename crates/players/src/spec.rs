@@ -7,11 +7,9 @@ use std::time::Duration;
 use vibria_alphabeta::Technique;
 
 use crate::setting::{number, parse_clock, switch};
-use crate::{Limits, PlayerError};
+use crate::{Limits, NetPlacement, PlayerError};
 
 const KINDS: [&str; 7] = ["random", "minimax", "alphabeta", "rollouts", "net", "hybrid", "uci:COMMAND"];
-/// The most leaves that a batched net evaluates at once.
-const DEFAULT_BATCH_SIZE: usize = 32;
 const OPTION_PREFIX: &str = "option.";
 
 /// A way of choosing moves.
@@ -86,7 +84,7 @@ impl PlayerKind {
             Self::AlphaBeta => &["hash", "exact"],
             Self::Hybrid(_) => &["hash", "exact", "policy"],
             Self::Rollouts => &["exploration"],
-            Self::Net(_) => &["exploration", "temperature", "history", "batch", "device"],
+            Self::Net(_) => &["exploration", "temperature", "history", "batch", "device", "precision"],
             Self::Uci(_) => &["hash", "timeout", "option.NAME"],
         };
         let mut names = vec!["depth", "nodes", "ms", "clock", "threads", "book", "tables"];
@@ -128,8 +126,7 @@ pub struct PlayerSpec {
     pub(crate) cpuct: Option<f32>,
     pub(crate) prior_temperature: Option<f32>,
     pub(crate) history_weight: Option<f32>,
-    pub(crate) batch_size: usize,
-    pub(crate) device: Option<String>,
+    pub(crate) placement: NetPlacement,
     text: String,
 }
 
@@ -157,8 +154,7 @@ impl PlayerSpec {
             cpuct: None,
             prior_temperature: None,
             history_weight: None,
-            batch_size: DEFAULT_BATCH_SIZE,
-            device: None,
+            placement: NetPlacement::default(),
             text: text.into(),
         }
     }
@@ -213,8 +209,9 @@ impl PlayerSpec {
             ("exploration", _) => self.cpuct = Some(number(key, value, 0.01..=100.0)?),
             ("temperature", _) => self.prior_temperature = Some(number(key, value, 0.01..=100.0)?),
             ("history", PlayerKind::Net(_)) => self.history_weight = Some(number(key, value, 0.0..=100.0)?),
-            ("batch", _) => self.batch_size = number(key, value, 1..=4096)?,
-            ("device", _) => self.device = Some(value.into()),
+            ("batch", _) => self.placement.batch_size = number(key, value, 1..=4096)?,
+            ("device", _) => self.placement.device = value.into(),
+            ("precision", _) => self.placement.precision = value.into(),
             _ => {
                 let technique = Technique::ALL.iter().copied().find(|technique| technique.name() == key);
                 self.switches

@@ -74,15 +74,4 @@ impl Agent {
         };
         PlayerFactory::net(game, net, Limits::nodes(settings.gate.simulations))
     }
-
-    /// How many actors can usefully play with it. A GPU is fed by a few.
-    pub fn actor_count(&self, settings: &Settings, devices: &Devices, threads: usize) -> usize {
-        match self {
-            Self::Batched(copies) if devices.all().iter().all(|device| device.is_gpu()) => {
-                copies.len() * settings.batching.threads_per_gpu
-            }
-            Self::Batched(copies) => threads.max(copies.len()),
-            _ => threads,
-        }
-    }
 }

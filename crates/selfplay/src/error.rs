@@ -1,8 +1,9 @@
 use vibria_model::EvaluationError;
-use vibria_net::NetError;
+use vibria_net::{Device, NetError};
 use vibria_players::PlayerError;
 use vibria_storage::FileError;
 
+use crate::machine::Comparison;
 use crate::relay::RelayError;
 use crate::settings::SettingsError;
 
@@ -32,6 +33,28 @@ pub enum TrainError {
         device: String,
         /// The setting that sizes the batch.
         setting: &'static str,
+    },
+    /// The settings ask for more memory than the process can have.
+    #[error("these settings need about {needed} MB of memory, and {at_hand} MB are at hand; lower {setting}")]
+    TooLarge {
+        /// In megabytes.
+        needed: u64,
+        /// In megabytes.
+        at_hand: u64,
+        /// The setting that asks for the most.
+        setting: &'static str,
+    },
+    /// A GPU does not compute what the CPU does.
+    #[error(
+        "{device} gives wrong results: its {} differs from the CPU's by {:.1e}, and rounding explains only {}. Try \
+         --set net.precision=f32, or --device cpu; --skip-check goes on regardless",
+        failed.name, failed.difference, failed.tolerance
+    )]
+    WrongResults {
+        /// Which.
+        device: Device,
+        /// The first computation that went wrong.
+        failed: Comparison,
     },
     /// The net to start from cannot be used.
     #[error(transparent)]

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use vibria_model::NetSpec;
+use vibria_net::Devices;
 use vibria_storage::run::{GateMetrics, IterationMetrics, Rating, Speed, Standing};
 
 use crate::settings::Preset;
@@ -37,6 +38,8 @@ pub struct Start {
     pub games: u64,
     /// Where the settings came from, if the run is new.
     pub preset: Option<Preset>,
+    /// The devices that the run uses.
+    pub devices: Devices,
     /// The teacher, if it has games left to play.
     pub teacher: Option<String>,
     /// The kind of net.

@@ -28,6 +28,8 @@ pub struct Work {
     pub waiting: Duration,
     /// Training jobs.
     pub learning: Duration,
+    /// By the clock: how long they had a share of a GPU.
+    pub gpu_learning: Duration,
     /// By the clock: how long self-play stood still because learning was behind.
     pub held_back: Duration,
 }
@@ -60,9 +62,11 @@ impl Work {
     }
 
     fn bottleneck(&self, elapsed: Duration) -> Bottleneck {
-        if self.held_back > elapsed / 4 || self.learning > self.playing {
+        let waits_for_gpu = self.waiting > self.playing / 10;
+        let waits_behind_learner = waits_for_gpu && self.gpu_learning > elapsed.mul_f64(0.75);
+        if self.held_back > elapsed / 4 || self.learning > self.playing || waits_behind_learner {
             Bottleneck::Learning
-        } else if self.waiting > self.playing / 10 || self.submitting > self.playing / 2 {
+        } else if waits_for_gpu || self.submitting > self.playing / 2 {
             Bottleneck::Evaluation
         } else {
             Bottleneck::Search
@@ -80,6 +84,7 @@ impl AddAssign for Work {
         self.submitting += other.submitting;
         self.waiting += other.waiting;
         self.learning += other.learning;
+        self.gpu_learning += other.gpu_learning;
         self.held_back += other.held_back;
     }
 }
@@ -105,11 +110,21 @@ impl Meter {
     }
 
     pub fn speed(&self, games_in_flight: usize) -> Speed {
+        self.total().speed(self.since.elapsed(), games_in_flight)
+    }
+
+    /// Learning's share of the core time that it and self-play have taken.
+    pub fn learning_share(&self) -> f64 {
+        let Work { learning, playing, .. } = self.total();
+        learning.as_secs_f64() / (learning + playing).as_secs_f64().max(1e-6)
+    }
+
+    fn total(&self) -> Work {
         let mut total = Work::default();
         for &(_, work) in &self.recent {
             total += work;
         }
-        total.speed(self.since.elapsed(), games_in_flight)
+        total
     }
 }
 
@@ -128,11 +143,12 @@ mod tests {
             Work { submitting: seconds(18), ..base },
             Work { waiting: seconds(4), held_back: seconds(4), ..base },
             Work { learning: seconds(25), ..base },
+            Work { waiting: seconds(4), gpu_learning: seconds(9), ..base },
         ];
         use Bottleneck::*;
         assert_eq!(
             found.map(|work| work.bottleneck(seconds(10))),
-            [Search, Evaluation, Evaluation, Learning, Learning]
+            [Search, Evaluation, Evaluation, Learning, Learning, Learning]
         );
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use vibria_model::{Checkpoint, Tensors, Weights};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use vibria_model::{Checkpoint, Encoding, Tensors, Weights};
 use vibria_net::{Batch, Device, Learner, Losses, NetError, set_threads};
 use vibria_players::GameHandle;
 use vibria_storage::run::{Shard, StoredGame};
@@ -11,7 +13,7 @@ use crate::replay::{ReplayBuffer, ReplayGame};
 use crate::seeds::{self, Purpose};
 use crate::settings::Settings;
 use crate::state::Counters;
-use crate::threads::on_threads;
+use crate::threads::ShouldStop;
 
 /// Where an iteration's games come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +33,10 @@ pub struct Trainer<'a> {
     /// The samples that each iteration in the buffer brought, oldest first.
     iteration_sizes: VecDeque<u64>,
     has_data: bool,
+    /// The threads of the last job.
+    pool: Option<ThreadPool>,
+    /// The most samples that there is memory for.
+    pub(crate) max_positions: u64,
     /// How far it has come.
     pub counters: Counters,
 }
@@ -55,8 +61,26 @@ impl<'a> Trainer<'a> {
             buffer,
             iteration_sizes: VecDeque::new(),
             has_data: false,
+            pool: None,
+            max_positions: u64::MAX,
             counters,
         })
+    }
+
+    /// Does some work, within which taking in games and catching up are spread over this many threads.
+    pub fn on_threads<T: Send>(&mut self, count: usize, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+        let kept = self.pool.take().filter(|pool| pool.current_num_threads() == count);
+        let pool = kept.unwrap_or_else(|| {
+            ThreadPoolBuilder::new().num_threads(count).build().expect("threads can be started")
+        });
+        let result = pool.install(|| work(self));
+        self.pool = Some(pool);
+        result
+    }
+
+    /// How many samples the replay buffer is to hold.
+    pub(crate) fn capacity(&self) -> u64 {
+        self.settings.replay.capacity(self.counters.positions).min(self.max_positions)
     }
 
     pub(crate) fn weights(&self) -> Result<Weights, NetError> {
@@ -83,8 +107,9 @@ impl<'a> Trainer<'a> {
     pub(crate) fn remember(&mut self, iteration: u64, shard: &Shard) -> Result<(), String> {
         let games_before = (iteration - 1) * self.settings.selfplay.games_per_iteration;
         let lambda = self.settings.training.lambda_after(games_before);
-        for game in &shard.games {
-            self.buffer.push(ReplayGame::new(self.game, game, lambda)?);
+        let replay = |stored| ReplayGame::new(self.game, stored, lambda);
+        for game in shard.games.par_iter().map(replay).collect::<Vec<_>>() {
+            self.buffer.push(game?);
         }
         for game in &shard.reanalysed {
             self.buffer.replace(ReplayGame::new(self.game, game, lambda)?);
@@ -94,7 +119,7 @@ impl<'a> Trainer<'a> {
     }
 
     fn end_iteration(&mut self, samples: u64) {
-        self.buffer.trim(self.settings.replay.capacity(self.counters.positions));
+        self.buffer.trim(self.capacity());
         self.iteration_sizes.push_back(samples);
         while self.iteration_sizes.len() > 1
             && self.iteration_sizes.iter().skip(1).sum::<u64>() >= self.buffer_size()
@@ -124,8 +149,9 @@ impl<'a> Trainer<'a> {
     fn take_in_data(&mut self, shard: &Shard) -> Result<u64, String> {
         let lambda = self.settings.training.lambda_after(u64::MAX);
         let mut samples = 0;
-        for stored in &shard.games {
-            let game = ReplayGame::of_data(self.game, stored, lambda)?;
+        let replay = |stored| ReplayGame::of_data(self.game, stored, lambda);
+        for game in shard.games.par_iter().map(replay).collect::<Vec<_>>() {
+            let game = game?;
             samples += game.sample_count() as u64;
             self.buffer.push(game);
         }
@@ -139,7 +165,7 @@ impl<'a> Trainer<'a> {
     }
 
     /// The losses on a batch from the newest `positions`, if there are any.
-    pub(crate) fn losses_on_newest(&self, positions: u64) -> Result<Option<Losses>, NetError> {
+    pub(crate) fn losses_on_newest(&mut self, positions: u64) -> Result<Option<Losses>, NetError> {
         set_threads(1);
         if positions == 0 {
             return Ok(None);
@@ -163,32 +189,41 @@ impl<'a> Trainer<'a> {
     pub fn catch_up(
         &mut self,
         rate_share: f64,
-        threads: usize,
-        should_stop: &dyn Fn() -> bool,
+        should_stop: ShouldStop<'_>,
     ) -> Result<Option<Losses>, NetError> {
+        let threads = rayon::current_num_threads();
         set_threads(threads);
-        let mut losses = Vec::new();
-        while self.steps_owed() > 0 && !should_stop() {
-            for batch in self.next_batches(self.steps_owed().min(threads as u64)) {
-                self.counters.steps += 1;
-                self.counters.samples_owed -= self.settings.training.batch_size as f64;
-                losses.push(self.learner.train(&batch, self.counters.steps, rate_share)?);
-            }
-        }
-        Ok(Losses::mean(&losses))
-    }
-
-    /// Encodes the batches of the next steps, a thread for each.
-    fn next_batches(&self, count: u64) -> Vec<Batch> {
-        let settings = self.settings;
-        let buffer = &self.buffer;
+        let last_step = self.counters.steps + self.steps_owed();
         let encoding = self.learner.encoding();
-        let done = self.counters.steps;
-        let size = settings.training.batch_size;
-        let policies = (settings.training.policy_share * size as f64).ceil() as usize;
-        on_threads(count as usize, |ahead| {
-            let mut random = seeds::random(settings.seed, Purpose::Batch, done + ahead as u64);
-            buffer.batch(encoding, size, policies, u64::MAX, &mut random)
-        })
+        let Self { settings, buffer, learner, counters, .. } = self;
+        // A batch for each thread, of the steps after this many.
+        let encode = |done: u64| -> Vec<Batch> {
+            let steps = done..last_step.min(done + threads as u64);
+            steps.into_par_iter().map(|step| draw_batch(buffer, settings, encoding, step)).collect()
+        };
+        let mut batches = encode(counters.steps);
+        while !batches.is_empty() && !should_stop() {
+            let done_after = counters.steps + batches.len() as u64;
+            let learn = || -> Result<(), NetError> {
+                for batch in &batches {
+                    counters.steps += 1;
+                    counters.samples_owed -= settings.training.batch_size as f64;
+                    learner.train(batch, counters.steps, rate_share)?;
+                }
+                Ok(())
+            };
+            let (outcome, next) = rayon::join(learn, || encode(done_after));
+            outcome?;
+            batches = next;
+        }
+        Ok(Losses::mean(&self.learner.take_losses()?))
     }
+}
+
+/// The batch of the step that comes after this many.
+fn draw_batch(buffer: &ReplayBuffer, settings: &Settings, encoding: Encoding, steps_done: u64) -> Batch {
+    let size = settings.training.batch_size;
+    let policies = (settings.training.policy_share * size as f64).ceil() as usize;
+    let mut random = seeds::random(settings.seed, Purpose::Batch, steps_done);
+    buffer.batch(encoding, size, policies, u64::MAX, &mut random)
 }

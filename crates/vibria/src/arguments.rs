@@ -12,7 +12,7 @@ use vibria_selfplay::{Address, TrainError};
 
 #[derive(Args)]
 pub(crate) struct DeviceArgument {
-    /// auto (every GPU, or else the CPU), cpu, cuda, cuda:N, or a list such as cuda:0,cuda:1
+    /// auto (every GPU for a resnet, or else the CPU), cpu, cuda, cuda:N, or a list such as cuda:0,cuda:1
     #[arg(long, default_value = "auto")]
     device: String,
 }

@@ -19,7 +19,7 @@ pub use vibria_model::{Encode, FeatureEncoder, Grid, InputShape, MoveAddress, Pl
 use vibria_model::{Net, Weights};
 use vibria_net::{Device, Libtorch, Precision};
 pub use vibria_players::Playable;
-use vibria_players::{BUILT_IN_GAMES, GameHandle, game_handle};
+use vibria_players::{BUILT_IN_GAMES, GameHandle, NetPlacement, game_handle};
 pub use vibria_rules as rules;
 
 #[cfg(doctest)]
@@ -66,7 +66,8 @@ fn version() -> &'static str {
     format!("{} (libtorch {})", env!("CARGO_PKG_VERSION"), Libtorch::VERSION).leak()
 }
 
-fn to_device(weights: &Weights, device: Option<&str>) -> Result<Net, String> {
-    let device = device.unwrap_or("auto").parse::<Device>().map_err(|error| error.to_string())?;
-    vibria_net::to_device(weights, device, Precision::Auto).map_err(|error| error.to_string())
+fn to_device(weights: &Weights, placement: &NetPlacement) -> Result<Net, String> {
+    let device = placement.device.parse::<Device>().map_err(|error| error.to_string())?;
+    let precision = placement.precision.parse::<Precision>().map_err(|error| error.to_string())?;
+    vibria_net::to_device(weights, device, precision).map_err(|error| error.to_string())
 }

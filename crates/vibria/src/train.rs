@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clap::Args;
 use vibria_engine::arguments::{ThreadsArgument, shell_word};
-use vibria_engine::{Program, interrupt, strength};
+use vibria_engine::{Program, interrupt, memory, strength};
 use vibria_selfplay::{InitialNet, Summary, TrainOptions, dry_run, train};
 use vibria_storage::run::RunFolder;
 
@@ -40,6 +40,9 @@ pub(crate) struct Train {
     threads: ThreadsArgument,
     #[command(flatten)]
     device: DeviceArgument,
+    /// Do not check a GPU's results against the CPU's first
+    #[arg(long)]
+    skip_check: bool,
     /// Start by learning from this player's games: alphabeta[,nodes=N] or net:PATH
     #[arg(long, value_name = "PLAYER")]
     teacher: Option<String>,
@@ -108,6 +111,8 @@ impl Train {
         options.until = self.until;
         options.threads = self.threads.count();
         options.devices = self.device.devices()?;
+        options.proves_gpus = !self.skip_check;
+        options.memory = memory::at_hand();
         options.nats = self.nats.as_ref().map(|url| address(url, &options.folder)).transpose()?;
         options.plays_games = !self.no_selfplay;
         Ok(options)

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::Args;
 use vibria_engine::arguments::ThreadsArgument;
-use vibria_engine::{Program, interrupt};
+use vibria_engine::{Program, interrupt, memory};
 use vibria_selfplay::{Worker, WorkerEvent, WorkerOptions};
 
 use crate::arguments::{DeviceArgument, address, parse_time};
@@ -31,6 +31,9 @@ pub(crate) struct Work {
     threads: ThreadsArgument,
     #[command(flatten)]
     device: DeviceArgument,
+    /// Do not check a GPU's results against the CPU's first
+    #[arg(long)]
+    skip_check: bool,
 }
 
 impl Work {
@@ -38,6 +41,8 @@ impl Work {
         let mut options = WorkerOptions::new(address(&self.nats, &self.run)?);
         options.threads = self.threads.count();
         options.devices = self.device.devices()?;
+        options.proves_gpus = !self.skip_check;
+        options.memory = memory::at_hand();
         let resources = format!("Threads: {}. Device: {}. Ctrl-C exits.", options.threads, options.devices);
         let interrupt = interrupt::flag()?;
         let started = Instant::now();

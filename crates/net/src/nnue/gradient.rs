@@ -6,13 +6,14 @@
 use multiversion::multiversion;
 use vibria_mcts::softmax;
 
-use super::Parameters;
-use crate::convert::{numbers, numbers_mut};
 use crate::rows::{add_scaled, add_to_rows, dot, sum_rows};
 use crate::{Batch, Losses, OptimiserSettings};
 
 /// Every width of a move layer is a multiple of this.
 const LANES: usize = 16;
+
+/// For each of a net's tensors, in their order.
+pub(super) type Gradients = [Vec<f32>; 7];
 
 /// The tensors of a net, or their gradients.
 struct Net<T> {
@@ -55,22 +56,20 @@ struct Pass<'a> {
     logits: Vec<f32>,
 }
 
-/// Fills `gradients` with those of the batch's losses.
-pub(super) fn compute(
-    parameters: &Parameters,
+/// Adds to `gradients` those of some of the batch's positions, and gives their part of its losses.
+pub(super) fn add(
+    weights: [&[f32]; 7],
     perspectives: usize,
     batch: &Batch,
+    is_own: &dyn Fn(usize) -> bool,
     settings: &OptimiserSettings,
-    gradients: &mut Parameters,
+    gradients: &mut Gradients,
 ) -> Losses {
-    for gradient in gradients.iter_mut() {
-        let _ = gradient.zero_();
-    }
-    let weights = Net::from(parameters.each_ref().map(numbers));
+    let weights = Net::from(weights);
     let width = weights.position_bias.len();
     let mut pass = Pass {
         weights,
-        gradients: gradients.each_mut().map(numbers_mut).into(),
+        gradients: gradients.each_mut().map(Vec::as_mut_slice).into(),
         perspectives,
         features_per_move: batch.inputs.encoding().input_shape().features_per_move,
         hidden: vec![0.0; width],
@@ -82,11 +81,15 @@ pub(super) fn compute(
     let policy_weight = (batch.policy_count.max(1) as f32).recip();
     let mut losses = Losses::default();
     let mut policies = batch.targets.policy.as_slice();
-    for ((features, move_features), wdl) in batch.inputs.features().positions().zip(&batch.targets.wdl) {
-        hidden_forward(&mut pass, features);
-        losses.value += f64::from(value_weight * value_head(&mut pass, wdl, value_weight));
+    for (position, (features, move_features)) in batch.inputs.features().positions().enumerate() {
         let (policy, rest) = policies.split_at(move_features.len() / pass.features_per_move);
         policies = rest;
+        if !is_own(position) {
+            continue;
+        }
+        hidden_forward(&mut pass, features);
+        let wdl = &batch.targets.wdl[position];
+        losses.value += f64::from(value_weight * value_head(&mut pass, wdl, value_weight));
         if !policy.is_empty() {
             policy_forward(&mut pass, move_features, policy.len());
             losses.policy += f64::from(policy_weight * divergence(&mut pass.logits, policy, policy_weight));

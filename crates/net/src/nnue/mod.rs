@@ -1,5 +1,6 @@
 //! The `nnue` architecture in libtorch. `vibria_model` gives its formulas and evaluates it inline.
 
+mod cpu_step;
 mod gradient;
 #[cfg(test)]
 mod tests;
@@ -8,12 +9,13 @@ use tch::{Device, Kind, Tensor};
 use vibria_model::nnue::{TENSOR_NAMES, perspectives};
 use vibria_model::{Tensors, Weights};
 
+use self::gradient::Gradients;
 use crate::adam::{Moments, Step};
 use crate::architecture::{TorchArchitecture, Trainable};
 use crate::bags::FeatureBags;
 use crate::convert::{restore, to_plain, to_torch};
-use crate::loss::Prediction;
-use crate::{Batch, Losses, NetError, OptimiserSettings};
+use crate::loss::{Prediction, TargetTensors};
+use crate::{Batch, NetError, OptimiserSettings};
 
 pub(crate) const ARCHITECTURE: TorchArchitecture = TorchArchitecture {
     of: &vibria_model::nnue::Nnue,
@@ -36,7 +38,8 @@ struct Nnue {
     current: Parameters,
     /// Their moving average, which is the net that plays. It lacks the noise of the last few batches.
     average: Parameters,
-    gradients: Parameters,
+    /// On the CPU, one for each thread. They are zero between steps.
+    gradient_shares: Vec<Gradients>,
     moments: Vec<Moments>,
     perspectives: usize,
     device: Device,
@@ -47,41 +50,43 @@ impl Trainable for Nnue {
         self.forward(&self.average, batch, 1.0).0
     }
 
-    fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Losses {
-        let losses = if self.device == Device::Cpu {
-            gradient::compute(&self.current, self.perspectives, batch, step.settings, &mut self.gradients)
-        } else {
-            self.differentiate(batch, step.settings)
-        };
-        let window = (AVERAGED_SHARE_OF_RUN * step.number as f64).min(step.settings.averaged_steps).max(1.0);
-        for (index, name) in TENSOR_NAMES.into_iter().enumerate() {
-            let speed = if name == "move_embedding" { step.settings.move_rate_factor } else { 1.0 };
-            let mut settings = *step.settings;
-            if POLICY_TENSORS.contains(&name) {
-                settings.weight_decay *= settings.policy_decay_share;
-            }
-            self.moments[index].update(
-                &mut self.current[index],
-                &self.gradients[index],
-                Step { speed, settings: &settings, ..step },
-            );
-            let _ = self.average[index].lerp_(&self.current[index], window.recip());
+    fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Tensor {
+        if self.device != Device::Cpu {
+            return self.step_in_libtorch(batch, step);
         }
-        losses
+        let losses = cpu_step::take(self, batch, step);
+        Tensor::from_slice(&[losses.value as f32, losses.policy as f32])
     }
 
     fn tensors(&self) -> Tensors {
-        TENSOR_NAMES.map(String::from).into_iter().zip(self.average.iter().map(to_plain)).collect()
+        to_plain(TENSOR_NAMES.into_iter().zip(&self.average))
     }
 
     fn optimiser(&self) -> Tensors {
-        let mut saved = Tensors::new();
-        for (index, name) in TENSOR_NAMES.into_iter().enumerate() {
-            self.moments[index].save(&mut saved);
-            saved.insert(format!("{name}.current"), to_plain(&self.current[index]));
+        let names = TENSOR_NAMES.map(|name| format!("{name}.current"));
+        let mut saved = to_plain(names.into_iter().zip(&self.current));
+        for moments in &self.moments {
+            moments.save(&mut saved);
         }
         saved
     }
+}
+
+/// The step as one of the tensors takes it.
+fn step_of_tensor(mut step: Step<'_>, tensor: usize) -> Step<'_> {
+    let name = TENSOR_NAMES[tensor];
+    if name == "move_embedding" {
+        step.speed = step.settings.move_rate_factor;
+    }
+    if POLICY_TENSORS.contains(&name) {
+        step.decay_share = step.settings.policy_decay_share;
+    }
+    step
+}
+
+/// The share of the way that the average moves towards the current weights.
+fn averaging_rate(step: Step<'_>) -> f64 {
+    (AVERAGED_SHARE_OF_RUN * step.number as f64).min(step.settings.averaged_steps).max(1.0).recip()
 }
 
 impl Nnue {
@@ -95,11 +100,10 @@ impl Nnue {
                 *parameter = restore(optimiser, format!("{name}.current"), parameter)?;
             }
         }
-        let gradients = current.each_ref().map(Tensor::zeros_like);
         Ok(Self {
             current,
             average: stored(),
-            gradients,
+            gradient_shares: Vec::new(),
             moments,
             perspectives: perspectives(weights.encoding()),
             device,
@@ -111,6 +115,7 @@ impl Nnue {
     fn forward(&self, parameters: &Parameters, batch: &Batch, policy_share: f64) -> (Prediction, Tensor) {
         let [position_embedding, position_bias, value_head, value_bias, context, move_embedding, policy_head] =
             parameters;
+        let targets = TargetTensors::new(batch, self.device);
         let bags = FeatureBags::new(&batch.inputs);
         let mut sums = vec![bags.positions.sum(position_embedding, self.device)];
         if self.perspectives == 2 {
@@ -126,18 +131,26 @@ impl Nnue {
         let move_hidden = activate(&bags.moves.sum(&table, self.device));
         let wdl_logits = hidden.linear(value_head, Some(value_bias));
         let logits = move_hidden.mv(policy_head);
-        (Prediction::new(batch, &wdl_logits, &logits, None, vec![hidden, move_hidden]), shortfall)
+        (Prediction::new(targets, &wdl_logits, &logits, None, vec![hidden, move_hidden]), shortfall)
     }
 
-    /// Finds the gradients by autograd.
-    fn differentiate(&mut self, batch: &Batch, settings: &OptimiserSettings) -> Losses {
+    /// The losses and their gradients, by autograd.
+    fn differentiate(&self, batch: &Batch, settings: &OptimiserSettings) -> (Tensor, Vec<Tensor>) {
         let parameters = self.current.each_ref().map(|parameter| parameter.detach().set_requires_grad(true));
         let (prediction, shortfall) = self.forward(&parameters, batch, settings.policy_gradient_share);
-        let losses = prediction.losses(batch);
+        let losses = prediction.losses();
         let total = &losses.value + &losses.policy + shortfall * settings.revival_weight;
-        let gradients = Tensor::run_backward(&[total], &parameters, false, false);
-        self.gradients = gradients.try_into().expect("one gradient for each parameter");
-        losses.read()
+        (losses.stacked(), Tensor::run_backward(&[total], &parameters, false, false))
+    }
+
+    fn step_in_libtorch(&mut self, batch: &Batch, step: Step<'_>) -> Tensor {
+        let (losses, gradients) = self.differentiate(batch, step.settings);
+        for (tensor, gradient) in gradients.iter().enumerate() {
+            let weights = &self.current[tensor];
+            self.moments[tensor].update_in_libtorch(weights, gradient, step_of_tensor(step, tensor));
+            let _ = self.average[tensor].lerp_(weights, averaging_rate(step));
+        }
+        losses
     }
 }
 

@@ -44,13 +44,34 @@ fn check_gradients<G: Encode>(widths: [usize; 2]) {
         OptimiserSettings { policy_gradient_share: 0.25, revival_weight: 0.02, ..testing::settings() };
     let mut net = Nnue::new(&lively::<G>(widths), &Tensors::new(), Device::Cpu).unwrap();
     let batch = testing::batch_with_some_policies(&random_game::<G>());
-    let mut found = net.current.each_ref().map(Tensor::ones_like);
-    let losses = gradient::compute(&net.current, net.perspectives, &batch, &settings, &mut found);
-    let expected = net.differentiate(&batch, &settings);
-    assert!((losses.value - expected.value).abs() < 1e-4, "{losses:?} is not {expected:?}");
-    assert!((losses.policy - expected.policy).abs() < 1e-4, "{losses:?} is not {expected:?}");
-    for (found, expected) in found.iter().zip(&net.gradients) {
-        assert!(values_of(expected).iter().any(|gradient| gradient.abs() > 1e-3));
+    let step = Step { number: 1, rate: 0.0, speed: 1.0, decay_share: 1.0, settings: &settings };
+    let losses = on_three_threads(|| cpu_step::find_gradients(&mut net, &batch, step));
+    let (expected, gradients) = net.differentiate(&batch, &settings);
+    assert!(largest_difference(&[losses.value as f32, losses.policy as f32], &values_of(&expected)) < 1e-4);
+    for (tensor, expected) in gradients.iter().map(values_of).enumerate() {
+        let sum = |index| net.gradient_shares.iter().map(|share| share[tensor][index]).sum();
+        assert!(expected.iter().any(|gradient| gradient.abs() > 1e-3));
+        assert_close(&(0..expected.len()).map(sum).collect::<Vec<f32>>(), &expected);
+    }
+}
+
+fn on_three_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(work)
+}
+
+#[test]
+fn steps_spread_over_threads_are_libtorch_s() {
+    let settings = OptimiserSettings { epsilon: 1e-2, weight_decay: 0.5, ..testing::settings() };
+    let new_net = || Nnue::new(&lively::<Cescacs>([64, 16]), &Tensors::new(), Device::Cpu).unwrap();
+    let mut by_hand = new_net();
+    let mut in_libtorch = new_net();
+    let batch = testing::batch_with_some_policies(&random_game::<Cescacs>());
+    for number in 20..23 {
+        let step = Step { number, rate: 0.01, speed: 1.0, decay_share: 1.0, settings: &settings };
+        on_three_threads(|| cpu_step::take(&mut by_hand, &batch, step));
+        let _ = in_libtorch.step_in_libtorch(&batch, step);
+    }
+    for (found, expected) in by_hand.average.iter().zip(&in_libtorch.average) {
         assert_close(&values_of(found), &values_of(expected));
     }
 }

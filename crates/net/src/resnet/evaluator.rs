@@ -1,20 +1,22 @@
 use std::sync::{Mutex, PoisonError};
 
-use tch::{Kind, Tensor};
+use vibria_mcts::softmax;
 use vibria_model::{BatchedNet, Encoding, EvaluationError, Evaluations, GridBatch, Pending, Weights};
 
-use super::tower::{Board, Named, Norm, Tower};
+use super::board::{Board, PackedBatch};
+use super::folded::FoldedNet;
+use super::tower::Named;
 use crate::convert::{to_torch, values_of};
-use crate::device::keep_freed_memory;
+use crate::execution::keep_freed_memory;
 use crate::{Device, Precision, set_threads};
 
-/// A residual net on one device, with its batch norms folded away. Its weights never change.
-///
-/// On the CPU a batch is computed by the thread that submits it, alone.
+/// A GPU takes no longer for this many positions than for one.
+const MIN_GPU_BATCH: usize = 64;
+
+/// A residual net that is ready to play on one device. On the CPU a batch is computed by the thread that submits it.
 pub(super) struct ResnetEvaluator {
-    /// Tensors cannot be shared between threads, but their storage can. So each caller takes a set of
-    /// handles to the one copy of the weights, and no lock is held while it computes.
-    original: Mutex<(Board, Tower)>,
+    /// Each batch takes a clone, so no lock is held while it is computed.
+    net: Mutex<FoldedNet>,
     encoding: Encoding,
     device: Device,
 }
@@ -23,14 +25,27 @@ impl ResnetEvaluator {
     /// Copies the net to the device.
     pub fn new(weights: &Weights, device: Device, precision: Precision) -> Result<Self, EvaluationError> {
         keep_freed_memory();
-        let original = device.attempt(|| {
+        let size = weights.spec().size;
+        let grid = weights.encoding().grid();
+        let mut net = device.attempt(|| {
             let on_device = |(name, tensor): (&String, _)| (name.clone(), to_torch(tensor, device.0));
             let named: Named = weights.tensors().iter().map(on_device).collect();
-            let board = Board::new(weights.encoding().grid(), device.0, precision.kind(device));
-            let tower = Tower::new(&named, &board, Norm::Folded);
-            Mutex::new((board, tower))
+            let board = Board::new(grid, size.channels, device.0, precision.kind_in_play(device));
+            FoldedNet::new(&named, board, size.blocks)
         })?;
-        Ok(Self { original, encoding: weights.encoding(), device })
+        if net.is_fused {
+            // cuDNN does not have a fused kernel for every card, precision and shape.
+            let trial = net.clone();
+            let empty_boards = PackedBatch::new(&GridBatch::default(), grid, MIN_GPU_BATCH);
+            net.is_fused = device.compute(move || trial.try_convolutions(&empty_boards)).is_ok();
+        }
+        Ok(Self { net: Mutex::new(net), encoding: weights.encoding(), device })
+    }
+
+    /// Rounds a batch's size up to one of four in each doubling, as libtorch plans afresh for every new size.
+    fn padded(&self, positions: usize) -> usize {
+        let positions = if self.device.is_gpu() { positions.max(MIN_GPU_BATCH) } else { positions };
+        positions.next_multiple_of((positions.next_power_of_two() / 8).max(1))
     }
 }
 
@@ -41,22 +56,16 @@ impl BatchedNet for ResnetEvaluator {
 
     fn submit(&self, batch: &GridBatch) -> Result<Pending, EvaluationError> {
         set_threads(1);
-        let device = self.device;
         let positions = batch.len();
-        let (board, tower) = {
-            let original = self.original.lock().unwrap_or_else(PoisonError::into_inner);
-            (original.0.share(), original.1.share())
-        };
-        // One tensor comes back, since each copy from a GPU waits for it.
-        let outputs = device.attempt(|| {
-            let heads = tower.forward(&board, batch, padded(positions));
-            Tensor::cat(&[heads.value.narrow(1, 0, 3).softmax(1, Kind::Float).view([-1]), heads.policy], 0)
-        })?;
-        Ok(Box::new(move || Evaluations::new(positions, device.attempt(|| values_of(&outputs))?)))
+        let packed = PackedBatch::new(batch, self.encoding.grid(), self.padded(positions));
+        let net = self.net.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let logits = self.device.begin(move || values_of(&net.forward(&packed, positions)));
+        Ok(Box::new(move || {
+            let mut numbers = logits()?;
+            for chances in numbers[..3 * positions].chunks_exact_mut(3) {
+                softmax(chances, 1.0);
+            }
+            Evaluations::new(positions, numbers)
+        }))
     }
-}
-
-/// Rounds a batch's size up to one of four in each doubling, as libtorch plans afresh for every new size.
-fn padded(positions: usize) -> usize {
-    positions.next_multiple_of((positions.next_power_of_two() / 8).max(1))
 }

@@ -1,6 +1,8 @@
 //! The `resnet` architecture in libtorch: learning here, and batched evaluation beside it.
 
+mod board;
 mod evaluator;
+mod folded;
 #[cfg(test)]
 mod tests;
 mod tower;
@@ -11,18 +13,19 @@ use tch::{Kind, Tensor};
 use vibria_model::resnet::is_statistic;
 use vibria_model::{Tensors, Weights};
 
+use self::board::{Board, PackedBatch};
 use self::evaluator::ResnetEvaluator;
-use self::tower::{Board, Named, Norm, Tower};
+use self::tower::{Named, Norm, Tower};
 use crate::adam::{Moments, Step};
 use crate::architecture::{TorchArchitecture, Trainable};
 use crate::convert::{to_plain, to_torch, upload};
-use crate::loss::Prediction;
-use crate::{Batch, Losses, NetError};
+use crate::loss::{Prediction, TargetTensors};
+use crate::{Batch, NetError};
 
 pub(crate) const ARCHITECTURE: TorchArchitecture = TorchArchitecture {
     of: &vibria_model::resnet::Resnet,
     trainable: |weights, optimiser, device, precision| {
-        Ok(Box::new(Resnet::new(weights, optimiser, device.0, precision.kind(device))?))
+        Ok(Box::new(Resnet::new(weights, optimiser, device.0, precision.kind_in_learning(device))?))
     },
     batched: Some(|weights, device, precision| {
         Ok(Arc::new(ResnetEvaluator::new(weights, device, precision)?))
@@ -31,6 +34,7 @@ pub(crate) const ARCHITECTURE: TorchArchitecture = TorchArchitecture {
 
 struct Resnet {
     board: Board,
+    blocks: usize,
     /// Every parameter, end to end in order of name. A step then launches a dozen kernels, not hundreds.
     all: Tensor,
     /// The parameters, as views of `all`, and the running statistics.
@@ -61,21 +65,26 @@ impl Resnet {
             named.insert(name.clone(), view.detach().set_requires_grad(true));
             start += length;
         }
-        let board = Board::new(weights.encoding().grid(), device, kind);
-        Ok(Self { board, named, moments: Moments::restore("all", &all, optimiser)?, all })
+        let size = weights.spec().size;
+        let board = Board::new(weights.encoding().grid(), size.channels, device, kind);
+        Ok(Self {
+            board,
+            blocks: size.blocks,
+            named,
+            moments: Moments::restore("all", &all, optimiser)?,
+            all,
+        })
     }
 
     /// Also gives how far below zero a position's hidden units in the value head are, in all.
     fn forward(&self, batch: &Batch, norm: Norm) -> (Prediction, Tensor) {
-        let heads = Tower::new(&self.named, &self.board, norm).forward(
-            &self.board,
-            batch.inputs.planes(),
-            batch.len(),
-        );
+        let targets = TargetTensors::new(batch, self.board.device);
+        let tower = Tower { named: &self.named, board: &self.board, blocks: self.blocks, norm };
+        let heads = tower.forward(&PackedBatch::new(batch.inputs.planes(), self.board.grid, batch.len()));
         let length = Some(heads.value.select(1, 3));
         let shortfall = (-heads.value_sums).relu().sum(Kind::Float) / batch.len() as f64;
         let wdl_logits = heads.value.narrow(1, 0, 3);
-        (Prediction::new(batch, &wdl_logits, &heads.policy, length, heads.hidden_layers), shortfall)
+        (Prediction::new(targets, &wdl_logits, &heads.policy, length, heads.hidden_layers), shortfall)
     }
 }
 
@@ -84,10 +93,10 @@ impl Trainable for Resnet {
         self.forward(batch, Norm::Frozen).0
     }
 
-    fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Losses {
+    fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Tensor {
         let settings = step.settings;
         let (prediction, shortfall) = self.forward(batch, Norm::Training);
-        let losses = prediction.losses(batch);
+        let losses = prediction.losses();
         let mut total = &losses.value + &losses.policy * settings.policy_gradient_share;
         total += shortfall * settings.revival_weight;
         if let Some(moves_left) = &losses.moves_left {
@@ -97,11 +106,11 @@ impl Trainable for Resnet {
         let gradients = Tensor::run_backward(&[total], &parameters, false, false);
         let gradient = Tensor::cat(&gradients.iter().map(|part| part.reshape([-1])).collect::<Vec<_>>(), 0);
         self.moments.update(&mut self.all, &gradient, step);
-        losses.read()
+        losses.stacked()
     }
 
     fn tensors(&self) -> Tensors {
-        self.named.iter().map(|(name, tensor)| (name.clone(), to_plain(tensor))).collect()
+        to_plain(&self.named)
     }
 
     fn optimiser(&self) -> Tensors {

@@ -31,7 +31,7 @@ fn evaluate<G: Encode>(
 }
 
 fn check_folding<G: Encode>() {
-    let learner = trained::<G>(10, Precision::F32);
+    let mut learner = trained::<G>(10, Precision::F32);
     let positions = random_game::<G>();
     let weights = learner.weights().unwrap();
     let expected = learner.outputs(&batch(InputKind::Planes, &positions)).unwrap();
@@ -40,7 +40,9 @@ fn check_folding<G: Encode>() {
     let weights = stored_and_read::<G>(weights);
     // Some of these sizes are padded.
     for count in [1, 3, 11, 37, 60].map(|count| positions.len().min(count)) {
-        for (precision, tolerance) in [(Precision::F32, 2e-5), (Precision::Bf16, 0.05)] {
+        for (precision, tolerance) in
+            [(Precision::F32, 2e-5), (Precision::Bf16, 0.05), (Precision::F16, 0.01)]
+        {
             let found = evaluate(&weights, precision, &positions[..count]).unwrap();
             assert!(largest_difference(&found.wdl, &expected.wdl[..3 * count]) < tolerance);
             assert!(largest_difference(&found.policy, &expected.policy[..found.policy.len()]) < tolerance);

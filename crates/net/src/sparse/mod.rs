@@ -11,8 +11,8 @@ use crate::adam::{Moments, Step};
 use crate::architecture::{TorchArchitecture, Trainable};
 use crate::bags::FeatureBags;
 use crate::convert::{to_plain, to_torch, upload};
-use crate::loss::Prediction;
-use crate::{Batch, Losses, NetError};
+use crate::loss::{Prediction, TargetTensors};
+use crate::{Batch, NetError};
 
 pub(crate) const ARCHITECTURE: TorchArchitecture = TorchArchitecture {
     of: &vibria_model::sparse::Sparse,
@@ -44,9 +44,9 @@ impl Trainable for Sparse {
         self.forward(batch).prediction
     }
 
-    fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Losses {
+    fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Tensor {
         let pass = self.forward(batch);
-        let losses = pass.prediction.losses(batch);
+        let losses = pass.prediction.losses();
         let gradients =
             self.gradients(&pass, [&losses.value, &losses.policy], step.settings.policy_gradient_share);
         for (index, gradient) in gradients.into_iter().enumerate() {
@@ -69,11 +69,11 @@ impl Trainable for Sparse {
                 _ => moments.update(parameter, &gradient, step),
             }
         }
-        losses.read()
+        losses.stacked()
     }
 
     fn tensors(&self) -> Tensors {
-        TENSOR_NAMES.map(String::from).into_iter().zip(self.parameters.iter().map(to_plain)).collect()
+        to_plain(TENSOR_NAMES.into_iter().zip(&self.parameters))
     }
 
     fn optimiser(&self) -> Tensors {
@@ -105,6 +105,7 @@ impl Sparse {
     fn forward(&self, batch: &Batch) -> Pass {
         let [position_embedding, value_head, value_bias, context, move_embedding, policy_head] =
             &self.parameters;
+        let targets = TargetTensors::new(batch, self.device);
         let bags = FeatureBags::new(&batch.inputs);
         let position_sums =
             bags.positions.sum(&position_embedding.detach(), self.device).set_requires_grad(true);
@@ -118,7 +119,7 @@ impl Sparse {
         let logits = move_sums.relu().mv(policy_head) + linear_lane;
 
         let wdl_logits = hidden.linear(value_head, Some(value_bias));
-        let prediction = Prediction::new(batch, &wdl_logits, &logits, None, vec![hidden.detach()]);
+        let prediction = Prediction::new(targets, &wdl_logits, &logits, None, vec![hidden.detach()]);
         Pass { prediction, bags, position_sums, hidden, move_sums }
     }
 

@@ -63,7 +63,7 @@ fn inline_inference_of_a_stored_net_matches_libtorch() {
 fn a_position_evaluates_alike_in_any_batch_and_evaluating_changes_nothing() {
     let weights = lively_weights::<Cescacs>([64, 16]);
     let positions = random_game::<Cescacs>();
-    let learner = learner(&weights);
+    let mut learner = learner(&weights);
     let [alone, together] =
         [&positions[..1], &positions].map(|positions| learner.outputs(&batch(positions)).unwrap());
     assert_close(&alone.wdl, &together.wdl[..3]);
@@ -147,10 +147,10 @@ fn divergence_and_a_foreign_optimiser_are_errors() {
     let weights = lively_weights::<TicTacToe>([16, 16]);
     let mut diverging = learner(&weights);
     let batch = batch::<TicTacToe>(&random_game::<TicTacToe>());
-    assert!(matches!(
-        (1..20).try_for_each(|step| diverging.train(&batch, step, 1e12).map(drop)),
-        Err(NetError::Diverged(_))
-    ));
+    for step in 1..20 {
+        diverging.train(&batch, step, 1e12).unwrap();
+    }
+    assert!(matches!(diverging.take_losses(), Err(NetError::Diverged(_))));
     assert!(matches!(diverging.weights(), Err(NetError::Diverged(_))));
 
     let foreign = learner(&lively_weights::<TicTacToe>([32, 16])).optimiser().unwrap();

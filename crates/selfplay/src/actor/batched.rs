@@ -13,17 +13,25 @@ use vibria_model::{BatchedNet, EvaluationError};
 use vibria_players::{BatchedSearch, EvaluationCache, GameHandle, LeafBatch};
 
 use super::episode::Episode;
+use super::new_game::random_game_plies;
 use super::task::{FinishedGames, Task};
 use crate::error::TrainError;
+use crate::machine::Feeding;
 use crate::settings::Settings;
 
 /// The number that a game's search knows its one leaf by.
 const ONLY_LEAF: usize = 0;
+/// As a share of a game's length. The first games to end must still bring enough samples to start learning.
+const MAX_HEAD_START: f64 = 2.0 / 3.0;
 
 pub(super) struct BatchedGames<'a> {
     game: GameHandle,
     settings: &'a Settings,
+    batch_size: usize,
     waiting: VecDeque<Task>,
+    /// The plies that each of the first games hurries through. Games that began level would also end together, so
+    /// learning would starve and then be swamped.
+    head_starts: Vec<usize>,
     /// The first is the next to be searched for. The other's batch is with the net.
     groups: [Group; 2],
     cache: EvaluationCache,
@@ -46,14 +54,33 @@ struct GameInFlight {
 }
 
 impl<'a> BatchedGames<'a> {
-    pub fn new(game: GameHandle, settings: &'a Settings) -> Self {
-        let cache = EvaluationCache::new(settings.batching.cache_megabytes);
-        Self { game, settings, waiting: VecDeque::new(), groups: Default::default(), cache, net: None }
+    pub fn new(game: GameHandle, settings: &'a Settings, batch_size: usize, feeding: Feeding) -> Self {
+        let mut games = Self {
+            game,
+            settings,
+            batch_size,
+            waiting: VecDeque::new(),
+            head_starts: Vec::new(),
+            groups: Default::default(),
+            cache: EvaluationCache::new(feeding.cache_megabytes),
+            net: None,
+        };
+        if feeding.staggers {
+            let longest = (MAX_HEAD_START * random_game_plies(game.rules(), settings)) as usize;
+            let count = games.capacity();
+            games.head_starts = (0..count).map(|number| longest * number / count).collect();
+        }
+        games
     }
 
     /// The most games in flight.
     pub fn capacity(&self) -> usize {
-        self.groups.len() * self.settings.batching.batch_size
+        self.groups.len() * self.batch_size
+    }
+
+    pub fn is_staggering(&self) -> bool {
+        let mut games = self.groups.iter().flat_map(|group| &group.games);
+        !self.head_starts.is_empty() || games.any(|game| game.episode.is_hurrying())
     }
 
     pub fn unfinished(&self) -> usize {
@@ -114,12 +141,13 @@ impl<'a> BatchedGames<'a> {
         })?;
 
         // Each game goes on until it has a leaf in the batch. One that ends makes way for another.
-        while batch.len() < settings.batching.batch_size && !should_stop() {
+        while batch.len() < self.batch_size && !should_stop() {
             let index = batch.len();
             if index == games.len() {
                 let Some(task) = self.waiting.pop_front() else { break };
                 let mut search = self.game.batched_search(settings.search, net.encoding());
-                let episode = Episode::begin(self.game.rules(), task, search.tree(), settings);
+                let head_start = self.head_starts.pop().unwrap_or(0);
+                let episode = Episode::begin(self.game.rules(), task, head_start, search.tree(), settings);
                 games.push(GameInFlight { episode, search });
             }
             if !games[index].step(batch, &self.cache, settings, finished) {
@@ -128,12 +156,12 @@ impl<'a> BatchedGames<'a> {
         }
         finished.work.cache_hits += mem::take(&mut batch.cache_hits);
 
-        // Work on a GPU is done in order, so the other batch is fetched before this one is queued behind it.
+        // This batch is queued before the other is waited for, so that a GPU goes straight on to it.
         let searched = Instant::now();
-        other.batch.wait()?;
-        let fetched = Instant::now();
         batch.submit(net)?;
-        finished.work.add_batch(batch.len(), fetched - searched, fetched.elapsed());
+        let submitted = Instant::now();
+        other.batch.wait()?;
+        finished.work.add_batch(batch.len(), submitted.elapsed(), submitted - searched);
         self.groups.swap(0, 1);
         Ok(())
     }

@@ -18,15 +18,29 @@ pub(super) enum Episode {
 }
 
 impl Episode {
-    /// Takes up a task, and begins its first search.
-    pub fn begin(rules: &Rules, task: Task, search: &mut dyn AnySearch, settings: &Settings) -> Self {
+    /// Takes up a task, and begins its first search. A new game hurries through `head_start` plies.
+    pub fn begin(
+        rules: &Rules,
+        task: Task,
+        head_start: usize,
+        search: &mut dyn AnySearch,
+        settings: &Settings,
+    ) -> Self {
         let mut episode = match task {
-            Task::Play(id, source) => Self::New(NewGame::new(rules, id, source, settings)),
+            Task::Play(id, source) => {
+                let mut game = NewGame::new(rules, id, source, settings);
+                game.head_start = head_start;
+                Self::New(game)
+            }
             Task::Reanalyse(game) => Self::Reanalysis(Reanalysis::new(rules, game, settings.seed)),
         };
         search.clear();
         episode.begin_search(search, settings);
         episode
+    }
+
+    pub fn is_hurrying(&self) -> bool {
+        matches!(self, Self::New(game) if game.is_hurrying())
     }
 
     /// Takes the result of a finished search, and says whether there is another, which it then begins.

@@ -20,7 +20,7 @@ pub(super) fn play(
     let mut search = game.inline_search(settings.search, LeafEvaluator::Net(Arc::clone(net), 1));
     let mut finished = FinishedGames::default();
     for task in tasks {
-        let mut episode = Episode::begin(game.rules(), task, search.tree(), settings);
+        let mut episode = Episode::begin(game.rules(), task, 0, search.tree(), settings);
         loop {
             while search.step() && !should_stop() {}
             if should_stop() {

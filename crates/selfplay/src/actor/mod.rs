@@ -18,6 +18,7 @@ use self::batched::BatchedGames;
 pub use self::task::{FinishedGames, Source, Task};
 use crate::agent::Agent;
 use crate::error::TrainError;
+use crate::machine::Feeding;
 use crate::settings::Settings;
 
 /// An actor with a batched net comes back this often, to hand in its games and pick up the newest weights.
@@ -30,25 +31,29 @@ pub struct Actor<'a> {
     pub(crate) source: Source,
     /// Actors of one source are numbered from 0, which spreads them over the devices.
     number: usize,
+    /// How many share the work.
+    actors: usize,
     game: GameHandle,
     settings: &'a Settings,
     batched: Option<BatchedGames<'a>>,
 }
 
 impl<'a> Actor<'a> {
-    /// An actor for agents of the same kind as this one.
+    /// An actor for the kind of agent that `feeding` was planned for.
     pub fn new(
         game: GameHandle,
         settings: &'a Settings,
-        agent: &Agent,
+        feeding: Feeding,
         source: Source,
         number: usize,
     ) -> Self {
-        let batched = match agent {
-            Agent::Batched(_) => Some(BatchedGames::new(game, settings)),
-            _ => None,
-        };
-        Self { source, number, game, settings, batched }
+        let batched = feeding.batch_size.map(|size| BatchedGames::new(game, settings, size, feeding));
+        Self { source, number, actors: feeding.actors, game, settings, batched }
+    }
+
+    /// Whether some of its games are still hurrying through their first plies.
+    pub fn is_staggering(&self) -> bool {
+        self.batched.as_ref().is_some_and(BatchedGames::is_staggering)
     }
 
     /// The games that it has taken and not finished.
@@ -56,9 +61,9 @@ impl<'a> Actor<'a> {
         self.batched.as_ref().map_or(0, BatchedGames::unfinished)
     }
 
-    /// How many tasks would keep it busy for a turn, if this many actors share the work.
-    pub fn tasks_wanted(&self, actors: usize) -> usize {
-        let share = (self.settings.selfplay.games_per_iteration as usize).div_ceil(actors);
+    /// How many tasks would keep it busy for a turn.
+    pub fn tasks_wanted(&self) -> usize {
+        let share = (self.settings.selfplay.games_per_iteration as usize).div_ceil(self.actors);
         match &self.batched {
             Some(games) => (games.capacity() + share).saturating_sub(games.unfinished()),
             None => share.div_ceil(JOBS_PER_ITERATION),

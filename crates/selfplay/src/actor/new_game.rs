@@ -18,6 +18,8 @@ pub(super) struct NewGame {
     pub random: Xoshiro256PlusPlus,
     /// Whether the search under way is a full one, whose position becomes a sample.
     pub is_full_search: bool,
+    /// This many plies are played by the policy alone, and are not samples.
+    pub head_start: usize,
     record: StoredGame,
     may_resign: bool,
     resignation: Resignation,
@@ -36,21 +38,30 @@ impl NewGame {
             history,
             random,
             is_full_search: true,
+            head_start: 0,
             record,
             may_resign,
             resignation: Resignation::default(),
         }
     }
 
+    pub fn is_hurrying(&self) -> bool {
+        self.record.turns.len() < self.head_start
+    }
+
     /// The plan for a tree search of the position reached.
     pub fn plan(&mut self, settings: &SelfPlay) -> Plan {
+        let is_opening = self.record.turns.len() < settings.opening_plies;
+        let temperature = if is_opening { settings.opening_temperature } else { settings.temperature };
+        if self.is_hurrying() {
+            self.is_full_search = false;
+            return Plan::exploring(1, temperature);
+        }
         // Playout cap randomisation: only full searches explore and become samples. Fast ones move the game along.
         self.is_full_search = self.random.random_bool(settings.full_search_share);
         if !self.is_full_search {
             return Plan::best_play(settings.fast_simulations);
         }
-        let is_opening = self.record.turns.len() < settings.opening_plies;
-        let temperature = if is_opening { settings.opening_temperature } else { settings.temperature };
         Plan::exploring(settings.simulations, temperature)
     }
 
@@ -84,6 +95,17 @@ impl NewGame {
         }
         record
     }
+}
+
+/// The mean length of some random games, within the run's limit.
+pub(super) fn random_game_plies(rules: &Rules, settings: &Settings) -> f64 {
+    const GAMES: usize = 8;
+    let mut random = seeds::random(settings.seed, Purpose::Game, u64::MAX);
+    let mut plies = 0;
+    for _ in 0..GAMES {
+        plies += random_opening(rules, settings.selfplay.max_plies, &mut random).plies();
+    }
+    plies as f64 / GAMES as f64
 }
 
 /// Up to `plies` random moves that leave the game unfinished.

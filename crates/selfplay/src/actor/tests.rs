@@ -8,6 +8,7 @@ use vibria_rules::{Wdl, mix};
 use vibria_storage::run::StoredGame;
 
 use super::*;
+use crate::machine::Resources;
 use crate::settings::Overrides;
 use crate::snapshot::untrained;
 
@@ -34,7 +35,8 @@ fn new_games(count: u64) -> Vec<Task> {
 
 /// Does all the tasks, and gives the games in order of id.
 fn finish(settings: &Settings, agent: &Agent, mut tasks: Vec<Task>) -> Result<FinishedGames, TrainError> {
-    let mut actor = Actor::new(game_of(settings), settings, agent, Source::Student, 0);
+    let feeding = Feeding::plan(game_of(settings), settings, agent, Resources::new(1, false))?;
+    let mut actor = Actor::new(game_of(settings), settings, feeding, Source::Student, 0);
     let mut total = FinishedGames::default();
     while actor.unfinished() + tasks.len() > 0 {
         let done = actor.work(std::mem::take(&mut tasks), agent, &|| false)?;
@@ -122,10 +124,10 @@ fn neither_batching_nor_the_cache_changes_a_game() {
 
 #[test]
 fn thousands_of_games_fill_every_batch_and_one_is_always_with_the_net() {
-    let settings = settings("connect4", &["batching.batch_size=1024"]);
+    let settings = settings("connect4", &[]);
     let fake = Arc::new(Fake::new(&settings));
     let net = fake.clone() as Arc<dyn BatchedNet>;
-    let mut actor = BatchedGames::new(game_of(&settings), &settings);
+    let mut actor = BatchedGames::new(game_of(&settings), &settings, 1024, Feeding::inline(1));
     let mut finished = 0;
     actor.add(new_games(100_000));
     while finished < 1000 {
@@ -133,6 +135,22 @@ fn thousands_of_games_fill_every_batch_and_one_is_always_with_the_net() {
         assert_eq!(fake.out.load(Relaxed), 1);
     }
     assert!(fake.sizes.lock().unwrap().iter().all(|&size| size == 1024));
+}
+
+#[test]
+fn staggered_games_end_at_an_even_pace_and_the_first_bring_samples() {
+    let settings = settings("cescacs", &["selfplay.most_plies=30", "selfplay.simulations=8"]);
+    let net = Arc::new(Fake::new(&settings)) as Arc<dyn BatchedNet>;
+    let feeding = Feeding { staggers: true, ..Feeding::inline(1) };
+    let mut actor = BatchedGames::new(game_of(&settings), &settings, 50, feeding);
+    actor.add(new_games(100));
+    let mut samples = Vec::new();
+    while actor.unfinished() > 0 {
+        let games = actor.work(&net, Duration::ZERO, &|| false).unwrap().games;
+        assert!(games.len() <= 10, "{} ended at once", games.len());
+        samples.extend(games.iter().filter(|game| game.turns.len() == 30).map(StoredGame::sample_count));
+    }
+    assert_eq!([samples.iter().min(), samples.iter().max()], [Some(&11), Some(&30)]);
 }
 
 #[test]
@@ -144,9 +162,10 @@ fn one_game_does_not_wait_for_a_large_batch_to_fill() {
 #[test]
 fn games_in_flight_carry_on_with_new_weights_and_without_the_old_answers() {
     let settings = settings("connect4", &["batching.batch_size=1", "selfplay.random_plies=0"]);
+    let feeding = Feeding { cache_megabytes: 1, ..Feeding::inline(1) };
     let [old, new] =
         [1, 2].map(|salt| Arc::new(Fake { salt, ..Fake::new(&settings) }) as Arc<dyn BatchedNet>);
-    let mut actor = BatchedGames::new(game_of(&settings), &settings);
+    let mut actor = BatchedGames::new(game_of(&settings), &settings, 1, feeding);
     let mut games = Vec::new();
     actor.add(new_games(4));
     for _ in 0..20 {

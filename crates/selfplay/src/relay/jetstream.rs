@@ -1,19 +1,22 @@
 //! The store and the queues on JetStream.
 
+use std::collections::HashSet;
 use std::error::Error;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::object_store::{self, ObjectStore};
 use async_nats::jetstream::stream::{self, DiscardPolicy, RetentionPolicy};
 use async_nats::jetstream::{self, Context};
-use async_nats::{Client, HeaderMap, header};
+use async_nats::{HeaderMap, header};
 use tokio::io::AsyncReadExt;
 use tokio::runtime::{self, Runtime};
 use tokio::time::timeout;
 use tokio_stream::StreamExt;
 
-use super::{Address, Letter, Queue, Receipt, Relay, RelayError, connection};
+use super::connection::Connection;
+use super::{Address, Letter, Queue, Receipt, Relay, RelayError};
 
 /// How long the server may stay silent.
 const TIMEOUT: Duration = Duration::from_secs(5);
@@ -25,9 +28,10 @@ type Outcome<T> = Result<T, Box<dyn Error + Send + Sync>>;
 
 pub(crate) struct JetStream {
     context: Context,
-    client: Client,
-    server: String,
+    connection: Connection,
     run: String,
+    /// Whether an upload may have left chunks of no object. It is held during one, so that none is swept halfway.
+    has_litter: Mutex<bool>,
     /// Its own thread answers the server's pings between calls.
     runtime: Runtime,
 }
@@ -37,14 +41,16 @@ impl JetStream {
         let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime =
             runtime.map_err(|error| RelayError::Refused(format!("cannot start a thread: {error}")))?;
-        let (client, server) = runtime.block_on(connection::connect(&address.url))?;
-        let context = runtime.block_on(async { jetstream::new(client.clone()) });
-        Ok(Self { context, client, server, run: address.run.clone(), runtime })
+        let connection = runtime.block_on(Connection::open(&address.url))?;
+        let context = runtime.block_on(async { jetstream::new(connection.client.clone()) });
+        Ok(Self { context, connection, run: address.run.clone(), has_litter: Mutex::new(true), runtime })
     }
 
     fn attempt<T>(&self, action: &str, work: impl Future<Output = Outcome<T>>) -> Result<T, RelayError> {
-        let failed = |error| RelayError::Unavailable(format!("cannot {action} on {}: {error}", self.server));
-        self.runtime.block_on(work).map_err(failed)
+        self.runtime.block_on(work).map_err(|error| {
+            let cause = self.connection.why_lost().unwrap_or_else(|| error.to_string());
+            RelayError::Unavailable(format!("cannot {action} on {}: {cause}", self.connection.server))
+        })
     }
 
     /// A queue's stream and its subject have the same name.
@@ -63,6 +69,25 @@ impl JetStream {
 
     async fn store(&self) -> Outcome<ObjectStore> {
         Ok(soon(self.context.get_object_store(self.bucket())).await??)
+    }
+
+    /// Deletes the chunks that belong to no object.
+    async fn sweep(&self) -> Outcome<()> {
+        let chunks = |object: &str| format!("$O.{}.C.{object}", self.bucket());
+        let stream = self.context.get_stream(format!("OBJ_{}", self.bucket())).await?;
+        let mut in_use = HashSet::new();
+        let mut objects = self.store().await?.list().await?;
+        while let Some(object) = objects.next().await {
+            in_use.insert(chunks(&object?.nuid));
+        }
+        let mut subjects = stream.info_with_subjects(chunks("*")).await?;
+        while let Some(entry) = subjects.next().await {
+            let (subject, _) = entry?;
+            if !in_use.contains(&subject) {
+                stream.purge().filter(subject).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn open(&self, queue: Queue, capacity: i64, max_unconfirmed: i64) -> Outcome<u64> {
@@ -106,6 +131,34 @@ async fn soon<T>(work: impl IntoFuture<Output = T>) -> Outcome<T> {
 }
 
 impl Relay for JetStream {
+    /// A trainer answers on a subject of its run. Unlike a lock, that ends with its connection however it dies.
+    fn claim(&self) -> Result<(), RelayError> {
+        let subject = format!("vibria-trainer-{}", self.run);
+        let client = self.connection.client.clone();
+        let is_taken = self.attempt("claim the run", async {
+            if let Ok(Ok(_)) = soon(client.request(subject.clone(), "".into())).await {
+                return Ok(true);
+            }
+            let mut questions = client.subscribe(subject).await?;
+            soon(client.flush()).await??;
+            tokio::spawn(async move {
+                while let Some(question) = questions.next().await {
+                    if let Some(asker) = question.reply {
+                        let _ = client.publish(asker, "".into()).await;
+                    }
+                }
+            });
+            Ok(false)
+        })?;
+        if is_taken {
+            return Err(RelayError::Refused(format!(
+                "another trainer has the run '{}' on {}; stop it, or choose a folder of another name with --run",
+                self.run, self.connection.server
+            )));
+        }
+        Ok(())
+    }
+
     fn host(&self, capacity: u64, max_unconfirmed: u64) -> Result<u64, RelayError> {
         self.attempt("set up JetStream (nats-server -js)", async {
             if self.store().await.is_err() {
@@ -121,9 +174,16 @@ impl Relay for JetStream {
     }
 
     fn put(&self, name: &str, mut bytes: &[u8]) -> Result<(), RelayError> {
-        self.attempt("store weights", async {
+        let mut has_litter = self.has_litter.lock().expect("no holder panics");
+        let outcome = self.attempt("store weights", async {
+            if *has_litter {
+                // Litter is no reason to withhold the weights.
+                *has_litter = !matches!(soon(self.sweep()).await, Ok(Ok(())));
+            }
             Ok(self.store().await?.put(name, &mut bytes).await.map(drop)?)
-        })
+        });
+        *has_litter |= outcome.is_err();
+        outcome
     }
 
     fn revision(&self, name: &str) -> Result<String, RelayError> {
@@ -180,9 +240,15 @@ impl Relay for JetStream {
         self.attempt("read a queue", async {
             let consumer: PullConsumer =
                 soon(self.context.get_consumer_from_stream(CONSUMER, self.name(queue))).await??;
+            // The server's own `max_request_batch` shows here.
+            let count = match consumer.cached_info().config.max_batch {
+                limit @ 1.. => count.min(limit as usize),
+                _ => count,
+            };
             let mut batch = soon(consumer.batch().max_messages(count).expires(wait).messages()).await??;
             let mut taken = Vec::new();
-            while let Ok(Some(Ok(message))) = timeout(wait + TIMEOUT, batch.next()).await {
+            while let Ok(Some(message)) = timeout(wait + TIMEOUT, batch.next()).await {
+                let message = message?;
                 let receipt = message.reply.as_ref().map(|subject| Receipt(subject.to_string()));
                 taken.extend(receipt.map(|receipt| (message.payload.to_vec(), receipt)));
             }
@@ -193,9 +259,9 @@ impl Relay for JetStream {
     fn confirm(&self, receipts: Vec<Receipt>) {
         let confirming = async {
             for Receipt(subject) in &receipts {
-                self.client.publish(subject.clone(), "+ACK".into()).await.ok()?;
+                self.connection.client.publish(subject.clone(), "+ACK".into()).await.ok()?;
             }
-            self.client.flush().await.ok()
+            self.connection.client.flush().await.ok()
         };
         if !receipts.is_empty() {
             let _ = self.runtime.block_on(async { timeout(Duration::from_secs(1), confirming).await });

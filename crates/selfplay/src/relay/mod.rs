@@ -88,6 +88,9 @@ pub struct Receipt(#[cfg_attr(not(feature = "nats"), allow(dead_code))] String);
 
 /// A connection to one run's store and queues.
 pub trait Relay: Send + Sync {
+    /// Makes this connection the run's trainer for as long as it lasts, unless another one is.
+    fn claim(&self) -> Result<(), RelayError>;
+
     /// Creates what is missing, and offers every unconfirmed message again. Only the trainer calls it.
     ///
     /// Each queue holds `capacity` messages, of which `max_unconfirmed` can be out at once. The answer is how

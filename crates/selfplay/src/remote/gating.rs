@@ -50,7 +50,7 @@ impl<'a> GateHelpers<'a> {
         let jobs = openings
             .take(MAX_JOBS)
             .flat_map(u16::try_from)
-            .map(|opening| Message::GateJob(job(opening)).letter());
+            .map(|opening| Message::GateJob(job(opening)).letter(gate, opening));
         relay.send(Queue::GateJobs, &mut jobs.collect())?;
         Ok(Self { relay, gate, scores: BTreeMap::new(), is_lost: false })
     }
@@ -149,7 +149,8 @@ fn play(
     let gauntlet = Gauntlet { first_opening: job.opening.into(), ..Gauntlet::new(game, 1, job.seed, 1) };
     gauntlet.play(candidate, best, should_stop, &mut |pair| {
         let score = GateScore { gate: job.gate, opening: job.opening, score: pair.score() };
-        let _ = relay.send(Queue::GateScores, &mut vec![Message::GateScore(score).letter()]);
+        let _ =
+            relay.send(Queue::GateScores, &mut vec![Message::GateScore(score).letter(job.gate, job.opening)]);
         ControlFlow::Continue(())
     });
 }

@@ -39,6 +39,8 @@ pub(crate) struct Host<'a> {
     settings: &'a Settings,
     /// The newest weights, until they are published.
     unpublished: Mutex<Option<(WeightsVersion, Arc<Weights>)>>,
+    /// The server may have lost what was last published.
+    must_republish: AtomicBool,
     trouble: Mutex<Option<RelayError>>,
     is_closed: AtomicBool,
 }
@@ -52,9 +54,11 @@ impl<'a> Host<'a> {
             game,
             settings,
             unpublished: Mutex::default(),
+            must_republish: AtomicBool::new(false),
             trouble: Mutex::default(),
             is_closed: AtomicBool::new(false),
         };
+        host.relay.claim()?;
         host.doubtful_games = (host.set_up()? + 2 * host.max_unconfirmed()).min(REMEMBERED_IDS as u64);
         Ok(host)
     }
@@ -76,13 +80,16 @@ impl<'a> Host<'a> {
     }
 
     fn publish(&self) {
-        let mut due = None;
+        let mut newest = None;
+        let mut is_due = false;
         let mut slot = 0;
         let mut pause = Duration::ZERO;
         while sleep(pause, &|| self.is_closed()) {
-            due = self.unpublished.lock().expect("no holder panics").take().or(due);
+            let offered = self.unpublished.lock().expect("no holder panics").take();
+            is_due |= self.must_republish.swap(false, Relaxed) || offered.is_some();
+            newest = offered.or(newest);
             pause = PUBLISH_POLL;
-            let Some((version, weights)) = &due else { continue };
+            let Some((version, weights)) = newest.as_ref().filter(|_| is_due) else { continue };
             let bytes = Checkpoint::new(Weights::clone(weights), Provenance::default()).to_compact_bytes();
             let game = self.settings.game.clone();
             let settings = self.settings.to_toml();
@@ -93,7 +100,7 @@ impl<'a> Host<'a> {
                 .and_then(|()| self.relay.put(BRIEFING, &briefing))
             {
                 Ok(()) => {
-                    due = None;
+                    is_due = false;
                     slot = (slot + 1) % WEIGHT_SLOTS;
                     pause = self.settings.remote.publish_interval.0;
                 }
@@ -117,6 +124,7 @@ impl<'a> Host<'a> {
                     self.report(error);
                     // The server may come back without its queues.
                     while sleep(RETRY, &|| self.is_closed()) && self.set_up().is_err() {}
+                    self.must_republish.store(true, Relaxed);
                 }
             }
         }

@@ -16,17 +16,20 @@ pub(super) const REMEMBERED_IDS: usize = 100_000;
 
 const MAX_SIMULATIONS: u64 = 1 << 40;
 /// How far rounding can take a sum of probabilities beyond 1.
-const ROUNDING: f32 = 0.01;
+const ROUNDING: f32 = 0.05;
 
 /// The game in a message, if self-play could have made it. Only the search's opinions go unchecked.
 pub fn check_message(rules: &Rules, bytes: &[u8]) -> Result<PlayedGame, Refusal> {
-    match Message::from_bytes(bytes) {
-        Ok(Message::Game(played)) if played.game != rules.name => Err("another game"),
-        Ok(Message::Game(played)) if !is_sound(rules, &played.record) => Err("illegal"),
-        Ok(Message::Game(played)) => Ok(played),
-        Err(EnvelopeError::OtherVersion { .. }) => Err("another version"),
-        _ => Err("damaged"),
+    let played = match Message::from_bytes(bytes) {
+        Ok(Message::Game(played)) => played,
+        Ok(Message::PackedGame(packed)) => packed.unpack().ok_or("damaged")?,
+        Err(EnvelopeError::OtherVersion { .. }) => return Err("another version"),
+        _ => return Err("damaged"),
+    };
+    if played.game != rules.name {
+        return Err("another game");
     }
+    if is_sound(rules, &played.record) { Ok(played) } else { Err("illegal") }
 }
 
 fn is_sound(rules: &Rules, game: &StoredGame) -> bool {
@@ -157,6 +160,23 @@ mod tests {
         assert_eq!(check_message(Rules::of::<Connect4>(), &bytes[..40]), Err("damaged"));
         bytes[8] += 1;
         assert_eq!(check_message(Rules::of::<Connect4>(), &bytes), Err("another version"));
+    }
+
+    #[test]
+    fn packing_keeps_every_game_of_self_play_sound() {
+        for name in ["cescacs", "mini-hexchess", "tictactoe"] {
+            let rules = vibria_players::built_in_game(name).unwrap().rules();
+            for mut record in played(&settings(name, &["selfplay.simulations=4"]), 20).games {
+                record.id += StoredGame::FIRST_REMOTE_ID;
+                let plies = record.turns.len();
+                let letter =
+                    PlayedGame { game: name.into(), version: WeightsVersion::default(), record }.letter();
+                assert_eq!(
+                    check_message(rules, &letter.bytes).map(|played| played.record.turns.len()),
+                    Ok(plies)
+                );
+            }
+        }
     }
 
     #[test]

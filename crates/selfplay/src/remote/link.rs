@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::relay::{Address, Letter, MAX_MESSAGE_BYTES, Queue, Relay, RelayError};
 use vibria_model::Checkpoint;
 
-use super::message::{BRIEFING, Briefing, Message, PlayedGame, WeightsVersion, weights_object};
+use super::message::{BRIEFING, Briefing, Message, weights_object};
 use crate::relay::RETRY;
 use crate::seeds;
 use crate::threads::sleep;
@@ -75,16 +75,13 @@ impl Link {
     }
 
     /// Returns once the server has all the games, so a full queue or a lost server pauses the caller.
+    /// Says whether it has, or was stopped first.
     pub fn deliver(
         &self,
-        game: &str,
-        version: WeightsVersion,
-        records: Vec<StoredGame>,
+        mut unsent: Vec<Letter>,
         should_stop: &dyn Fn() -> bool,
         on_trouble: &dyn Fn(RelayError),
-    ) {
-        let letter = |record| Message::Game(PlayedGame { game: game.into(), version, record }).letter();
-        let mut unsent: Vec<Letter> = records.into_iter().map(letter).collect();
+    ) -> bool {
         let mut was_refused = false;
         while !unsent.is_empty() {
             // One game is enough to find out whether there is room again.
@@ -95,8 +92,9 @@ impl Link {
             unsent.extend(later);
             was_refused = outcome.map_err(on_trouble).is_err();
             if was_refused && !sleep(RETRY, should_stop) {
-                return;
+                return false;
             }
         }
+        true
     }
 }

@@ -6,7 +6,7 @@ use crate::relay::{Letter, MAX_MESSAGE_BYTES};
 use serde::{Deserialize, Serialize};
 use vibria_storage::{Envelope, EnvelopeError};
 
-use vibria_storage::run::StoredGame;
+use vibria_storage::run::{Shard, StoredGame};
 
 const ENVELOPE: Envelope = Envelope { magic: b"VIBRELAY", version: 1, max_bytes: MAX_MESSAGE_BYTES as u64 };
 
@@ -22,9 +22,11 @@ pub(super) fn weights_object(slot: u8) -> String {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Message {
     Briefing(Briefing),
+    /// Release 1 sent games in this form, and a server may still hold some.
     Game(PlayedGame),
     GateJob(GateJob),
     GateScore(GateScore),
+    PackedGame(PackedGame),
 }
 
 /// Which weights of which run.
@@ -57,6 +59,30 @@ pub struct PlayedGame {
     pub record: StoredGame,
 }
 
+/// A [`PlayedGame`] in a third of the bytes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PackedGame {
+    pub version: WeightsVersion,
+    /// A shard of that one game.
+    pub shard: Vec<u8>,
+}
+
+impl PlayedGame {
+    pub fn letter(self) -> Letter {
+        let id = self.record.id.to_string();
+        let shard = Shard { game: self.game, games: vec![self.record], reanalysed: Vec::new() }.to_bytes();
+        Letter { id, bytes: Message::PackedGame(PackedGame { version: self.version, shard }).to_bytes() }
+    }
+}
+
+impl PackedGame {
+    pub(super) fn unpack(&self) -> Option<PlayedGame> {
+        let Shard { game, games, .. } = Shard::from_bytes(&self.shard).ok()?;
+        let [record] = games.try_into().ok()?;
+        Some(PlayedGame { game, version: self.version, record })
+    }
+}
+
 /// One opening of a gate's duel.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GateJob {
@@ -86,15 +112,9 @@ impl Message {
         ENVELOPE.open(bytes)
     }
 
-    pub(crate) fn letter(&self) -> Letter {
-        let id = match self {
-            Self::Briefing(briefing) => briefing.version.iteration.to_string(),
-            Self::Game(played) => played.record.id.to_string(),
-            Self::GateJob(GateJob { gate, opening, .. })
-            | Self::GateScore(GateScore { gate, opening, .. }) => {
-                format!("{gate}-{opening}")
-            }
-        };
+    /// For a message about one opening of a gate.
+    pub(super) fn letter(&self, gate: u64, opening: u16) -> Letter {
+        let id = format!("{gate}-{opening}");
         Letter { id, bytes: self.to_bytes() }
     }
 }

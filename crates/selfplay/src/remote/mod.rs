@@ -1,5 +1,6 @@
 //! A run on many machines. The trainer's hub publishes weights and takes in games; [`Worker`]s play them.
 
+mod courier;
 mod gating;
 mod hub;
 mod intake;

@@ -5,17 +5,19 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::relay::{Address, RETRY, RelayError};
+use crate::relay::{Address, Letter, RETRY, RelayError};
+use crossbeam_channel::Sender;
 use vibria_model::Checkpoint;
 use vibria_net::{Device, Devices, set_threads};
 use vibria_players::GameHandle;
 
-use super::gating;
 use super::link::Link;
-use super::message::{Briefing, WeightsVersion};
+use super::message::{Briefing, PlayedGame, WeightsVersion};
+use super::{courier, gating};
 use crate::actor::{Actor, Source, Task};
 use crate::agent::Agent;
 use crate::error::TrainError;
+use crate::machine::{Feeding, MemoryPlan, Resources, prove_gpus};
 use crate::settings::Settings;
 use crate::threads::{ShouldStop, StopOnDrop, sleep};
 
@@ -30,12 +32,16 @@ pub struct WorkerOptions {
     pub threads: usize,
     /// A resnet plays on all of these.
     pub devices: Devices,
+    /// Whether each GPU must first show that it computes what the CPU does.
+    pub proves_gpus: bool,
+    /// The bytes of memory that it may take.
+    pub memory: u64,
 }
 
 impl WorkerOptions {
     /// One thread on the CPU.
     pub fn new(address: Address) -> Self {
-        Self { address, threads: 1, devices: Device::CPU.into() }
+        Self { address, threads: 1, devices: Device::CPU.into(), proves_gpus: true, memory: u64::MAX }
     }
 }
 
@@ -55,10 +61,22 @@ pub enum WorkerEvent {
 
 type Listener<'a> = &'a (dyn Fn(WorkerEvent) + Sync);
 
+/// Two connections, so that no game's acknowledgement queues behind a net.
+struct Links {
+    games: Link,
+    nets: Link,
+}
+
+impl Links {
+    fn connect(address: &Address) -> Result<Self, RelayError> {
+        Ok(Self { games: Link::connect(address)?, nets: Link::connect(address)? })
+    }
+}
+
 /// A worker that has found its run.
 pub struct Worker {
     options: WorkerOptions,
-    link: Link,
+    links: Links,
     revision: String,
     first: (Briefing, Vec<u8>),
 }
@@ -71,9 +89,9 @@ impl Worker {
         on_event: Listener<'_>,
     ) -> Result<Option<Self>, TrainError> {
         let on_trouble = |error: RelayError| on_event(WorkerEvent::Waiting(error.to_string()));
-        let link = loop {
-            match Link::connect(&options.address) {
-                Ok(link) => break link,
+        let links = loop {
+            match Links::connect(&options.address) {
+                Ok(links) => break links,
                 Err(error @ RelayError::Unavailable(_)) => on_trouble(error),
                 Err(error) => return Err(error.into()),
             }
@@ -82,8 +100,8 @@ impl Worker {
             }
         };
         let mut revision = String::new();
-        let first = link.next_briefing(&mut revision, should_stop, &on_trouble)?;
-        Ok(first.map(|first| Self { options, link, revision, first }))
+        let first = links.nets.next_briefing(&mut revision, should_stop, &on_trouble)?;
+        Ok(first.map(|first| Self { options, links, revision, first }))
     }
 
     /// The name of the run's game.
@@ -98,20 +116,32 @@ impl Worker {
         should_stop: ShouldStop<'_>,
         on_event: Listener<'_>,
     ) -> Result<u64, TrainError> {
-        let Self { options, link, mut revision, first } = self;
+        let Self { options, links, mut revision, first } = self;
         set_threads(1);
         let mut next = Some(first);
         while let Some((briefing, weights)) = next {
             let settings = Settings::of_trainer(game.name(), &briefing.settings)?;
-            let playing = Mutex::new((briefing.version, agent(game, &weights, &settings, &options.devices)?));
+            let first_agent = agent(game, &weights, &settings, &options.devices)?;
+            let feeding = plan(game, &settings, &first_agent, &options)?;
+            let playing = Mutex::new((briefing.version, first_agent));
             let is_over = AtomicBool::new(false);
             let options = &options;
-            let link = &link;
-            let session =
-                Session { game, options, link, briefing, settings, playing, is_over, should_stop, on_event };
+            let links = &links;
+            let session = Session {
+                game,
+                options,
+                links,
+                briefing,
+                settings,
+                feeding,
+                playing,
+                is_over,
+                should_stop,
+                on_event,
+            };
             next = session.run(&mut revision)?;
         }
-        Ok(link.acknowledged())
+        Ok(links.games.acknowledged())
     }
 }
 
@@ -131,13 +161,31 @@ fn agent(
     Agent::new(game, &weights, devices, settings.net.precision)
 }
 
+fn plan(
+    game: GameHandle,
+    settings: &Settings,
+    agent: &Agent,
+    options: &WorkerOptions,
+) -> Result<Feeding, TrainError> {
+    if options.proves_gpus && matches!(agent, Agent::Batched(_)) {
+        prove_gpus(game, settings, &options.devices)?;
+    }
+    let resources = Resources {
+        threads: options.threads,
+        has_gpus: options.devices.are_gpus(),
+        cache_megabytes: MemoryPlan::of_spare(settings, options.memory).cache_megabytes,
+    };
+    Feeding::plan(game, settings, agent, resources)
+}
+
 /// Work under one run's unchanged settings.
 struct Session<'a> {
     game: GameHandle,
     options: &'a WorkerOptions,
-    link: &'a Link,
+    links: &'a Links,
     briefing: Briefing,
     settings: Settings,
+    feeding: Feeding,
     playing: Mutex<(WeightsVersion, Agent)>,
     is_over: AtomicBool,
     should_stop: ShouldStop<'a>,
@@ -148,13 +196,20 @@ impl Session<'_> {
     /// Gives the briefing that ended it, if one did.
     fn run(&self, revision: &mut String) -> Result<Option<(Briefing, Vec<u8>)>, TrainError> {
         let WorkerOptions { devices, threads, .. } = self.options;
-        let actors = self.playing().1.actor_count(&self.settings, devices, *threads);
+        let (outbox, letters) = courier::channel();
         thread::scope(|scope| {
             let ending = StopOnDrop(&self.is_over);
-            let players: Vec<_> =
-                (0..actors).map(|number| scope.spawn(move || self.play(number, actors))).collect();
+            let mut players = Vec::new();
+            for (number, outbox) in vec![outbox; self.feeding.actors].into_iter().enumerate() {
+                players.push(scope.spawn(move || self.play(number, &outbox)));
+            }
             scope.spawn(|| {
-                gating::help(self.game, &*self.link.relay, &self.settings, devices, *threads, &|| {
+                courier::carry(&self.links.games, &letters, &|| self.has_ended(), &|error| {
+                    self.complain(error)
+                });
+            });
+            scope.spawn(|| {
+                gating::help(self.game, &*self.links.nets.relay, &self.settings, devices, *threads, &|| {
                     self.has_ended()
                 })
             });
@@ -182,7 +237,7 @@ impl Session<'_> {
 
     fn follow_trainer(&self, revision: &mut String) -> Result<Option<(Briefing, Vec<u8>)>, TrainError> {
         while let Some((briefing, weights)) =
-            self.link.next_briefing(revision, &|| self.has_ended(), &|error| self.complain(error))?
+            self.links.nets.next_briefing(revision, &|| self.has_ended(), &|error| self.complain(error))?
         {
             if briefing.settings != self.briefing.settings
                 || briefing.version.run != self.briefing.version.run
@@ -198,17 +253,19 @@ impl Session<'_> {
         Ok(None)
     }
 
-    fn play(&self, number: usize, actors: usize) -> Result<(), TrainError> {
+    fn play(&self, number: usize, outbox: &Sender<Letter>) -> Result<(), TrainError> {
         // The session ends when any of its actors does, by a panic too.
         let _ending = StopOnDrop(&self.is_over);
         let has_ended = || self.has_ended();
-        let mut actor = Actor::new(self.game, &self.settings, &self.playing().1, Source::Student, number);
+        let mut actor = Actor::new(self.game, &self.settings, self.feeding, Source::Student, number);
         while !has_ended() {
             let (version, agent) = self.playing();
             let tasks =
-                (0..actor.tasks_wanted(actors)).map(|_| Task::Play(self.link.new_id(), Source::Student));
-            let games = actor.work(tasks.collect(), &agent, &has_ended)?.games;
-            self.link.deliver(self.game.name(), version, games, &has_ended, &|error| self.complain(error));
+                (0..actor.tasks_wanted()).map(|_| Task::Play(self.links.games.new_id(), Source::Student));
+            for record in actor.work(tasks.collect(), &agent, &has_ended)?.games {
+                let letter = PlayedGame { game: self.game.name().into(), version, record }.letter();
+                outbox.send(letter).expect("the courier outlives the actors");
+            }
         }
         Ok(())
     }
@@ -216,7 +273,7 @@ impl Session<'_> {
     fn report(&self) {
         let mut due = Instant::now();
         while sleep(due.saturating_duration_since(Instant::now()), &|| self.has_ended()) {
-            let games = self.link.acknowledged();
+            let games = self.links.games.acknowledged();
             let iteration = self.playing().0.iteration;
             (self.on_event)(WorkerEvent::Progress { games, iteration });
             due = Instant::now() + REPORT_INTERVAL;

@@ -6,13 +6,13 @@ use super::context::Context;
 use super::queue::GameQueue;
 use crate::actor::{Actor, Source, Task};
 use crate::agent::Agent;
+use crate::error::TrainError;
+use crate::machine::Feeding;
 
 #[derive(Default)]
 pub(super) struct Actors<'a> {
     /// The longest idle first. There may be more actors than cores, and then they take turns.
     idle: VecDeque<Actor<'a>>,
-    /// By source.
-    counts: [usize; 2],
     teacher: Option<Agent>,
     /// The unfinished games of the actors that are at work.
     games_away: usize,
@@ -29,15 +29,20 @@ pub(super) struct SelfPlayJob<'a> {
 
 impl<'a> Actors<'a> {
     /// Adds as many actors as can usefully play with `agent`.
-    pub fn add(&mut self, context: &Context<'a>, source: Source, agent: &Agent) {
-        let count = agent.actor_count(context.settings, context.devices, context.budget.threads);
-        for number in 0..count {
-            self.idle.push_back(Actor::new(context.game, context.settings, agent, source, number));
+    pub fn add(
+        &mut self,
+        context: &Context<'a>,
+        source: Source,
+        agent: &Agent,
+    ) -> Result<Feeding, TrainError> {
+        let feeding = Feeding::plan(context.game, context.settings, agent, context.resources)?;
+        for number in 0..feeding.actors {
+            self.idle.push_back(Actor::new(context.game, context.settings, feeding, source, number));
         }
-        self.counts[source as usize] = count;
         if source == Source::Teacher {
             self.teacher = Some(agent.clone());
         }
+        Ok(feeding)
     }
 
     /// The games that have been handed out and are not finished.
@@ -53,7 +58,7 @@ impl<'a> Actors<'a> {
         last_iteration: u64,
     ) -> Option<SelfPlayJob<'a>> {
         for (index, actor) in self.idle.iter().enumerate() {
-            let wanted = actor.tasks_wanted(self.counts[actor.source as usize]);
+            let wanted = actor.tasks_wanted();
             let tasks = queue.hand_out(actor.source, wanted, last_iteration);
             let games = actor.unfinished() + tasks.len();
             if games == 0 {

@@ -14,6 +14,7 @@ use super::budget::Budget;
 use super::data::Data;
 use crate::agent::Agent;
 use crate::error::TrainError;
+use crate::machine::Resources;
 use crate::settings::{Settings, SettingsError};
 use crate::snapshot::Snapshot;
 use crate::state::Counters;
@@ -25,6 +26,7 @@ pub(super) struct Context<'a> {
     pub game: GameHandle,
     pub settings: &'a Settings,
     pub devices: &'a Devices,
+    pub resources: Resources,
     pub folder: LockedRun,
     pub budget: Budget,
     /// The rating at which to stop early.

@@ -33,7 +33,7 @@ pub fn dry_run(
         return Err(FileError::new(&options.folder, "this run is in use by another 'vibria train'").into());
     }
     check_writable(&options.folder)?;
-    let Beginning { settings, preset, first_net } = begin(options, Some(&folder).filter(|_| exists))?;
+    let Beginning { settings, preset, first_net, .. } = begin(options, Some(&folder).filter(|_| exists))?;
     let saved = match first_net {
         Some(first_net) => Saved::new(options.game, first_net),
         None => Saved::read(options.game, &folder, &settings)?,
@@ -64,7 +64,7 @@ pub fn dry_run(
     };
     rehearsal.overrides.add_saved("the dry run", shrunk(settings).to_toml().as_bytes())?;
     let mut on_event = |event: &Event| {
-        if let Some(sentence) = describe(event, options) {
+        if let Some(sentence) = describe(event) {
             on_stage(&sentence);
         }
     };
@@ -75,6 +75,7 @@ pub fn dry_run(
     if lacks_selfplay {
         rehearsal.data.clear();
     }
+    rehearsal.proves_gpus = false;
     rehearsal.iterations = Some(lacks_selfplay.into());
     train(&rehearsal, interrupt, &mut on_event)?;
     Ok(!interrupt.load(Relaxed))
@@ -95,10 +96,10 @@ fn shrunk(mut settings: Settings) -> Settings {
     settings
 }
 
-fn describe(event: &Event, options: &TrainOptions) -> Option<String> {
+fn describe(event: &Event) -> Option<String> {
     match event {
         Event::Started(start) if start.iterations == 0 => {
-            Some(format!("Net: a {} of {} weights, on {}.", start.net, start.parameters, options.devices))
+            Some(format!("Net: a {} of {} weights, on {}.", start.net, start.parameters, start.devices))
         }
         Event::Started(_) => Some("Saving: the run was stored and resumed.".into()),
         Event::Iteration(metrics) => {

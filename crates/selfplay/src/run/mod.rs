@@ -38,6 +38,7 @@ use crate::actor::Source;
 use crate::agent::Agent;
 use crate::error::TrainError;
 use crate::events::{Event, Start};
+use crate::machine::{Resources, prove_gpus};
 use crate::remote::Host;
 use crate::seeds;
 use crate::settings::{Settings, SettingsError};
@@ -68,9 +69,9 @@ pub fn train(
     on_event: &mut dyn FnMut(&Event),
 ) -> Result<Summary, TrainError> {
     let game = options.game;
-    let devices = &options.devices;
     let existing = LockedRun::open(&options.folder)?;
-    let Beginning { mut settings, preset, first_net } = begin(options, existing.as_deref())?;
+    let Beginning { mut settings, preset, devices, memory, first_net } = begin(options, existing.as_deref())?;
+    let devices = &devices;
     let tables = open_tables(game.rules(), &settings)?;
     let gate_openings = read_gate_openings(game.rules(), &settings)?;
     let mut data = Data::open(game.rules(), &options.data, &settings)?;
@@ -79,6 +80,9 @@ pub fn train(
         None => Saved::read(game, &RunFolder::new(&options.folder), &settings)?,
     };
     check_init(options, &saved.latest.provenance.learned_from)?;
+    if options.proves_gpus {
+        prove_gpus(game, &settings, devices)?;
+    }
     let learned_from = learned_from(options, &saved);
     if learned_from != saved.latest.provenance.learned_from {
         saved.state.counters.data_iterations = 0;
@@ -90,9 +94,12 @@ pub fn train(
 
     let takes_turns = budget.threads == 1 && devices.all() == [Device::CPU] && options.nats.is_none();
     let mut trainer = saved.trainer(&settings, devices.first())?;
+    trainer.max_positions = memory.replay_positions;
     let mut queue = GameQueue::new(&settings, trainer.counters, takes_turns);
     if let Some(folder) = &existing {
-        saved.restore_games(folder, &settings, &mut trainer, &mut queue)?;
+        trainer.on_threads(budget.threads, |trainer| {
+            saved.restore_games(folder, &settings, trainer, &mut queue)
+        })?;
     }
     let teacher = Agent::teacher(game, &settings, queue.next_id(), devices)?;
     check_players(options, &settings, teacher.is_some())?;
@@ -106,11 +113,22 @@ pub fn train(
         Some(folder) => folder,
         None => LockedRun::create(&options.folder)?,
     };
-    let notices = mem::take(&mut data.notices);
+    let mut notices = mem::take(&mut data.notices);
+    if memory.replay_positions < settings.replay.max_positions {
+        let count = memory.replay_positions;
+        notices
+            .push(format!("The replay buffer stops at {count} positions, as there is no memory for more."));
+    }
+    let resources = Resources {
+        threads: budget.threads,
+        has_gpus: devices.are_gpus(),
+        cache_megabytes: memory.cache_megabytes,
+    };
     let context = Context {
         game,
         settings: &settings,
         devices,
+        resources,
         folder,
         budget,
         until: options.until,
@@ -134,6 +152,7 @@ pub fn train(
         iterations: trainer.counters.iterations,
         games: trainer.counters.games,
         preset,
+        devices: devices.clone(),
         teacher: teacher.as_ref().and(settings.teacher.player.spec()).map(ToString::to_string),
         net: settings.net.spec(),
         parameters: journal.newest.weights.parameter_count(),
@@ -144,10 +163,17 @@ pub fn train(
 
     let mut actors = Actors::default();
     if options.plays_games {
-        actors.add(&context, Source::Student, &journal.newest.agent);
+        let feeding = actors.add(&context, Source::Student, &journal.newest.agent)?;
+        if let Some(size) = feeding.batch_size {
+            let precision = settings.net.precision.on(devices.first());
+            let threads = feeding.actors;
+            journal
+                .notices
+                .push(format!("Self-play: batches of {size} in {precision}. Search threads: {threads}."));
+        }
     }
     if let Some(teacher) = &teacher {
-        actors.add(&context, Source::Teacher, teacher);
+        actors.add(&context, Source::Teacher, teacher)?;
     }
     schedule(&mut journal, Stages { actors, queue, trainer }, host.as_ref(), interrupt, on_event)?;
 

@@ -28,6 +28,10 @@ pub struct TrainOptions {
     pub threads: usize,
     /// The net learns on the first of these. A resnet plays on all.
     pub devices: Devices,
+    /// Whether each GPU must first show that it computes what the CPU does.
+    pub proves_gpus: bool,
+    /// The bytes of memory that the run may take.
+    pub memory: u64,
     /// Where workers can join the run.
     pub nats: Option<Address>,
     /// The net that a new run starts from, in place of random weights.
@@ -52,6 +56,8 @@ impl TrainOptions {
             until: None,
             threads: 1,
             devices: Device::CPU.into(),
+            proves_gpus: true,
+            memory: u64::MAX,
             nats: None,
             init: None,
             data: Vec::new(),

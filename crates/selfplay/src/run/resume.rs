@@ -92,7 +92,7 @@ impl Saved {
         let mut recent = Vec::new();
         let mut positions = 0;
         for iteration in (oldest..=counters.iterations).rev() {
-            if positions >= settings.replay.capacity(counters.positions) {
+            if positions >= trainer.capacity() {
                 break;
             }
             let shard = self.salvage.shard(&folder.shard(iteration))?.unwrap_or_default();

@@ -29,6 +29,8 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(30);
 const SPEED_INTERVAL: Duration = Duration::from_secs(1);
 /// Training on a GPU needs cores only to encode its batches.
 const MAX_GPU_FEEDERS: usize = 4;
+/// Learning gets this many times its share of the cores, as not all of its work can be spread.
+const LEARNER_HEADROOM: f64 = 1.5;
 
 /// The way that games take.
 pub(super) struct Stages<'a> {
@@ -234,16 +236,24 @@ impl<'run, 'a: 'run> Scheduler<'run, 'a> {
         let context = self.context;
         // Steps left over from an interrupted iteration come before any new games.
         let shard = if trainer.steps_owed() == 0 { self.queue.take_complete() } else { None };
-        // If more games are already waiting, training is the stage that is behind.
-        let mut threads = if self.queue.has_complete() { self.pool.free_cores() } else { 1 };
-        if context.devices.first().is_gpu() {
-            threads = threads.min(MAX_GPU_FEEDERS);
-        }
+        let threads = self.learner_threads();
         let stop = self.stop_learning;
         self.pool.start(threads, move || {
             let trained = training_job::run(context, trainer, shard, threads, &|| stop.load(Relaxed))?;
             Ok(JobResult::Trained(Box::new(trained)))
         });
+    }
+
+    /// Enough to finish an iteration before self-play has the next. Any that are not free soon will be.
+    fn learner_threads(&self) -> usize {
+        let cores = self.context.budget.threads;
+        let needed = LEARNER_HEADROOM * self.meter.learning_share() * cores as f64;
+        let mut threads = (needed.ceil() as usize).min(cores / 2).max(1);
+        // If more games are already waiting, training is the stage that is behind.
+        if self.queue.has_complete() {
+            threads = threads.max(self.pool.free_cores());
+        }
+        if self.context.devices.first().is_gpu() { threads.min(MAX_GPU_FEEDERS) } else { threads }
     }
 
     fn start_last_gate(&mut self) {

@@ -1,11 +1,13 @@
 //! The settings and the net that a call of `train` starts from.
 
 use vibria_model::{Checkpoint, NetSpec};
+use vibria_net::Devices;
 use vibria_players::Loader;
 use vibria_storage::run::RunFolder;
 
 use super::options::{InitialNet, TrainOptions};
 use crate::error::TrainError;
+use crate::machine::MemoryPlan;
 use crate::settings::{Overrides, Preset, Settings, SettingsError};
 use crate::snapshot::untrained;
 
@@ -15,6 +17,9 @@ pub(super) struct Beginning {
     pub settings: Settings,
     /// Where the settings came from, if the run is new.
     pub preset: Option<Preset>,
+    /// Those that the run's net has a use for.
+    pub devices: Devices,
+    pub memory: MemoryPlan,
     /// The first net, unless the run has been saved before.
     pub first_net: Option<Checkpoint>,
 }
@@ -42,8 +47,10 @@ pub(super) fn begin(options: &TrainOptions, existing: Option<&RunFolder>) -> Res
         preset = Some(chosen);
         settings
     };
+    let devices = options.devices.for_net(settings.net.architecture.input_kind());
+    let memory = MemoryPlan::for_training(game, &settings, &devices, options.threads, options.memory)?;
     if has_been_saved {
-        return Ok(Beginning { settings, preset, first_net: None });
+        return Ok(Beginning { settings, preset, devices, memory, first_net: None });
     }
 
     let mut first_net = untrained(game, &settings);
@@ -59,7 +66,7 @@ pub(super) fn begin(options: &TrainOptions, existing: Option<&RunFolder>) -> Res
         first_net.weights = weights;
         first_net.provenance.learned_from.push(init.to_string());
     }
-    Ok(Beginning { settings, preset, first_net: Some(first_net) })
+    Ok(Beginning { settings, preset, devices, memory, first_net: Some(first_net) })
 }
 
 /// What a run that starts from such a net has, unless the user says otherwise.

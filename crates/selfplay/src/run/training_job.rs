@@ -11,6 +11,7 @@ use super::reanalyse::games_to_reanalyse;
 use crate::error::TrainError;
 use crate::snapshot::Snapshot;
 use crate::speed::Work;
+use crate::threads::ShouldStop;
 use crate::trainer::{Origin, Trainer};
 
 /// What a training job gives back.
@@ -29,33 +30,62 @@ pub(super) struct Trained<'a> {
 pub(super) fn run<'a>(
     context: &Context<'_>,
     mut trainer: Trainer<'a>,
-    shard: Option<(Shard, Origin)>,
+    mut shard: Option<(Shard, Origin)>,
     threads: usize,
-    should_stop: &dyn Fn() -> bool,
+    should_stop: ShouldStop<'_>,
 ) -> Result<Trained<'a>, TrainError> {
     let started = Instant::now();
+    let path = context.folder.shard(trainer.counters.iterations + 1);
+    let mut stored_ids = Vec::new();
+    let mut is_unstored = false;
+    if let Some((played, Origin::SelfPlay)) = &mut shard {
+        stored_ids = played.games.iter().map(|game| game.id).collect();
+        cut_short(context, &path, played)?;
+        // One thread learns from the games as they are on disk, rounded, so that a resumed run learns the same.
+        // More threads cannot be repeated anyway, and store the games meanwhile.
+        is_unstored = threads > 1;
+        if !is_unstored {
+            *played = Shard::from_bytes(&store(context, &path, played)?).in_file(&path)?;
+        }
+    }
+    let unstored = shard.as_ref().filter(|_| is_unstored);
+    let (metrics, stored) = trainer.on_threads(threads, |trainer| {
+        rayon::join(
+            || learn(context, trainer, shard.as_ref(), should_stop),
+            || unstored.map(|(played, _)| store(context, &path, played)).transpose(),
+        )
+    });
+    stored?;
+    let metrics = metrics?;
+
+    let snapshot = context.snapshot(trainer.weights()?, trainer.counters, context.budget.core_seconds())?;
+    let to_reanalyse = games_to_reanalyse(&trainer, &context.folder, context.settings);
+    let mut work = Work { learning: started.elapsed() * threads as u32, ..Work::default() };
+    if context.devices.first().is_gpu() {
+        work.gpu_learning = started.elapsed();
+    }
+    Ok(Trained { trainer, snapshot, metrics, stored_ids, to_reanalyse, work })
+}
+
+fn learn(
+    context: &Context<'_>,
+    trainer: &mut Trainer<'_>,
+    shard: Option<&(Shard, Origin)>,
+    should_stop: ShouldStop<'_>,
+) -> Result<Option<IterationMetrics>, TrainError> {
     let settings = context.settings;
     let iteration = trainer.counters.iterations + u64::from(shard.is_some());
     let rate_share = settings.training.rate_share(context.budget.progress(iteration.saturating_sub(1)));
-
-    let mut held_out = None;
-    let mut stored_ids = Vec::new();
-    let mut metrics = None;
-    if let Some((mut shard, origin)) = shard {
-        let mut path = Path::new("--data").to_owned();
-        if origin == Origin::SelfPlay {
-            path = context.folder.shard(iteration);
-            shard = store(context, &path, shard)?;
-            stored_ids = shard.games.iter().map(|game| game.id).collect();
-        }
-        let samples = trainer.take_in(&shard, origin).in_file(&path)?;
-        // No step has seen these games yet, so they show how well the net generalises.
-        held_out = trainer.losses_on_newest(samples)?;
-        metrics = Some(metrics_of(&shard, origin));
-    }
-    let losses = trainer.catch_up(rate_share, threads, should_stop)?;
-
-    let metrics = metrics.map(|of_games| IterationMetrics {
+    let Some((shard, origin)) = shard else {
+        trainer.catch_up(rate_share, should_stop)?;
+        return Ok(None);
+    };
+    let source = if *origin == Origin::Data { "--data".into() } else { context.folder.shard(iteration) };
+    let samples = trainer.take_in(shard, *origin).in_file(&source)?;
+    // No step has seen these games yet, so they show how well the net generalises.
+    let held_out = trainer.losses_on_newest(samples)?;
+    let losses = trainer.catch_up(rate_share, should_stop)?;
+    Ok(Some(IterationMetrics {
         window: trainer.buffer_size(),
         learning_rate: rate_share * settings.optimiser.rate_at(trainer.counters.steps.max(1)),
         value_loss: losses.map(|mean| mean.value),
@@ -64,25 +94,24 @@ pub(super) fn run<'a>(
         held_out_value_loss: held_out.map(|mean| mean.value),
         held_out_policy_loss: held_out.map(|mean| mean.policy),
         live_units: held_out.and_then(|mean| mean.live_units),
-        ..of_games
-    });
-    let snapshot = context.snapshot(trainer.weights()?, trainer.counters, context.budget.core_seconds())?;
-    let to_reanalyse = games_to_reanalyse(&trainer, &context.folder, settings);
-    let work = Work { learning: started.elapsed() * threads as u32, ..Work::default() };
-    Ok(Trained { trainer, snapshot, metrics, stored_ids, to_reanalyse, work })
+        ..metrics_of(shard, *origin)
+    }))
 }
 
-/// Gives the games as they now are on disk, rounded, so that a resumed run learns the same from them.
-fn store(context: &Context<'_>, path: &Path, mut shard: Shard) -> Result<Shard, TrainError> {
-    // Doing this here spares the workers from having the tables.
-    if let Some(tables) = &context.tables {
-        for game in &mut shard.games {
-            game.cut_short(context.game.rules(), tables).in_file(path)?;
-        }
+/// Doing this here spares the workers from having the tables.
+fn cut_short(context: &Context<'_>, path: &Path, shard: &mut Shard) -> Result<(), TrainError> {
+    let Some(tables) = &context.tables else { return Ok(()) };
+    for game in &mut shard.games {
+        game.cut_short(context.game.rules(), tables).in_file(path)?;
     }
+    Ok(())
+}
+
+/// Gives what it wrote.
+fn store(context: &Context<'_>, path: &Path, shard: &Shard) -> Result<Vec<u8>, TrainError> {
     let bytes = shard.to_bytes();
     context.folder.write(path, &bytes)?;
-    Ok(Shard::from_bytes(&bytes).in_file(path)?)
+    Ok(bytes)
 }
 
 fn metrics_of(shard: &Shard, origin: Origin) -> IterationMetrics {

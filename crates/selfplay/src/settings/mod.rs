@@ -19,7 +19,7 @@ use vibria_net::{OptimiserSettings, Precision};
 
 pub use self::overrides::{Overrides, SettingsError};
 pub use self::preset::Preset;
-pub use self::span::{Horizon, Span};
+pub use self::span::{Count, Horizon, Span};
 pub use self::teacher::{Teacher, TeacherSpec};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,8 +52,8 @@ pub struct Net {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Batching {
-    pub batch_size: usize,
-    pub threads_per_gpu: usize,
+    pub batch_size: Count,
+    pub threads_per_gpu: Count,
     pub cache_megabytes: usize,
 }
 
@@ -166,7 +166,7 @@ impl Settings {
                 resign_plies: 6,
                 tables: String::new(),
             },
-            batching: Batching { batch_size: 64, threads_per_gpu: 2, cache_megabytes: 64 },
+            batching: Batching { batch_size: Count::Auto, threads_per_gpu: Count::Auto, cache_megabytes: 64 },
             teacher: Teacher {
                 player: TeacherSpec::default(),
                 games: 500,

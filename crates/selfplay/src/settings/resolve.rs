@@ -8,7 +8,7 @@ use vibria_rules::text::is_same_name;
 
 use super::overrides::{Override, Overrides, SettingsError, all_keys};
 use super::preset::{self, Preset};
-use super::{Settings, limits};
+use super::{Count, Settings, limits};
 
 impl Settings {
     /// The settings of a new run, and the preset that they start from.
@@ -21,11 +21,14 @@ impl Settings {
         Ok((Self::general(game).with(&of_preset)?.with(overrides)?, preset))
     }
 
-    /// The settings that a trainer has sent to a worker.
+    /// The settings that a trainer has sent to a worker. Its batches were for its own machine, so they are left out.
     pub fn of_trainer(game: &str, text: &str) -> Result<Self, SettingsError> {
         let mut sent = Overrides::default();
         sent.add_toml("the trainer's settings", text)?;
-        Self::general(game).with(&sent)
+        let mut settings = Self::general(game).with(&sent)?;
+        settings.batching.batch_size = Count::Auto;
+        settings.batching.threads_per_gpu = Count::Auto;
+        Ok(settings)
     }
 
     /// The settings of a run that goes on, from those in its file. Some of them cannot be overridden.

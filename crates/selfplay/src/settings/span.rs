@@ -1,4 +1,4 @@
-//! Settings that are lengths of time or of training.
+//! Settings that are lengths of time or of training, or numbers that can be left to the machine.
 
 use std::time::Duration;
 
@@ -56,6 +56,15 @@ impl Horizon {
             _ => self,
         }
     }
+}
+
+/// A number, or `"auto"`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected \"auto\" or a whole number")]
+pub enum Count {
+    Fixed(usize),
+    #[serde(with = "auto")]
+    Auto,
 }
 
 mod auto {

@@ -4,12 +4,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
+use vibria_selfplay::machine::{Feeding, Resources, quick_games};
 use vibria_selfplay::remote::Link;
+use vibria_selfplay::remote::message::PlayedGame;
 use vibria_selfplay::settings::Settings;
 use vibria_selfplay::{Address, Agent, Event, RelayError, TrainError, TrainOptions, train, untrained};
 use vibria_storage::run::StoredGame;
 
-use super::stages::{play, quick_games};
+use super::stages::play;
 
 const GAMES_A_DELIVERY: usize = 8;
 /// For connecting and for the first iteration, which are not measured.
@@ -37,7 +39,8 @@ pub(super) fn measure(
     let links = (0..workers).map(|_| Link::connect(&address)).collect::<Result<Vec<_>, _>>()?;
     let agent =
         Agent::new(game, &untrained(game, &settings).weights, &options.devices, settings.net.precision)?;
-    let (_, mut games) = play(game, &settings, &agent, 1, Duration::from_secs(1))?;
+    let feeding = Feeding::plan(game, &settings, &agent, Resources::new(1, false))?;
+    let (_, mut games) = play(game, &settings, &agent, feeding, Duration::from_secs(1))?;
     if games.is_empty() {
         games = quick_games(game, &settings)?;
     }
@@ -77,11 +80,13 @@ fn pretend_to_work(link: &Link, games: &[StoredGame], is_over: &dyn Fn() -> bool
     let mut games = games.iter().cycle();
     let Some((mut briefing, _)) = link.next_briefing(&mut revision, is_over, &drop)? else { return Ok(()) };
     while !is_over() {
-        let copies = games
-            .by_ref()
-            .take(GAMES_A_DELIVERY)
-            .map(|game| StoredGame { id: link.new_id(), ..game.clone() });
-        link.deliver(&briefing.game, briefing.version, copies.collect(), is_over, &drop);
+        let mut letters = Vec::new();
+        for original in games.by_ref().take(GAMES_A_DELIVERY) {
+            let record = StoredGame { id: link.new_id(), ..original.clone() };
+            letters
+                .push(PlayedGame { game: briefing.game.clone(), version: briefing.version, record }.letter());
+        }
+        link.deliver(letters, is_over, &drop);
         if let Some((newer, _)) = link.next_briefing(&mut revision, &|| true, &drop)? {
             briefing = newer;
         }

@@ -1,10 +1,10 @@
 //! The `bench` command.
 
 mod classical;
-pub(crate) mod forward;
+mod forward;
 mod intake;
 mod mock_gpu;
-pub(crate) mod stages;
+mod stages;
 
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
@@ -57,7 +57,7 @@ struct Report {
     game: &'static str,
     net: String,
     device: String,
-    precision: &'static str,
+    precision: String,
     batch_size: usize,
     threads: usize,
     perft_nodes_per_s: f64,
@@ -88,8 +88,8 @@ impl Bench {
         let report = Report {
             game: game.name(),
             net: if self.mock_gpu { "sleeping evaluator".into() } else { rates.net.to_string() },
-            device: if self.mock_gpu { "a mock GPU".into() } else { options.devices.to_string() },
-            precision: if rates.is_bf16 { "bf16" } else { "f32" },
+            device: if self.mock_gpu { "a mock GPU".into() } else { rates.devices.to_string() },
+            precision: rates.precision.to_string(),
             batch_size: rates.batch_size,
             threads: rates.threads,
             perft_nodes_per_s: classical::perft_rate(game, options.time / 3).round(),

@@ -3,14 +3,14 @@
 mod checkup;
 
 use std::io::{self, Write};
-use std::{fs, process};
+use std::process;
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use vibria_engine::arguments::core_count;
 use vibria_engine::failure::is_bad_usage;
 use vibria_engine::units::compact;
-use vibria_net::{Device, Libtorch};
+use vibria_net::{Device, Libtorch, Precision};
 use vibria_players::built_in_game;
 
 use self::checkup::{Checkup, check_device};
@@ -32,7 +32,7 @@ impl Doctor {
         let mut output = io::stdout();
         let gpus = match Libtorch::gpu_count() {
             Ok(count) => count.to_string(),
-            Err(cause) => format!("none: {cause}"),
+            Err(none) => format!("none: {}", none.cause),
         };
         for (topic, finding) in [
             (
@@ -40,7 +40,7 @@ impl Doctor {
                 format!(
                     "built for {}, loaded from {}",
                     Libtorch::VERSION,
-                    libtorch_folder().as_deref().unwrap_or("an unknown folder")
+                    Libtorch::folder().unwrap_or("an unknown folder".into()).display()
                 ),
             ),
             ("processor", format!("{} cores, with {}", core_count(), vector_instructions().join(", "))),
@@ -73,10 +73,13 @@ impl Doctor {
 }
 
 fn advise(output: &mut impl Write, device: Device, checkup: &Checkup) -> io::Result<()> {
-    let Checkup { timed, batch_size, f32_rate, bf16_rate, .. } = *checkup;
+    let Checkup { timed, batch_size, rates, .. } = checkup;
     writeln!(output, "A C'escacs {timed}, in batches of {batch_size} on one thread:")?;
-    writeln!(output, "  {} evaluations/s in f32, {} in bf16", compact(f32_rate), compact(bf16_rate))?;
-    let precision = if bf16_rate > f32_rate { "bf16" } else { "f32" };
+    for (precision, rate) in rates {
+        writeln!(output, "  {} evaluations/s in {precision}", compact(*rate))?;
+    }
+    let fastest = rates.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+    let precision = fastest.map_or(Precision::Auto, |&(precision, _)| precision);
     let settings = format!("--set batching.batch_size={batch_size} --set net.precision={precision}");
     if device.is_gpu() {
         writeln!(output, "Suggested: vibria train --device {device} {settings}")
@@ -87,11 +90,6 @@ fn advise(output: &mut impl Write, device: Device, checkup: &Checkup) -> io::Res
         )?;
         writeln!(output, "  For a resnet, add --set net.architecture=resnet {settings}")
     }
-}
-
-fn libtorch_folder() -> Option<String> {
-    let maps = fs::read_to_string("/proc/self/maps").ok()?;
-    maps.lines().find_map(|line| Some(line[line.find('/')?..].strip_suffix("/libtorch_cpu.so")?.to_owned()))
 }
 
 fn driver() -> String {

@@ -78,7 +78,8 @@ impl<'a> Progress<'a> {
         if start.has_new_baseline {
             self.print("The alpha-beta baseline has changed since this run was rated, so its gates start the ladder afresh.");
         }
-        let TrainOptions { folder, threads, devices, time, until, init, data, .. } = self.options;
+        let TrainOptions { folder, threads, time, until, init, data, .. } = self.options;
+        let devices = &start.devices;
         let iterations = start.iterations_left;
         let game = self.options.game.name();
         let folder = folder.display();
