@@ -7,7 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
-    CheckpointError, Encoding, InlineNet, InputKind, Shapes, Tensors, Weights, nnue, resnet, sparse,
+    CheckpointError, Encoding, InlineNet, InputKind, Shapes, Tensor, Tensors, Weights, nnue, resnet, sparse,
 };
 
 /// Every architecture.
@@ -37,6 +37,11 @@ pub trait Architecture: Sync {
 
     /// The tensors of an untrained net.
     fn random(&self, size: NetSize, encoding: Encoding, random: &mut Xoshiro256PlusPlus) -> Tensors;
+
+    /// A stored tensor of the net or of its optimiser, in today's shape.
+    fn migrate(&self, _name: &str, stored: Tensor) -> Tensor {
+        stored
+    }
 
     /// The net, ready to evaluate on a core. None if it needs libtorch.
     fn inline_net(&self, weights: &Weights) -> Option<Arc<dyn InlineNet>>;

@@ -167,9 +167,10 @@ impl Checkpoint {
         let mut weights = Tensors::new();
         let mut optimiser = Tensors::new();
         for (name, view) in views {
+            let tensor = spec.architecture.migrate(&name, read_tensor(&view)?);
             match name.strip_prefix(OPTIMISER_PREFIX) {
-                Some(name) => optimiser.insert(name.into(), read_tensor(&view)?),
-                None => weights.insert(name, read_tensor(&view)?),
+                Some(name) => optimiser.insert(name.into(), tensor),
+                None => weights.insert(name, tensor),
             };
         }
         Ok(Self {

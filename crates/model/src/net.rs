@@ -75,6 +75,12 @@ pub trait InlineEvaluator: Send {
     /// The chances of the side to move in the position last read.
     fn wdl(&self) -> Wdl;
 
+    /// Its chances if it captures nothing now. A quiescence search plays the captures out itself, and would always
+    /// take the higher of its own answer and a net's guess at it.
+    fn quiet_wdl(&self) -> Wdl {
+        self.wdl()
+    }
+
     /// A logit for each move of the position last read, given the moves' features one after another.
     fn logits(&mut self, move_features: &[u16]) -> &[f32];
 }

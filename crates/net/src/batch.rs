@@ -5,6 +5,8 @@ use vibria_model::Inputs;
 pub struct Targets {
     /// For each position, the chances of a win, a draw and a loss.
     pub wdl: Vec<[f32; 3]>,
+    /// For each position, whether the move played there was a quiet one, out of check.
+    pub is_quiet: Vec<bool>,
     /// A probability for each legal move, one position after another. A position may have no moves, or
     /// only zeros, and then teaches only its value.
     pub policy: Vec<f32>,
@@ -29,6 +31,7 @@ impl Batch {
     pub fn new(inputs: Inputs, targets: Targets) -> Self {
         let move_counts = inputs.move_counts();
         assert_eq!(move_counts.len(), targets.wdl.len());
+        assert_eq!(move_counts.len(), targets.is_quiet.len());
         assert_eq!(move_counts.iter().sum::<usize>(), targets.policy.len());
 
         let max_moves = move_counts.iter().copied().fold(1, usize::max);

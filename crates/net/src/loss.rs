@@ -60,7 +60,7 @@ pub(crate) struct TargetTensors {
     /// [`Batch::move_places`], and the shape of their table.
     move_places: Tensor,
     shape: [i64; 2],
-    wdl: Tensor,
+    pub wdl: Tensor,
     policy: Tensor,
     policy_count: usize,
     /// ln(1 + the plies left), or `UNKNOWN_LENGTH`.

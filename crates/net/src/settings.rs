@@ -29,6 +29,8 @@ pub struct OptimiserSettings {
     pub epsilon: f64,
     /// The share of the policy's gradient that reaches the layers it shares with the value.
     pub policy_gradient_share: f64,
+    /// The weight of the loss of an NNUE's quiet value, beside that of its value.
+    pub quiet_value_weight: f64,
     /// The weight of a residual net's moves-left loss.
     pub moves_left_share: f64,
 }
@@ -63,6 +65,7 @@ impl Default for OptimiserSettings {
             policy_decay_share: 0.05,
             epsilon: 1e-5,
             policy_gradient_share: 0.03,
+            quiet_value_weight: 1.0,
             moves_left_share: 0.02,
         }
     }

@@ -30,6 +30,7 @@ pub fn batch<G: Encode>(kind: InputKind, positions: &[G]) -> Batch {
         let moves = position.legal_moves();
         inputs.push(position, &moves);
         targets.wdl.push([1.0, 0.0, 0.0]);
+        targets.is_quiet.push(true);
         targets.policy.extend((0..moves.len()).map(|index| f32::from(index == 0)));
         targets.plies_left.push(Some((positions.len() - ply) as u32));
     }
@@ -45,6 +46,7 @@ pub fn batch_with_some_policies<G: Encode>(positions: &[G]) -> Batch {
         let total = (moves.len() * (moves.len() + 1) / 2) as f32;
         inputs.push(position, &moves);
         targets.wdl.push([0.5, 0.3, 0.2]);
+        targets.is_quiet.push(ply % 2 == 0);
         targets
             .policy
             .extend((1..=moves.len()).map(|weight| if ply % 3 == 0 { weight as f32 / total } else { 0.0 }));

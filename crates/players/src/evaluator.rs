@@ -66,7 +66,7 @@ impl<G: Encode> Evaluator<G> for NetEvaluator<G> {
     }
 }
 
-/// For alpha-beta: the net's value as the static evaluation, and its policy to order quiet moves.
+/// For alpha-beta: the net's quiet value as the static evaluation, and its policy to order quiet moves.
 pub(crate) struct HybridEvaluator<G: Encode> {
     pub net: NetEvaluator<G>,
     pub uses_policy: bool,
@@ -74,7 +74,8 @@ pub(crate) struct HybridEvaluator<G: Encode> {
 
 impl<G: Playable> vibria_alphabeta::Evaluator<G> for HybridEvaluator<G> {
     fn evaluate(&mut self, position: &G) -> i32 {
-        score_of_value(self.net.value(position).value, G::POINTS_PER_LOGIT)
+        self.net.read(position, &[]);
+        score_of_value(self.net.net.quiet_wdl().value, G::POINTS_PER_LOGIT)
     }
 
     fn hint_moves(&mut self, position: &G, moves: &[G::Move], hints: &mut [i32]) {

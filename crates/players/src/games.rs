@@ -39,6 +39,9 @@ pub trait AnyGame: Sync {
     /// [`Heuristics::is_in_check`], for the position reached.
     fn is_in_check(&self, history: &AnyHistory) -> bool;
 
+    /// For each move played, whether it was made out of check and had no [`Heuristics::gain`].
+    fn quiet_moves(&self, history: &AnyHistory) -> Vec<bool>;
+
     /// Alpha-beta on the hand-crafted evaluation, or on a net.
     fn alphabeta(
         &self,
@@ -130,6 +133,17 @@ impl<G: Playable> AnyGame for Typed<G> {
 
     fn is_in_check(&self, history: &AnyHistory) -> bool {
         history.typed::<G>().position().is_in_check()
+    }
+
+    fn quiet_moves(&self, history: &AnyHistory) -> Vec<bool> {
+        let history = history.typed::<G>();
+        let mut position = history.first_position().clone();
+        let mut quiet = Vec::new();
+        for &played in history.moves() {
+            quiet.push(!position.is_in_check() && position.gain(played) == 0);
+            position.play(played);
+        }
+        quiet
     }
 
     fn alphabeta(

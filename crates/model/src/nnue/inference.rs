@@ -24,14 +24,34 @@ pub(super) struct QuantisedNet {
     pub row_blocks: usize,
     pub position_embedding: Vec<Integers>,
     pub position_bias: Vec<Floats>,
-    /// For each block of the hidden layer, its weights for a win, a draw and a loss.
-    pub value_head: Vec<[Floats; 3]>,
-    value_bias: [f32; 3],
+    value_head: ValueHead,
+    quiet_head: ValueHead,
     /// For each block of the move layer, a row for each lane of the hidden layer.
     pub context: Vec<Floats>,
     pub move_embedding: Vec<Integers>,
     pub policy_head: Vec<Integers>,
     pub features_per_move: usize,
+}
+
+struct ValueHead {
+    /// For each block of the hidden layer, its weights for a win, a draw and a loss.
+    weights: Vec<[Floats; 3]>,
+    bias: [f32; 3],
+}
+
+impl ValueHead {
+    fn new(weights: &[f32], bias: &[f32], row_width: usize) -> Self {
+        let rows: Vec<_> = weights.chunks(weights.len() / 3).map(|row| floats(row, row_width)).collect();
+        Self {
+            weights: (0..rows[0].len()).map(|block| array::from_fn(|outcome| rows[outcome][block])).collect(),
+            bias: array::from_fn(|outcome| bias[outcome]),
+        }
+    }
+
+    fn wdl(&self, hidden: &[Floats]) -> Wdl {
+        let sums = kernels::value_sums(&self.weights, hidden);
+        wdl_of_logits(array::from_fn(|outcome| sums[outcome] + self.bias[outcome]))
+    }
 }
 
 impl QuantisedNet {
@@ -44,7 +64,6 @@ impl QuantisedNet {
         let row_width = width / perspectives(encoding);
         let row_blocks = row_width.div_ceil(LANES);
 
-        let value_rows: Vec<_> = value_head.chunks(width).map(|row| floats(row, row_width)).collect();
         let mut context_blocks = Vec::new();
         for block in 0..move_width / LANES {
             for perspective in context.chunks(row_width * move_width) {
@@ -58,10 +77,8 @@ impl QuantisedNet {
             row_blocks,
             position_embedding: integers(position_embedding, row_width, POSITION_SCALE),
             position_bias: floats(position_bias, row_width),
-            value_head: (0..value_rows[0].len())
-                .map(|block| array::from_fn(|row| value_rows[row][block]))
-                .collect(),
-            value_bias: array::from_fn(|outcome| value_bias[outcome]),
+            value_head: ValueHead::new(&value_head[..3 * width], &value_bias[..3], row_width),
+            quiet_head: ValueHead::new(&value_head[3 * width..], &value_bias[3..], row_width),
             context: context_blocks,
             move_embedding: integers(move_embedding, move_width, MOVE_SCALE),
             policy_head: integers(policy_head, move_width, POLICY_HEAD_SCALE),
@@ -141,9 +158,11 @@ impl InlineEvaluator for Evaluator {
     }
 
     fn wdl(&self) -> Wdl {
-        let sums = kernels::value_sums(&self.net, &self.hidden);
-        let bias = self.net.value_bias;
-        wdl_of_logits([sums[0] + bias[0], sums[1] + bias[1], sums[2] + bias[2]])
+        self.net.value_head.wdl(&self.hidden)
+    }
+
+    fn quiet_wdl(&self) -> Wdl {
+        self.net.quiet_head.wdl(&self.hidden)
     }
 
     fn logits(&mut self, move_features: &[u16]) -> &[f32] {

@@ -160,9 +160,9 @@ fn activate_block(sums: &Integers, bias: &Floats, floors: &Floats, output: &mut 
 
 /// The logits of a win, a draw and a loss, before their biases.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub(super) fn value_sums(net: &QuantisedNet, hidden: &[Floats]) -> [f32; 3] {
+pub(super) fn value_sums(head: &[[Floats; 3]], hidden: &[Floats]) -> [f32; 3] {
     let mut products = [Floats::ZERO; 3];
-    for (block, weights) in hidden.iter().zip(&net.value_head) {
+    for (block, weights) in hidden.iter().zip(head) {
         for outcome in 0..3 {
             products[outcome].add_product(block, &weights[outcome]);
         }

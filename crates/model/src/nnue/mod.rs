@@ -2,9 +2,12 @@
 //!
 //! ```text
 //! hidden   = act(position_bias + Σ position_embedding[feature])
-//! wdl      = softmax(value_head · hidden + value_bias)
+//! wdl      = softmax(value_head[..3] · hidden + value_bias[..3])
+//! quiet    = softmax(value_head[3..] · hidden + value_bias[3..])
 //! logit(m) = policy_head · act(hidden · context + Σ move_embedding[feature of m])
 //! ```
+//!
+//! `quiet` is the chances if the side to move captures nothing, which is what alpha-beta stands pat on.
 //!
 //! Where features have twins there are two *perspectives*, each half as wide: the second
 //! sums the rows of the features' twins, and so sees the board as the opponent does.
@@ -87,11 +90,23 @@ impl Architecture for Nnue {
         {
             *lane_0 = 0.0;
         }
-        value_head[0] = INITIAL_VALUE_SLOPE;
-        value_head[2 * width] = -INITIAL_VALUE_SLOPE;
+        for head in value_head.chunks_exact_mut(3 * width) {
+            head[0] = INITIAL_VALUE_SLOPE;
+            head[2 * width] = -INITIAL_VALUE_SLOPE;
+        }
         policy_head[0] = 1.0;
         let tensors = shapes.into_iter().zip(values).map(|(shape, values)| Tensor::new(shape, values));
         TENSOR_NAMES.map(String::from).into_iter().zip(tensors).collect()
+    }
+
+    /// A net with no quiet value takes its value for one.
+    fn migrate(&self, name: &str, stored: Tensor) -> Tensor {
+        let mut shape = stored.shape().to_vec();
+        if !name.contains("value_") || shape.first() != Some(&3) {
+            return stored;
+        }
+        shape[0] = 6;
+        Tensor::new(shape, stored.values().repeat(2))
     }
 
     fn inline_net(&self, weights: &Weights) -> Option<Arc<dyn InlineNet>> {
@@ -105,8 +120,8 @@ fn shapes_in_order(size: NetSize, encoding: Encoding) -> [Vec<usize>; 7] {
     [
         vec![input.position_features, position_width / perspectives(encoding)],
         vec![position_width],
-        vec![3, position_width],
-        vec![3],
+        vec![6, position_width],
+        vec![6],
         vec![position_width, move_width],
         vec![input.move_features, move_width],
         vec![move_width],

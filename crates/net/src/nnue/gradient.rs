@@ -11,6 +11,9 @@ use crate::{Batch, Losses, OptimiserSettings};
 
 /// Every width of a move layer is a multiple of this.
 const LANES: usize = 16;
+/// Where each head's three rows begin.
+const VALUE_ROW: usize = 0;
+const QUIET_ROW: usize = 3;
 
 /// For each of a net's tensors, in their order.
 pub(super) type Gradients = [Vec<f32>; 7];
@@ -89,7 +92,11 @@ pub(super) fn add(
         }
         hidden_forward(&mut pass, features);
         let wdl = &batch.targets.wdl[position];
-        losses.value += f64::from(value_weight * value_head(&mut pass, wdl, value_weight));
+        pass.hidden_gradient.fill(0.0);
+        losses.value += f64::from(value_weight * value_head(&mut pass, VALUE_ROW, wdl, value_weight));
+        if batch.targets.is_quiet[position] {
+            value_head(&mut pass, QUIET_ROW, wdl, value_weight * settings.quiet_value_weight as f32);
+        }
         if !policy.is_empty() {
             policy_forward(&mut pass, move_features, policy.len());
             losses.policy += f64::from(policy_weight * divergence(&mut pass.logits, policy, policy_weight));
@@ -164,20 +171,19 @@ fn hidden_backward(pass: &mut Pass, features: &[u16], revival: f32) {
     }
 }
 
-/// Gives the value's loss, and starts the hidden layer's gradient.
+/// Gives a value head's loss, and adds to the hidden layer's gradient.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2+fma"))]
-fn value_head(pass: &mut Pass, target: &[f32; 3], weight: f32) -> f32 {
+fn value_head(pass: &mut Pass, first_row: usize, target: &[f32; 3], weight: f32) -> f32 {
     let width = pass.hidden.len();
     let mut logits = [0.0; 3];
-    for (outcome, row) in pass.weights.value_head.chunks_exact(width).enumerate() {
-        logits[outcome] = dot(row, &pass.hidden) + pass.weights.value_bias[outcome];
+    for (row, logit) in (first_row..).zip(&mut logits) {
+        *logit = dot(&pass.weights.value_head[row * width..][..width], &pass.hidden) + pass.weights.value_bias[row];
     }
     let loss = divergence(&mut logits, target, weight);
-    pass.hidden_gradient.fill(0.0);
-    for (outcome, row) in pass.weights.value_head.chunks_exact(width).enumerate() {
-        add_scaled(&mut pass.hidden_gradient, row, logits[outcome]);
-        add_scaled(&mut pass.gradients.value_head[outcome * width..][..width], &pass.hidden, logits[outcome]);
-        pass.gradients.value_bias[outcome] += logits[outcome];
+    for (row, of_logit) in (first_row..).zip(logits) {
+        add_scaled(&mut pass.hidden_gradient, &pass.weights.value_head[row * width..][..width], of_logit);
+        add_scaled(&mut pass.gradients.value_head[row * width..][..width], &pass.hidden, of_logit);
+        pass.gradients.value_bias[row] += of_logit;
     }
     loss
 }

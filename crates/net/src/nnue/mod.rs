@@ -13,7 +13,7 @@ use self::gradient::Gradients;
 use crate::adam::{Moments, Step};
 use crate::architecture::{TorchArchitecture, Trainable};
 use crate::bags::FeatureBags;
-use crate::convert::{restore, to_plain, to_torch};
+use crate::convert::{restore, to_plain, to_torch, upload};
 use crate::loss::{Prediction, TargetTensors};
 use crate::{Batch, NetError, OptimiserSettings};
 
@@ -45,9 +45,17 @@ struct Nnue {
     device: Device,
 }
 
+struct Pass {
+    prediction: Prediction,
+    /// The cross-entropy of the quiet value, which only positions with a quiet move teach.
+    quiet_loss: Tensor,
+    /// How far below zero a position's hidden units are, in all.
+    shortfall: Tensor,
+}
+
 impl Trainable for Nnue {
     fn predict(&self, batch: &Batch) -> Prediction {
-        self.forward(&self.average, batch, 1.0).0
+        self.forward(&self.average, batch, 1.0).prediction
     }
 
     fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Tensor {
@@ -110,12 +118,13 @@ impl Nnue {
         })
     }
 
-    /// Also gives how far below zero a position's hidden units are, in all. Only `policy_share` of the policy's
-    /// gradient gets through to them.
-    fn forward(&self, parameters: &Parameters, batch: &Batch, policy_share: f64) -> (Prediction, Tensor) {
+    /// Only `policy_share` of the policy's gradient gets through to the hidden layer.
+    fn forward(&self, parameters: &Parameters, batch: &Batch, policy_share: f64) -> Pass {
         let [position_embedding, position_bias, value_head, value_bias, context, move_embedding, policy_head] =
             parameters;
         let targets = TargetTensors::new(batch, self.device);
+        let is_quiet = upload(&batch.targets.is_quiet, self.device).unsqueeze(1);
+        let quiet_targets = targets.wdl.view([-1, 3]) * is_quiet;
         let bags = FeatureBags::new(&batch.inputs);
         let mut sums = vec![bags.positions.sum(position_embedding, self.device)];
         if self.perspectives == 2 {
@@ -129,17 +138,22 @@ impl Nnue {
         let shared = &hidden * policy_share + hidden.detach() * (1.0 - policy_share);
         let table = Tensor::cat(&[move_embedding, &shared.matmul(context)], 0);
         let move_hidden = activate(&bags.moves.sum(&table, self.device));
-        let wdl_logits = hidden.linear(value_head, Some(value_bias));
+        let value_logits = hidden.linear(value_head, Some(value_bias)).chunk(2, 1);
         let logits = move_hidden.mv(policy_head);
-        (Prediction::new(targets, &wdl_logits, &logits, None, vec![hidden, move_hidden]), shortfall)
+        let log_quiet_wdl = value_logits[1].log_softmax(1, Kind::Float);
+        let quiet_loss = -(log_quiet_wdl * quiet_targets).sum(Kind::Float) / batch.len() as f64;
+        let prediction = Prediction::new(targets, &value_logits[0], &logits, None, vec![hidden, move_hidden]);
+        Pass { prediction, quiet_loss, shortfall }
     }
 
     /// The losses and their gradients, by autograd.
     fn differentiate(&self, batch: &Batch, settings: &OptimiserSettings) -> (Tensor, Vec<Tensor>) {
         let parameters = self.current.each_ref().map(|parameter| parameter.detach().set_requires_grad(true));
-        let (prediction, shortfall) = self.forward(&parameters, batch, settings.policy_gradient_share);
+        let Pass { prediction, quiet_loss, shortfall } = self.forward(&parameters, batch, settings.policy_gradient_share);
         let losses = prediction.losses();
-        let total = &losses.value + &losses.policy + shortfall * settings.revival_weight;
+        let mut total = &losses.value + &losses.policy;
+        total += quiet_loss * settings.quiet_value_weight;
+        total += shortfall * settings.revival_weight;
         (losses.stacked(), Tensor::run_backward(&[total], &parameters, false, false))
     }
 

@@ -1,7 +1,7 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use vibria_model::{Encode, InputKind, NetSize, NetSpec};
-use vibria_rules::{Cescacs, Connect4, TicTacToe};
+use vibria_rules::{Cescacs, Connect4, Game, TicTacToe};
 
 use super::*;
 use crate::convert::values_of;
@@ -102,6 +102,22 @@ fn the_net_that_plays_is_an_average_and_a_saved_learner_takes_the_same_next_step
         Learner::new(&weights, &optimiser, testing::settings(), crate::Device::CPU, Precision::F32).unwrap();
     assert_eq!(first.train(&batch, 301, 1.0), second.train(&batch, 301, 1.0));
     assert!(first.weights() == second.weights() && first.weights() != Ok(weights));
+}
+
+#[test]
+fn the_quiet_value_learns_only_from_positions_whose_move_was_quiet() {
+    // The same position twice: won when its move was quiet, and lost when not.
+    let mut batch = batch(InputKind::Features, &[Connect4::start(), Connect4::start()]);
+    batch.targets.is_quiet[1] = false;
+    batch.targets.wdl[1] = [0.0, 0.0, 1.0];
+    let mut learner = learner(&untrained::<Connect4>([32, 16]), Precision::F32);
+    for step in 1..=300 {
+        learner.train(&batch, step, 1.0).unwrap();
+    }
+    let mut evaluator = learner.weights().unwrap().inline_net().unwrap().evaluator();
+    evaluator.read_position(batch.inputs().features().positions().next().unwrap().0);
+    let values = [evaluator.wdl().value.0, evaluator.quiet_wdl().value.0];
+    assert!(values[0].abs() < 0.1 && values[1] > 0.9, "{values:?}");
 }
 
 #[test]

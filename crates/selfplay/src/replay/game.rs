@@ -24,6 +24,7 @@ pub(super) struct Sample {
     pub ply: u32,
     policy: Range<u32>,
     pub value_target: Wdl,
+    is_quiet: bool,
 }
 
 impl ReplayGame {
@@ -44,6 +45,7 @@ impl ReplayGame {
         takes_all: bool,
     ) -> Result<Self, String> {
         let history = stored.history(game.rules())?;
+        let quiet_moves = game.quiet_moves(&history);
         let mut samples = Vec::new();
         let mut policies = Vec::new();
         // TD(λ): each target blends the position's own search with the target of the next position.
@@ -54,7 +56,8 @@ impl ReplayGame {
                 let start = policies.len() as u32;
                 policies.extend(&turn.policy);
                 let ply = (stored.opening.len() + index) as u32;
-                samples.push(Sample { ply, policy: start..policies.len() as u32, value_target });
+                let is_quiet = quiet_moves[ply as usize];
+                samples.push(Sample { ply, policy: start..policies.len() as u32, value_target, is_quiet });
             }
         }
         policies.shrink_to_fit();
@@ -83,6 +86,7 @@ impl ReplayGame {
         let moves = self.positions.encode(sample.ply as usize, wants_moves, choose_symmetry, inputs);
         add_policy(stored_policy, &moves, &mut targets.policy);
         targets.wdl.push(sample.value_target.probabilities());
+        targets.is_quiet.push(sample.is_quiet);
         targets.plies_left.push(self.plies.map(|plies| plies - sample.ply));
     }
 }

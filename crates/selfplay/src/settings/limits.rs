@@ -54,7 +54,7 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
         | "optimiser.steady_steps"
         | "optimiser.decay_warmup_steps"
         | "optimiser.averaged_steps" => (0.0, 1e9),
-        "search.history_weight" => (0.0, 100.0),
+        "search.history_weight" | "optimiser.quiet_value_weight" => (0.0, 100.0),
         "optimiser.epsilon" => (1e-12, 1.0),
         "gate.work_share" => (0.0, 0.9),
         "gate.most_openings" => (1.0, 100_000.0),
