@@ -177,7 +177,8 @@ fn value_head(pass: &mut Pass, first_row: usize, target: &[f32; 3], weight: f32)
     let width = pass.hidden.len();
     let mut logits = [0.0; 3];
     for (row, logit) in (first_row..).zip(&mut logits) {
-        *logit = dot(&pass.weights.value_head[row * width..][..width], &pass.hidden) + pass.weights.value_bias[row];
+        *logit = dot(&pass.weights.value_head[row * width..][..width], &pass.hidden)
+            + pass.weights.value_bias[row];
     }
     let loss = divergence(&mut logits, target, weight);
     for (row, of_logit) in (first_row..).zip(logits) {

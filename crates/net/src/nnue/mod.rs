@@ -149,7 +149,8 @@ impl Nnue {
     /// The losses and their gradients, by autograd.
     fn differentiate(&self, batch: &Batch, settings: &OptimiserSettings) -> (Tensor, Vec<Tensor>) {
         let parameters = self.current.each_ref().map(|parameter| parameter.detach().set_requires_grad(true));
-        let Pass { prediction, quiet_loss, shortfall } = self.forward(&parameters, batch, settings.policy_gradient_share);
+        let Pass { prediction, quiet_loss, shortfall } =
+            self.forward(&parameters, batch, settings.policy_gradient_share);
         let losses = prediction.losses();
         let mut total = &losses.value + &losses.policy;
         total += quiet_loss * settings.quiet_value_weight;

@@ -86,8 +86,15 @@ impl FoldedNet {
     pub fn forward(&self, batch: &PackedBatch, positions: usize) -> Tensor {
         let (planes, move_rows) = self.board.upload(batch);
         let x = self.body(&planes);
-        let value = self.value_logits(&x).narrow(0, 0, positions as i64);
-        Tensor::cat(&[value.view([-1]), self.policy_logits(&x, &move_rows)], 0)
+        let value_count = 3 * positions as i64;
+        let move_count = move_rows.size()[1];
+        let logits = Tensor::empty([value_count + move_count], (Kind::Float, self.board.device));
+        self.write_value_logits(
+            &x.narrow(0, 0, positions as i64),
+            &logits.narrow(0, 0, value_count).view([-1, 3]),
+        );
+        self.write_policy_logits(&x, &move_rows, &logits.narrow(0, value_count, move_count));
+        logits
     }
 
     /// Only the convolutions, to see whether they work.
@@ -135,14 +142,13 @@ impl FoldedNet {
         }
     }
 
-    fn value_logits(&self, x: &Tensor) -> Tensor {
+    fn write_value_logits(&self, x: &Tensor, logits: &Tensor) {
         let [hidden, hidden_bias, head, bias] = &self.value;
         let pooled = pool(x).to_kind(Kind::Float);
-        // A linear layer and its ReLU.
-        hidden_bias.internal_addmm_activation(&pooled, &hidden.tr(), false).linear(head, Some(&bias.0))
+        let _ = bias.addmm_out(logits, &pooled.linear(hidden, Some(&hidden_bias.0)).relu_(), &head.tr());
     }
 
-    fn policy_logits(&self, x: &Tensor, move_rows: &Tensor) -> Tensor {
+    fn write_policy_logits(&self, x: &Tensor, move_rows: &Tensor, logits: &Tensor) {
         let [ends, kinds, head] = &self.policy;
         let width = head.size()[0];
         let ends = by_cell(x).linear(ends, None::<Tensor>).view([-1, width]);
@@ -150,7 +156,7 @@ impl FoldedNet {
         let mut moves = kinds.index_select(0, &move_rows.get(2));
         moves += both_ends.get(0);
         moves += both_ends.get(1);
-        moves.relu_().mv(head)
+        let _ = moves.relu_().mv_out(logits, head);
     }
 }
 
