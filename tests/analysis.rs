@@ -46,10 +46,30 @@ fn an_annotated_record_names_the_blunder_and_is_still_the_same_game() {
     let annotated = sandbox.run("analyse chess alphabeta,depth=6 --record game.pgn");
     let text = annotated.replace('\n', " ");
     assert!(
-        text.contains("Nf6 { blunder (loses in 1); best: 3... ") && text.contains("{ Open game }"),
+        text.contains("Nf6 { blunder (White wins in 1); best: 3... ") && text.contains("{ Open game }"),
         "{annotated}"
     );
     assert!(text.contains("White: 0 blunders") && text.contains("Black: 1 blunder,"), "{annotated}");
     fs::write(sandbox.path("annotated.pgn"), annotated).unwrap();
     assert_eq!(sandbox.run("replay chess annotated.pgn"), sandbox.run("replay chess game.pgn"));
+}
+
+#[test]
+fn annotating_keeps_the_authors_tags_marks_and_variations_and_needs_no_book_move() {
+    let sandbox = Sandbox::new();
+    let game = "[Annotator \"Ann\"]\n1. e4 e5 2. Qh5?! (2. Nf3 {Prepared} Nc6) Qg5 $4 3. Qxg5 1-0\n";
+    fs::write(sandbox.path("game.pgn"), game).unwrap();
+    sandbox.run("book build chess game.pgn --output book");
+    let annotated = sandbox.run("analyse chess alphabeta,depth=4,book=book --record game.pgn");
+    assert!(annotated.lines().all(|line| line.len() <= 79), "{annotated}");
+    let text = annotated.replace('\n', " ");
+    for expected in ["[Annotator \"Ann\"]", "Qh5?! (2. Nf3 {Prepared} Nc6)", "Qg5 $4 { blunder (+"] {
+        assert!(text.contains(expected), "{annotated}");
+    }
+}
+
+#[test]
+fn a_tree_search_gives_as_many_lines_as_are_asked_for() {
+    let output = Sandbox::new().run("analyse connect4 net,nodes=20 --position 4453 --lines 9");
+    assert_eq!(output.lines().count(), 1 + 7, "{output}");
 }

@@ -52,6 +52,7 @@ fn a_bad_file_folder_or_device_is_named() {
     let sandbox = Sandbox::new();
     fs::write(sandbox.path("typo.toml"), "[gate]\nstrikt = true\n").unwrap();
     fs::write(sandbox.path("broken.toml"), "seed = 1\n[gate\n").unwrap();
+    fs::write(sandbox.path("escape.pgn"), "1. e4 \u{1b}c *").unwrap();
     fs::write(sandbox.path("other.toml"), "game = \"connect4\"\n").unwrap();
     for (arguments, expected) in [
         ("train --config typo.toml", "typo.toml: unknown setting 'gate.strikt'; did you mean 'gate.strict'?"),
@@ -62,7 +63,10 @@ fn a_bad_file_folder_or_device_is_named() {
         ("train --run typo.toml", "typo.toml: Not a directory"),
         ("train --device cuda:99", "device 'cuda:99' is not available"),
         ("bench --device cpu,cuda:99", "device 'cuda:99' is not available"),
-        ("train --teacher net:absent", "cannot load the teacher: absent: No such file"),
+        ("train --teacher net:absent", "/absent: No such file"),
+        ("board chess --svg board.png", "vibria cannot write .png here"),
+        ("eval chess random random --record games.npz", "vibria cannot write .npz here"),
+        ("replay chess escape.pgn", "'\u{fffd}c' is not a legal move"),
         ("play cescacs net:absent", "cannot load the net 'absent'"),
         ("uci cescacs net:.", "it is not a run folder"),
         ("eval cescacs net:typo.toml", "not a vibria checkpoint"),
@@ -100,7 +104,7 @@ fn a_run_refuses_settings_and_games_that_are_not_its_own() {
         &sandbox,
         "train --run run",
         1,
-        "(widths 64 and 16), but config.toml says a sparse NNUE (widths 32",
+        "run/config.toml: net.position_width is 64 in this run and cannot become 32",
     );
 }
 

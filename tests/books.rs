@@ -103,7 +103,7 @@ fn a_bad_book_or_source_is_named_and_no_other_file_is_replaced() {
         ("book build chess games.pgn gone.pgn --output a.book", 1, "gone.pgn"),
         ("book build chess games.pgn --output a.book --min-games 9", 1, "lower --min-games"),
         ("book openings chess --output games.pgn", 1, "games.pgn: it already exists"),
-        ("train chess --set gate.openings=gone.pgn", 1, "gate.openings: gone.pgn"),
+        ("train chess --set gate.openings=gone.pgn", 1, "/gone.pgn: No such file"),
     ] {
         check_refused(&sandbox, arguments, status, expected);
     }

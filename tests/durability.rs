@@ -62,11 +62,22 @@ fn check_ends_as_if_undisturbed(sandbox: &Sandbox) {
 
 #[test]
 fn a_run_killed_at_30_random_moments_loses_no_game_or_checkpoint() {
+    check_kills(30, &["KILL"]);
+}
+
+#[test]
+#[ignore = "it takes some minutes"]
+fn a_run_stopped_by_200_signals_loses_no_game_or_checkpoint() {
+    check_kills(200, &["KILL", "TERM", "HUP"]);
+}
+
+fn check_kills(rounds: usize, signals: &[&str]) {
     let sandbox = Sandbox::new();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut shards = BTreeMap::new();
     let mut kills_in_a_write = 0;
-    for round in 0..30 {
+    let mut saved_games = 0;
+    for round in 0..rounds {
         let mut process = sandbox.start(&steady("run", 200));
         let has_shard =
             |ahead: usize| sandbox.path(&format!("run/games/{:06}.games", shards.len() + ahead)).exists();
@@ -87,7 +98,24 @@ fn a_run_killed_at_30_random_moments_loses_no_game_or_checkpoint() {
             }
         }
         assert!(process.0.try_wait().unwrap().is_none_or(|status| status.success()), "round {round}");
+        let signal = signals[random.random_range(0..signals.len())];
+        // Sending a signal by name takes longer than a write does.
+        if signal != "KILL" && process.0.try_wait().unwrap().is_none() {
+            process.signal(signal);
+            let status = process.0.wait().unwrap();
+            // With no code, the signal came before the run was opened.
+            assert!(status.code().is_none_or(|code| code == 0), "round {round}");
+            if status.success() {
+                let games = sandbox.checkpoint::<Connect4>("run", "latest").provenance.games;
+                assert_eq!(games, 32 * sandbox.metrics("run", "iteration").len() as u64, "round {round}");
+            }
+        }
         drop(process);
+        if sandbox.path("run/checkpoints/latest.safetensors").exists() {
+            let games = sandbox.checkpoint::<Connect4>("run", "latest").provenance.games;
+            assert!(games >= saved_games, "round {round}");
+            saved_games = games;
+        }
         kills_in_a_write += files(&sandbox, "run/checkpoints", "partial").len();
         check_intact(&sandbox, &mut shards);
     }
@@ -105,7 +133,7 @@ fn a_run_whose_writes_fail_says_where_and_resumes_once_they_work() {
     let sandbox = Sandbox::new();
     let mut shards = BTreeMap::new();
     let log = sandbox.failure_with_file_limit(&steady("run", 5), 4096);
-    assert!(log.contains("best.safetensors: File too large"), "{log}");
+    assert!(log.contains("latest.safetensors: File too large"), "{log}");
 
     // With the optimiser's state, this is the largest of the files.
     sandbox.run(&steady("run", 1));

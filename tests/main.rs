@@ -10,6 +10,7 @@ mod encodings;
 mod formats;
 mod games;
 mod gates;
+mod keeping_work;
 mod learning;
 mod outside_engines;
 mod parsing;

@@ -55,7 +55,7 @@ fn an_engine_that_fails_forfeits_with_the_reason_and_leaves_no_process() {
             forfeit["cause"] == cause && forfeit["reason"].as_str().unwrap().contains(reason),
             "{report}"
         );
-        assert!(fs::read_to_string(sandbox.path("games.pgn")).unwrap().contains(reason));
+        assert!(fs::read_to_string(sandbox.path("games.pgn")).unwrap().replace('\n', " ").contains(reason));
         assert_nothing_is_left(&sandbox);
     }
 }
@@ -89,6 +89,20 @@ fn an_interrupted_match_reports_its_finished_games_and_ends_a_thinking_engine() 
     wait_until(|| sandbox.path("thinking").exists());
     eval.signal("INT");
     let report: serde_json::Value = serde_json::from_reader(eval.0.stdout.take().unwrap()).unwrap();
-    assert_eq!(report["games"], 2);
+    assert!(report["games"] == 2 && report["interrupted"] == true, "{report}");
+    assert_eq!(eval.0.wait().unwrap().code(), Some(1));
     assert_nothing_is_left(&sandbox);
+}
+
+#[test]
+fn a_loss_on_time_to_a_bare_king_is_a_draw() {
+    let sandbox = Sandbox::new();
+    write_engine(&sandbox, "sleep 0.2; echo bestmove a1a2");
+    fs::write(sandbox.path("ending.epd"), "8/8/8/8/4k3/8/8/R3K3 w - - 0 1").unwrap();
+    let players = "uci:/bin/sh~engine,clock=0.05,timeout=200 random";
+    let report =
+        sandbox.json(&format!("eval chess {players} --openings ending.epd --record games.pgn --json"));
+    assert_eq!([&report["draws"], &report["endings"]["loss on time"]].map(number), [1.0, 1.0], "{report}");
+    let games = fs::read_to_string(sandbox.path("games.pgn")).unwrap();
+    assert!(games.contains("[Result \"1/2-1/2\"]\n[Termination \"time forfeit\"]"), "{games}");
 }

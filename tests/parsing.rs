@@ -92,6 +92,12 @@ fn changed_checkpoints_shards_and_messages_are_refused_or_sound() {
 }
 
 #[test]
+fn changed_books_and_tables_are_refused_or_sound() {
+    check(BOOKS, 1000);
+    check(TABLES, 300);
+}
+
+#[test]
 fn each_limit_on_size_holds() {
     let padded = |text: &str, length: usize| text.to_owned() + &" ".repeat(length - text.len());
     assert!(History::<Chess>::parse(&padded("startpos", 65_536)).is_ok());

@@ -92,6 +92,11 @@ fn settings_mean_the_same_however_they_were_saved() {
         format!("\u{feff}My settings\n======\n\n{}", clean.replace('\n', " \r\n\r\n")),
         clean.replace('-', "–").replace(" \"", "\u{a0}“").replace('"', "”"),
         clean.to_uppercase(),
+        format!(
+            "Training settings\n{}",
+            clean.replace("true", "True").replace("3e-5", ".00003").replace('"', "")
+        ),
+        clean.replace("mini-hexchess", "Mini Hexchess"),
         format!("```toml\n{clean}```\n"),
     ];
     let utf16 = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -104,8 +109,20 @@ fn settings_mean_the_same_however_they_were_saved() {
     }
 
     let sandbox = Sandbox::new();
-    for slip in ["seed 5", "seed: 5", "sed 5"] {
+    for slip in ["seed 5", "seed: 5", "sed 5", "Seed: 5", "Seed 5", "Selfplay:", "Learning rate 0.1"] {
         fs::write(sandbox.path("slip.toml"), format!("{slip}\n{clean}")).unwrap();
         assert!(refusal(&sandbox, "train --config slip.toml").contains("slip.toml: line 1:"));
     }
+}
+
+#[test]
+fn a_bad_game_is_left_out_of_a_book_and_counted() {
+    let sandbox = Sandbox::new();
+    fs::write(sandbox.path("games.pgn"), "1. e4 e5 1-0\n\n1. d4 -- 2. c4 0-1\n\n1. c4 c5 1-0\n").unwrap();
+    let log =
+        String::from_utf8(sandbox.output("book build chess games.pgn --output book", "").stderr).unwrap();
+    assert!(
+        log.contains("Skipped 1 game") && log.contains("line 3") && log.contains("from 2 games"),
+        "{log}"
+    );
 }

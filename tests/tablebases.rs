@@ -78,7 +78,7 @@ fn bad_names_folders_and_tables_are_refused() {
         ("tablebase build chess KQvKR", 1, "chess-KQvK.table: it is damaged"),
         ("analyse chess --tables tables", 1, "chess-KQvK.table: it is damaged"),
         ("uci glinski net,tables=tables", 1, "tables: it holds no endgame table of glinski"),
-        ("train chess --set selfplay.tables=gone", 1, "selfplay.tables: gone"),
+        ("train chess --set selfplay.tables=gone", 1, "/gone: No such file"),
     ] {
         check_refused(&sandbox, arguments, status, expected);
     }

@@ -122,3 +122,14 @@ fn one_player_climbs_the_ladder_to_about_its_own_rung() {
     assert!((2.0..=5.0).contains(&number(&report["highest_rung_beaten"])), "{report}");
     assert_eq!(report["rungs"][4]["score"], 0.5);
 }
+
+#[test]
+fn a_pair_of_games_that_repeats_counts_once_in_the_error() {
+    let sandbox = Sandbox::new();
+    std::fs::write(sandbox.path("one.txt"), "44").unwrap();
+    let error = |games: u32| {
+        let players = "alphabeta,depth=2 alphabeta,depth=3";
+        sandbox.json(&format!("eval connect4 {players} --openings one.txt --games {games} --json"))["elo_error"].clone()
+    };
+    assert_eq!(error(40), error(2));
+}

@@ -3,6 +3,8 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 
+use vibria_rules::{Chess, History};
+
 use crate::sandbox::{Sandbox, wait_until};
 
 fn best_moves(output: &str) -> Vec<&str> {
@@ -142,4 +144,56 @@ fn options_are_declared_and_obeyed_and_a_bad_one_changes_nothing() {
     let (kept, output) = line("net:first", &["NetFile value absent", "MultiPV value 0", "Colour value red"]);
     assert_eq!(output.matches("info string error").count(), 3, "{output}");
     assert!(switched == line("net:my~net", &[]).0 && kept == line("net:first", &[]).0 && kept != switched);
+}
+
+#[test]
+fn commands_are_heard_while_others_wait_for_a_search_and_unknown_words_are_skipped() {
+    let waiting = "setoption name Hash value 2\nucinewgame\ngo depth 60";
+    let output = Sandbox::new()
+        .converse("uci chess", &format!("go depth 60\n{waiting}\njoho isready\nstop now\nquit\n"));
+    assert!(best_moves(&output).len() == 2 && !output.contains("error"), "{output}");
+    assert!(output.find("readyok").unwrap() < output.find("bestmove").unwrap(), "{output}");
+}
+
+/// The last line of `info` for a search, from its score on.
+fn last_info(player: &str, commands: &str) -> String {
+    let sandbox = Sandbox::new();
+    let mut engine = sandbox.start(&format!("uci chess {player}"));
+    writeln!(engine.0.stdin.as_mut().unwrap(), "{commands}").unwrap();
+    let lines = BufReader::new(engine.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let line = lines.take_while(|line| !line.starts_with("bestmove")).last().unwrap();
+    line.split_once(" score ").unwrap().1.into()
+}
+
+fn line_of(info: &str) -> Vec<&str> {
+    info.split_once(" pv ").unwrap().1.split(' ').collect()
+}
+
+#[test]
+fn go_mate_finds_one_that_pruning_hides_and_a_mate_has_its_whole_line() {
+    for player in ["alphabeta", "net"] {
+        let position = "r3k2r/1b3N2/1p1Pp1p1/1n3pB1/p2PqP1p/P7/Rb6/3K2Q1 b - - 5 34";
+        let info = last_info(player, &format!("position fen {position}\ngo mate 2"));
+        assert!(info.starts_with("mate 2 ") && line_of(&info).len() == 3, "{info}");
+    }
+    let info = last_info("alphabeta", "position fen 8/6k1/3K4/3Q4/8/8/8/8 w - - 0 1\ngo nodes 200000");
+    let moves: usize = info.strip_prefix("mate ").unwrap().split(' ').next().unwrap().parse().unwrap();
+    assert_eq!(line_of(&info).len(), 2 * moves - 1, "{info}");
+}
+
+#[test]
+fn a_line_ends_at_a_third_repetition() {
+    let moves = "d2g5 g8f8 g5d8 f8g7 d8g5 g7f8 g5d8 f8g7 d8g5";
+    for player in ["alphabeta", "net"] {
+        let info = last_info(
+            player,
+            &format!("position fen 6k1/5p1p/8/8/8/8/qr1Q2PP/7K w - - moves {moves}\ngo nodes 3000"),
+        );
+        let mut game =
+            History::<Chess>::parse(&format!("6k1/5p1p/8/8/8/8/qr1Q2PP/7K w - - moves {moves}")).unwrap();
+        for text in line_of(&info) {
+            assert!(game.ending().is_none(), "{info}");
+            game.play_text(text).unwrap();
+        }
+    }
 }

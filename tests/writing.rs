@@ -19,7 +19,7 @@ const WRITERS: [&str; 6] = [
 #[test]
 fn no_command_replaces_a_file_of_another_kind() {
     let sandbox = Sandbox::with_stored_files();
-    fs::write(sandbox.path("notes.svg"), "Not a picture.").unwrap();
+    fs::write(sandbox.path("notes.svg"), r#"<svg xmlns="http://www.w3.org/2000/svg"/>"#).unwrap();
     let before = sandbox.contents();
     for writer in WRITERS {
         for file in ["old/sparse.safetensors", "old/sparse/config.toml", "old/chess.book", "notes.svg"] {

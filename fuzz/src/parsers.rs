@@ -1,17 +1,20 @@
 //! What must hold for any bytes given to each parser. The fuzz targets and `tests/parsing.rs` share it.
 
-use vibria_engine::serve_uci;
+use std::fs;
+
+use vibria_engine::{UCI_COMMANDS, serve_uci};
 use vibria_mcts::softmax;
 use vibria_model::{Checkpoint, InputKind, Inputs, Net};
 use vibria_net::Targets;
 use vibria_players::{BUILT_IN_GAMES, GameHandle, Loader, built_in_game};
-use vibria_rules::{AnyHistory, Record, Rules, mix};
+use vibria_rules::{AnyHistory, Chess, MiniHexchess, Note, Oracle, Record, Rules, mix};
 use vibria_selfplay::remote::check_message;
 use vibria_selfplay::remote::message::{Message, PlayedGame, WeightsVersion};
 use vibria_selfplay::replay::ReplayGame;
 use vibria_selfplay::settings::{Overrides, Settings};
 use vibria_storage::records_in;
 use vibria_storage::run::{Shard, StoredGame};
+use vibria_tables::{Book, Tablebase};
 
 pub struct Parser {
     /// Whether the parser accepts the bytes. It panics if they show a fault.
@@ -47,6 +50,14 @@ pub const CHECKPOINTS: Parser = Parser {
 };
 pub const SHARDS: Parser = Parser { accepts: check_shard, seeds: || vec![SHARD.into(), PACKED_SHARD.into()] };
 pub const MESSAGES: Parser = Parser { accepts: check_game_message, seeds: game_messages };
+pub const BOOKS: Parser = Parser {
+    accepts: check_book,
+    seeds: || vec![include_bytes!("../../tests/data/formats-1/chess.book").into()],
+};
+pub const TABLES: Parser = Parser {
+    accepts: check_table,
+    seeds: || vec![include_bytes!("../../tests/data/formats-1/tables/mini-hexchess-KRvK.table").into()],
+};
 pub const UCI: Parser = Parser {
     accepts: check_uci,
     seeds: || {
@@ -100,6 +111,36 @@ fn check_shard(bytes: &[u8]) -> bool {
         .is_ok_and(|shard| shard.games.iter().all(|game| targets(game).is_some()))
 }
 
+/// An accepted book has only legal moves and possible scores.
+fn check_book(bytes: &[u8]) -> bool {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, resealed(bytes)).unwrap();
+    let Ok(book) = Book::open(Rules::of::<Chess>(), file.path()) else { return false };
+    let start = Rules::of::<Chess>().start();
+    for known in book.moves(&start) {
+        assert!(start.legal_moves().contains(&known.game_move));
+        assert!(known.weight() >= 0.0 && known.score().is_none_or(|score| (0.0..=1.0).contains(&score)));
+    }
+    true
+}
+
+/// An accepted table gives only possible results. It counts as accepted if it knows a position.
+fn check_table(bytes: &[u8]) -> bool {
+    let rules = Rules::of::<MiniHexchess>();
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("mini-hexchess-KRvK.table"), resealed(bytes)).unwrap();
+    let Ok(tables) = Tablebase::open(rules, folder.path()) else { return false };
+    let position = rules.parse("k/3/5/7/7/7/2R1K2 w - 0 1").unwrap();
+    let mut known = 0;
+    for next in position.legal_moves() {
+        if let Some(outcome) = (&tables as &dyn Oracle).outcome_after(&position.after(next)) {
+            assert!((-1.0..=1.0).contains(&outcome.value.0));
+            known += 1;
+        }
+    }
+    known > 0
+}
+
 /// An accepted game must give no target that could make a net diverge.
 fn check_game_message(bytes: &[u8]) -> bool {
     let Ok(played) = check_message(tictactoe().rules(), &resealed(bytes)) else { return false };
@@ -117,7 +158,10 @@ fn game_messages() -> Vec<Vec<u8>> {
         Message::Game(PlayedGame { game: game.clone(), version: WeightsVersion::default(), record })
             .to_bytes()
     };
-    games.into_iter().map(message).collect()
+    let mut messages: Vec<_> = games.iter().cloned().map(message).collect();
+    let record = StoredGame { id: StoredGame::FIRST_REMOTE_ID, ..games[0].clone() };
+    messages.push(PlayedGame { game, version: WeightsVersion::default(), record }.letter().bytes);
+    messages
 }
 
 fn targets(stored: &StoredGame) -> Option<Targets> {
@@ -137,8 +181,11 @@ fn check_uci(bytes: &[u8]) -> bool {
     serve_uci(tictactoe(), &"random".parse().unwrap(), no_files, &mut &*bytes, &mut output).unwrap();
     let input = String::from_utf8_lossy(bytes);
     let output = String::from_utf8(output).unwrap();
-    let obeyed = input.split('\n').take_while(|line| line.trim() != "quit");
-    let searches = obeyed.filter(|line| line.split_whitespace().next() == Some("go")).count();
+    let input = input.replace('\u{feff}', " ");
+    let commands =
+        input.split('\n').flat_map(|line| line.split_whitespace().find(|word| UCI_COMMANDS.contains(word)));
+    let searches =
+        commands.take_while(|&command| command != "quit").filter(|&command| command == "go").count();
     assert_eq!(output.lines().filter(|line| line.starts_with("bestmove ")).count(), searches, "{output}");
     !output.contains("error")
 }
@@ -187,7 +234,8 @@ impl Text {
             Self::Record => {
                 let mut record = Record::new(history);
                 record.set_tag("Event", "A \"test\"");
-                record.comments.push((0, "A comment".into()));
+                record.add_note(0, Note::Comment("A comment".into()));
+                record.add_note(record.history.plies(), Note::Variation("1. a1?! { or } (1. b2 $1)".into()));
                 record.to_string()
             }
         }

@@ -9,6 +9,8 @@ use vibria_rules::AnyHistory;
 pub const MOVE_OVERHEAD: Duration = Duration::from_millis(10);
 /// A clock is always shared among this many moves, so it never runs out.
 const EXPECTED_MOVES: u32 = 25;
+/// However short it is, it is shared among no more than this many.
+const MAX_EXPECTED_MOVES: u32 = 200;
 /// The hard limit, as a multiple of the soft one.
 const HARD_LIMIT_FACTOR: u32 = 3;
 
@@ -48,11 +50,15 @@ pub fn search_with_timer(
 fn allot(Clock { remaining, increment, moves_to_go }: Clock, overhead: Duration) -> (Duration, Duration) {
     let moves = moves_to_go.unwrap_or(EXPECTED_MOVES).clamp(1, EXPECTED_MOVES);
     let to_come = remaining.saturating_add(increment.saturating_mul(moves - 1));
-    let share = to_come.saturating_sub(overhead * (moves + 2)) / moves;
+    // A long overhead is a bound on the worst delay, and keeping it for every move would leave nothing to think with.
+    let max_reserve = (to_come / 2).max(MOVE_OVERHEAD * (moves + 2));
+    let share = to_come.saturating_sub((overhead * (moves + 2)).min(max_reserve)) / moves;
+    let min_share = remaining.saturating_sub(2 * overhead) / MAX_EXPECTED_MOVES;
     // No move takes more than half of the clock, or three quarters if it is the last before more time is given.
     let quarters = if moves == 1 { 3 } else { 2 };
     let affordable = remaining.saturating_sub(2 * overhead) / 4 * quarters;
-    (share.min(affordable), share.saturating_mul(HARD_LIMIT_FACTOR).min(affordable))
+    let within_bounds = |time: Duration| time.max(min_share).min(affordable);
+    (within_bounds(share), within_bounds(share.saturating_mul(HARD_LIMIT_FACTOR)))
 }
 
 #[cfg(test)]
@@ -68,6 +74,14 @@ mod tests {
                 assert!(spent < clock.remaining);
                 clock.remaining = clock.remaining - spent + clock.increment;
             }
+        }
+    }
+
+    #[test]
+    fn a_long_overhead_leaves_a_fair_share_of_a_short_clock() {
+        for seconds in [1, 3, 5] {
+            let clock = Clock::new(Duration::from_secs(seconds), Duration::ZERO);
+            assert!(allot(clock, Duration::from_millis(200)).0 >= allot(clock, MOVE_OVERHEAD).0 / 2);
         }
     }
 

@@ -3,13 +3,14 @@
 use std::time::{Duration, Instant};
 
 use vibria_players::{Forfeit, GameHandle, Limits, Player, PlayerFactory, SearchRequest};
-use vibria_rules::{AnyHistory, Ending, Side, Value, mix};
+use vibria_rules::{AnyHistory, Ending, Side, Termination, Value, mix};
 
 use crate::adjudication::Agreement;
 use crate::{Adjudicator, search_in_time};
 
 /// A game still going after this many plies is a draw.
 const MAX_PLIES: usize = 1000;
+const LOSS_ON_TIME: &str = "loss on time";
 
 /// A finished game, as the player being measured saw it.
 #[derive(Clone, Debug)]
@@ -20,8 +21,8 @@ pub struct GameResult {
     pub value: Value,
     /// The rule that ended the game.
     pub cause: &'static str,
-    /// What the loser did, if it forfeited.
-    pub forfeit: Option<String>,
+    /// Who forfeited, if either did: 0 for the player and 1 for its opponent. Then what it did.
+    pub forfeit: Option<(usize, String)>,
     /// The time that the player, and then its opponent, spent thinking.
     pub thinking: [Duration; 2],
     /// The moves that each of them chose.
@@ -29,6 +30,17 @@ pub struct GameResult {
 }
 
 impl GameResult {
+    /// How it ended, in the terms of PGN.
+    pub fn termination(&self) -> Termination {
+        match self.cause {
+            LOSS_ON_TIME => Termination::TimeForfeit,
+            "illegal move" => Termination::RulesInfraction,
+            _ if self.forfeit.is_some() => Termination::Abandoned,
+            _ if self.history.ending().is_some() => Termination::Normal,
+            _ => Termination::Adjudication,
+        }
+    }
+
     /// Equal for games with the same moves.
     pub fn fingerprint(&self) -> u64 {
         let mut hash = self.history.beginning().key();
@@ -93,8 +105,10 @@ impl GameSetup<'_> {
             if let Some(fault) =
                 result.forfeit.clone().or_else(|| charge_clock(&mut limits[seat], spent).err())
             {
-                forfeit = Some(fault.reason);
-                break Ending::loss(fault.cause);
+                forfeit = Some((seat, fault.reason));
+                let is_draw =
+                    fault.cause == LOSS_ON_TIME && !history.has_mating_material(!history.side_to_move());
+                break if is_draw { Ending::draw(fault.cause) } else { Ending::loss(fault.cause) };
             }
             history.play(result.best_move()?);
             agreement.add(result.eval.map(|eval| eval.expected_result(self.game)));
@@ -117,7 +131,7 @@ fn charge_clock(limits: &mut Limits, spent: Duration) -> Result<(), Forfeit> {
     let Some(clock) = &mut limits.clock else { return Ok(()) };
     if spent > clock.remaining {
         let reason = format!("it took {spent:.1?} for a move, with {:.1?} left", clock.remaining);
-        return Err(Forfeit::new("loss on time", reason));
+        return Err(Forfeit::new(LOSS_ON_TIME, reason));
     }
     clock.remaining = clock.remaining - spent + clock.increment;
     Ok(())

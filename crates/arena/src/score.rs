@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use vibria_rules::Value;
 
-use crate::Pair;
+use crate::{GameResult, Pair};
 
 /// A normal variable lies within this many standard deviations 95% of the time.
 pub(crate) const Z_95: f64 = 1.959964;
@@ -147,11 +147,14 @@ pub struct Tally {
     pub losses: u64,
     /// The score of each opening.
     pub scores: Scores,
+    /// The same without the pairs that repeat an earlier one move for move, which are no new evidence.
+    pub distinct_scores: Scores,
     /// How many games each rule ended.
     pub endings: BTreeMap<&'static str, u64>,
     /// For the player, and then its opponent: how many games it forfeited for each cause, and the first reason.
     pub forfeits: [BTreeMap<&'static str, (u64, String)>; 2],
     fingerprints: HashSet<u64>,
+    pair_fingerprints: HashSet<[u64; 2]>,
     thinking: [Duration; 2],
     moves: [u64; 2],
 }
@@ -160,6 +163,9 @@ impl Tally {
     /// Counts an opening's two games.
     pub fn add(&mut self, pair: &Pair) {
         self.scores.add(pair.score());
+        if self.pair_fingerprints.insert(pair.0.each_ref().map(GameResult::fingerprint)) {
+            self.distinct_scores.add(pair.score());
+        }
         for game in &pair.0 {
             match game.value {
                 Value::WIN => self.wins += 1,
@@ -167,9 +173,8 @@ impl Tally {
                 _ => self.draws += 1,
             }
             *self.endings.entry(game.cause).or_default() += 1;
-            if let Some(reason) = &game.forfeit {
-                let loser = usize::from(game.value == Value::WIN);
-                self.forfeits[loser].entry(game.cause).or_insert_with(|| (0, reason.clone())).0 += 1;
+            if let Some((seat, reason)) = &game.forfeit {
+                self.forfeits[*seat].entry(game.cause).or_insert_with(|| (0, reason.clone())).0 += 1;
             }
             self.fingerprints.insert(game.fingerprint());
             for seat in 0..2 {
@@ -177,6 +182,11 @@ impl Tally {
                 self.moves[seat] += u64::from(game.moves[seat]);
             }
         }
+    }
+
+    /// The Elo difference, with the error of the pairs that differ.
+    pub fn elo(&self) -> Elo {
+        Elo { difference: self.scores.elo().difference, error: self.distinct_scores.elo().error }
     }
 
     /// The games played.

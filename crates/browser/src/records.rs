@@ -1,7 +1,7 @@
 //! Saving and loading.
 
 use serde::Serialize;
-use vibria_rules::{AnyHistory, Record, Rules, WhiteValue};
+use vibria_rules::{AnyHistory, Record, Rules, Termination, WhiteValue};
 use vibria_storage::records_in;
 
 use crate::request::start_text;
@@ -48,7 +48,7 @@ pub(crate) fn write(history: AnyHistory, tags: &[(String, String)], resigned: Op
     }
     if let Some(loser) = resigned {
         record.set_result(WhiteValue(if loser == 0 { -1.0 } else { 1.0 }));
-        record.set_tag("Termination", "resignation");
+        record.set_termination(Termination::Normal, "resignation");
     }
     record.to_string()
 }

@@ -1,12 +1,15 @@
 //! Arguments that several commands share.
 
-use std::borrow::Cow;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
 use std::thread;
 
 use anyhow::Result;
 use clap::Args;
 use vibria_players::GameHandle;
 use vibria_rules::AnyHistory;
+use vibria_rules::text::read_number;
 
 use crate::failure::bad_usage;
 
@@ -30,7 +33,7 @@ impl PositionArgument {
 #[derive(Args)]
 pub struct ThreadsArgument {
     /// The cores to use [default: all]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, value_name = "N", value_parser = whole_number::<u16>(1..=1024))]
     threads: Option<u16>,
 }
 
@@ -46,8 +49,13 @@ pub fn core_count() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// A word as a shell needs it, for a command that is suggested to the user.
-pub fn shell_word(word: &str) -> Cow<'_, str> {
-    // Only a NUL cannot be quoted, and no path or argument has one.
-    shlex::try_quote(word).unwrap_or_default()
+/// Reads a flag's number, which may be written as `10_000` or `1e4`.
+pub fn whole_number<T>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T, String> + Clone
+where
+    T: FromStr + PartialOrd + Display + Clone,
+{
+    move |text| {
+        let number = read_number(text).filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("expected a whole number from {} to {}", range.start(), range.end()))
+    }
 }

@@ -8,6 +8,8 @@ use std::{env, fmt};
 
 use console::style;
 
+use crate::terminal;
+
 /// A mistake in the command line itself, which exits with status 2.
 #[derive(Debug)]
 struct BadUsage(String);
@@ -46,6 +48,7 @@ pub(crate) fn report(command: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let _ = writeln!(io::stderr(), "{} {error}", style("error:").red().bold().for_stderr());
+    let _ = write!(io::stderr(), "{} ", style("error:").red().bold().for_stderr());
+    let _ = writeln!(terminal::stderr(), "{error}");
     ExitCode::from(if is_bad_usage(&error) { 2 } else { 1 })
 }

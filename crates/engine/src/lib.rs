@@ -14,9 +14,10 @@ mod program;
 mod rating_plot;
 mod site;
 pub mod strength;
+pub mod terminal;
 mod uci;
 pub mod units;
 
 pub use commands::Command;
 pub use program::Program;
-pub use uci::serve_uci;
+pub use uci::{UCI_COMMANDS, serve_uci};

@@ -21,6 +21,20 @@ pub fn at_hand() -> u64 {
     bounds.into_iter().flatten().min().unwrap_or(u64::MAX)
 }
 
+/// Fails unless there is room for hash tables of so many megabytes, once those `freed` are gone.
+pub(crate) fn check_hash(megabytes: usize, freed: usize) -> Result<(), String> {
+    if megabytes <= freed {
+        return Ok(());
+    }
+    let room = (at_hand() >> 20) + freed as u64;
+    if megabytes as u64 > room {
+        return Err(format!(
+            "the hash tables need {megabytes} MB of memory, and {room} MB are at hand; lower hash"
+        ));
+    }
+    Ok(())
+}
+
 /// Cached files do not count as used, since the system gives that memory back.
 fn left_in_control_groups() -> Option<u64> {
     let memberships = fs::read_to_string("/proc/self/cgroup").ok()?;

@@ -7,6 +7,7 @@ use clap::{Arg, Parser};
 use vibria_players::{GameHandle, Loader, PlayerFactory, PlayerSpec, ToDevice, find_game};
 
 use crate::failure::{self, bad_usage};
+use crate::memory;
 
 /// The program that a command runs in.
 #[derive(Clone, Copy)]
@@ -22,7 +23,7 @@ impl Program {
     pub fn main<CommandLine: Parser>(
         games: &'static [GameHandle],
         to_device: Option<ToDevice>,
-        run: fn(CommandLine, Self) -> Result<()>,
+        run: impl FnOnce(CommandLine, Self) -> Result<()>,
     ) -> ExitCode {
         let program = Self { games, loader: Loader::of_files(to_device), command_line: CommandLine::command };
         let matches = program.with_game_names(CommandLine::command()).get_matches();
@@ -47,6 +48,7 @@ impl Program {
     }
 
     pub(crate) fn player(self, game: GameHandle, spec: &PlayerSpec) -> Result<PlayerFactory> {
+        memory::check_hash(spec.table_megabytes.unwrap_or(0), 0).map_err(anyhow::Error::msg)?;
         Ok(self.loader.player(game, spec)?)
     }
 

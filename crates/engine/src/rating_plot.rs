@@ -1,7 +1,9 @@
 //! Ratings against training time, as an SVG picture.
 
+use vibria_storage::PICTURE_START;
+
 use crate::board::escaped;
-use crate::units::printable;
+use crate::terminal::printable;
 
 const WIDTH: f64 = 760.0;
 /// With no legend.
@@ -65,7 +67,7 @@ pub(crate) fn svg(title: &str, curves: &[Curve], rung_elos: &[f64]) -> String {
     let size = format!(r#"width="{WIDTH}" height="{height}""#);
     let elo_label = label(-(TOP + BOTTOM) / 2.0, 16.0, "middle", "Elo above random play, with 95% intervals");
     let mut parts = vec![
-        format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" {size}>"#),
+        format!(r#"{PICTURE_START} viewBox="0 0 {WIDTH} {height}" {size}>"#),
         format!(r#"<title>{title}</title><style>{STYLE}</style><rect {size} fill="white"/>"#),
         format!(r#"<path class="axis" d="M{LEFT} {TOP}V{BOTTOM}H{RIGHT}"/>"#),
         label(LEFT, 20.0, "start", &title),

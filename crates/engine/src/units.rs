@@ -12,11 +12,6 @@ pub fn compact(number: f64) -> String {
     format!("{:.decimals$}{suffix}", number / size)
 }
 
-/// A name from a user, with no character that a terminal would obey or a picture refuse.
-pub fn printable(name: &str) -> String {
-    name.replace(char::is_control, "\u{fffd}")
-}
-
 /// 4:05, or 1:02:03.
 pub fn clock(seconds: f64) -> String {
     let seconds = seconds.max(0.0).round() as u64;

@@ -8,7 +8,7 @@ use vibria_model::{Encode, Encoding, Encodings, GamePositions, InlineNet, Inputs
 use vibria_rules::text::is_same_name;
 use vibria_rules::{AnyHistory, MoveCode, Rules};
 
-use crate::mates::{MateSearch, Mates};
+use crate::mates::{Goal, MateSearch, Mates};
 use crate::{BatchedSearch, LeafEvaluator, Player, PlayerError, TreeSearch, alphabeta, tree_search};
 
 /// A game that every player can play.
@@ -75,8 +75,9 @@ pub trait AnyGame: Sync {
         encoding: Encoding,
     ) -> Box<dyn BatchedSearch>;
 
-    /// A search for a short forced win that starts with one of `search_moves`, or with any move if there are none.
-    fn mate_search(&self, history: &AnyHistory, search_moves: &[MoveCode]) -> Box<dyn MateSearch>;
+    /// A search for a forced win that starts with one of `search_moves`, or with any move if there are none.
+    fn mate_search(&self, history: &AnyHistory, search_moves: &[MoveCode], goal: Goal)
+    -> Box<dyn MateSearch>;
 
     /// The positions of a game, ready to encode.
     fn positions(&self, history: &AnyHistory) -> Box<dyn GamePositions>;
@@ -188,8 +189,13 @@ impl<G: Playable> AnyGame for Typed<G> {
         Box::new(tree_search::Batched::<G>::new(settings, encoding))
     }
 
-    fn mate_search(&self, history: &AnyHistory, search_moves: &[MoveCode]) -> Box<dyn MateSearch> {
-        Box::new(Mates::new(history.typed::<G>(), search_moves))
+    fn mate_search(
+        &self,
+        history: &AnyHistory,
+        search_moves: &[MoveCode],
+        goal: Goal,
+    ) -> Box<dyn MateSearch> {
+        Box::new(Mates::new(history.typed::<G>(), search_moves, goal))
     }
 
     fn positions(&self, history: &AnyHistory) -> Box<dyn GamePositions> {
@@ -218,7 +224,8 @@ vibria_rules::built_in_games!(handles);
 
 /// The one of `games` that a person means by this name.
 pub fn find_game(games: &[GameHandle], name: &str) -> Result<GameHandle, PlayerError> {
-    if let Some(&game) = games.iter().find(|game| is_same_name(game.name(), name)) {
+    let is_meant = |rules: &Rules| is_same_name(rules.name, name) || is_same_name(rules.title, name);
+    if let Some(&game) = games.iter().find(|game| is_meant(game.rules())) {
         return Ok(game);
     }
     let names: Vec<_> = games.iter().map(|game| game.name()).collect();

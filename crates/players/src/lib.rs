@@ -25,6 +25,7 @@ mod factory;
 mod games;
 mod leaf_batch;
 mod limits;
+mod lines;
 mod loader;
 mod lookup;
 mod mates;
@@ -45,7 +46,7 @@ pub use games::{AnyGame, BUILT_IN_GAMES, GameHandle, Playable, built_in_game, fi
 pub use leaf_batch::LeafBatch;
 pub use limits::{Clock, Limits, UCI_CLOCK_WORDS};
 pub use loader::{Loader, NetPlacement, ToDevice};
-pub use mates::MateSearch;
+pub use mates::{Goal, MateSearch};
 pub use player::{Forfeit, Player, SearchRequest, SearchResult};
 pub use setting::parse_clock;
 pub use spec::{OutsideEngine, PlayerKind, PlayerSpec};

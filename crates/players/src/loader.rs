@@ -35,7 +35,7 @@ impl Default for NetPlacement {
 #[derive(Clone, Copy)]
 pub struct Loader<'a> {
     /// Gives the checkpoint that a player's text names, or why it cannot be read.
-    pub read: &'a dyn Fn(&str) -> Result<Vec<u8>, String>,
+    pub read: &'a (dyn Fn(&str) -> Result<Vec<u8>, String> + Sync),
     /// None in a program that has no libtorch.
     pub to_device: Option<ToDevice>,
 }

@@ -40,6 +40,7 @@ impl Player for LookupPlayer {
 
     fn search(&mut self, history: &AnyHistory, request: &SearchRequest<'_>) -> SearchResult {
         if let Some(book) = &self.book
+            && !request.is_analysis
             && let Some(book_move) = book.choose(history, &mut self.random)
             && (request.search_moves.is_empty() || request.search_moves.contains(&book_move))
         {

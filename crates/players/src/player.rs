@@ -32,6 +32,8 @@ pub struct SearchRequest<'a> {
     pub multipv: usize,
     /// The legal moves to choose among; all if this is empty.
     pub search_moves: &'a [MoveCode],
+    /// Whether values and lines are wanted, and not only a move. A book has none.
+    pub is_analysis: bool,
     /// The share of a clock's time for an ordinary move that has gone; 0 with no clock.
     pub time_used: &'a dyn Fn() -> f32,
     /// Asked many times a millisecond.
@@ -48,6 +50,7 @@ impl SearchRequest<'_> {
             opponents_clock: None,
             multipv: 1,
             search_moves: &[],
+            is_analysis: false,
             time_used: &|| 0.0,
             should_stop: &|| false,
             on_progress: &|_| {},

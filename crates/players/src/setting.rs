@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
+use vibria_rules::text::{read_number, read_switch};
+
 use crate::{Clock, PlayerError};
 
 const MAX_SECONDS: f64 = 86_400.0;
@@ -14,7 +16,7 @@ pub(crate) fn number<T: FromStr + PartialOrd + fmt::Display>(
     value: &str,
     range: RangeInclusive<T>,
 ) -> Result<T, PlayerError> {
-    value.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
+    read_number(value).filter(|number| range.contains(number)).ok_or_else(|| {
         PlayerError::Invalid(format!(
             "{key} is '{value}' and must be a number from {} to {}",
             range.start(),
@@ -24,17 +26,14 @@ pub(crate) fn number<T: FromStr + PartialOrd + fmt::Display>(
 }
 
 pub(crate) fn switch(key: &str, value: &str) -> Result<bool, PlayerError> {
-    match value.to_lowercase().as_str() {
-        "on" | "true" | "1" => Ok(true),
-        "off" | "false" | "0" => Ok(false),
-        _ => Err(PlayerError::Invalid(format!("{key} is '{value}' and must be on or off"))),
-    }
+    read_switch(value)
+        .ok_or_else(|| PlayerError::Invalid(format!("{key} is '{value}' and must be on or off")))
 }
 
 /// Reads the seconds for a game and, after a plus sign, those added by each move: `60+0.5`.
 pub fn parse_clock(text: &str) -> Result<Clock, PlayerError> {
     let seconds = |text: &str, min| {
-        let seconds = text.trim().parse().ok().filter(|seconds| (min..=MAX_SECONDS).contains(seconds));
+        let seconds = read_number(text).filter(|seconds| (min..=MAX_SECONDS).contains(seconds));
         seconds.map(Duration::from_secs_f64)
     };
     let (base, increment) = text.split_once('+').unwrap_or((text, "0"));

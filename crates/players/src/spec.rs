@@ -10,6 +10,7 @@ use crate::setting::{number, parse_clock, switch};
 use crate::{Limits, NetPlacement, PlayerError};
 
 const KINDS: [&str; 7] = ["random", "minimax", "alphabeta", "rollouts", "net", "hybrid", "uci:COMMAND"];
+const QUOTES: [char; 2] = ['\'', '"'];
 const OPTION_PREFIX: &str = "option.";
 
 /// A way of choosing moves.
@@ -45,7 +46,12 @@ pub struct OutsideEngine {
 impl PlayerKind {
     fn parse(head: &str) -> Result<Self, PlayerError> {
         let (name, detail) = head.split_once(':').unwrap_or((head, ""));
-        let path = if !detail.is_empty() { Some(detail.into()) } else { None };
+        let mut path = if detail.is_empty() { None } else { Some(detail.into()) };
+        if detail.starts_with(QUOTES)
+            && let Some([unquoted]) = shlex::split(detail).as_deref()
+        {
+            path = Some(unquoted.clone());
+        }
         Ok(match (name.to_lowercase().as_str(), detail) {
             ("random", "") => Self::Random,
             ("minimax", "") => Self::Minimax,
@@ -159,6 +165,19 @@ impl PlayerSpec {
         }
     }
 
+    /// The text of the player `net` with the net at this path.
+    pub fn text_of_net(path: &str) -> String {
+        if path.contains(',') || path.starts_with(QUOTES) {
+            return format!("net:'{}'", path.replace('\'', r"'\''"));
+        }
+        format!("net:{path}")
+    }
+
+    /// Whether its text has any settings.
+    pub fn has_settings(&self) -> bool {
+        head_length(&self.text) < self.text.len()
+    }
+
     /// Adds a setting, as if the text had ended with it.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), PlayerError> {
         self.apply(key, value)?;
@@ -176,6 +195,7 @@ impl PlayerSpec {
 
     fn apply(&mut self, key: &str, value: &str) -> Result<(), PlayerError> {
         let names = self.kind.setting_names();
+        let key = if key.starts_with(OPTION_PREFIX) { key } else { &key.to_lowercase() };
         match (key, &mut self.kind) {
             (_, PlayerKind::Uci(engine)) if key.starts_with(OPTION_PREFIX) => {
                 engine.options.push((key[OPTION_PREFIX.len()..].into(), value.into()));
@@ -190,6 +210,9 @@ impl PlayerSpec {
             ("clock", _) => self.limits.clock = Some(parse_clock(value)?),
             ("threads", kind) if kind.has_threads() => {
                 self.threads = number(key, value, 1..=Self::MAX_THREADS)?;
+                if let PlayerKind::Uci(engine) = kind {
+                    engine.options.push(("Threads".into(), self.threads.to_string()));
+                }
             }
             ("threads", _) if value == "1" => {}
             ("threads", _) => {
@@ -222,11 +245,12 @@ impl PlayerSpec {
     }
 }
 
-/// Where the kind ends: at the first comma, unless a command has it in quotes.
+/// Where the kind ends: at the first comma, unless a command or a path has it in quotes.
 fn head_length(text: &str) -> usize {
-    let is_command = text.trim_start().get(..4).is_some_and(|start| start.eq_ignore_ascii_case("uci:"));
+    let (kind, detail) = text.split_once(':').unwrap_or_default();
+    let has_quotes = kind.trim().eq_ignore_ascii_case("uci") || detail.starts_with(QUOTES);
     let mut commas = text.match_indices(',').map(|(place, _)| place);
-    commas.find(|&place| !is_command || shlex::split(&text[..place]).is_some()).unwrap_or(text.len())
+    commas.find(|&place| !has_quotes || shlex::split(&text[..place]).is_some()).unwrap_or(text.len())
 }
 
 impl FromStr for PlayerSpec {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use vibria_mcts::{AnySearch, Decision, Plan};
-use vibria_rules::{AnyHistory, MoveCode, Oracle, Value};
+use vibria_rules::{AnyHistory, Oracle, Value};
 
-use crate::{Eval, GameHandle, Player, SearchRequest, SearchResult, TreeSearch};
+use crate::{Eval, GameHandle, Goal, Limits, Player, SearchRequest, SearchResult, TreeSearch};
 
 const FIRST_REPORT: u32 = 4096;
 const MAX_BETWEEN_REPORTS: u32 = 1 << 17;
@@ -17,6 +17,9 @@ const SIMULATIONS_PER_PLY: u64 = 10_000;
 const FIRST_MATE_SEARCH: u32 = 256;
 /// Its nodes need no net, so these add little to a simulation's cost.
 const MATE_NODES_PER_SIMULATION: u64 = 3;
+
+/// For each line that is asked for, of a move that the search never tried.
+const SIMULATIONS_PER_MISSING_LINE: u64 = 8;
 
 /// Makes the search for a game, given the game's seed.
 pub(crate) type NewSearch = Arc<dyn Fn(u64) -> Box<dyn TreeSearch> + Send + Sync>;
@@ -47,22 +50,32 @@ impl TreePlayer {
         tree.begin(history, plan, &mut Xoshiro256PlusPlus::seed_from_u64(0));
         tree.restrict_root(request.search_moves);
     }
-}
 
-impl Player for TreePlayer {
-    fn new_game(&mut self, seed: u64) {
-        self.search = (self.new_search)(seed);
-        if let Some(oracle) = self.oracle.take() {
-            self.set_oracle(oracle);
+    fn add_missing_lines(
+        &self,
+        result: &mut SearchResult,
+        history: &AnyHistory,
+        request: &SearchRequest<'_>,
+    ) {
+        while 1 + result.alternatives.len() < request.multipv {
+            let mut unlisted = request.search_moves.to_vec();
+            if unlisted.is_empty() {
+                unlisted = history.legal_moves();
+            }
+            unlisted.retain(|candidate| result.lines().all(|(pv, _)| pv.first() != Some(candidate)));
+            if unlisted.is_empty() {
+                return;
+            }
+            let limits = Limits::nodes(SIMULATIONS_PER_MISSING_LINE);
+            let mut helper = Self::new(self.game, Arc::clone(&self.new_search), 0);
+            let line = helper
+                .think(history, &SearchRequest { search_moves: &unlisted, ..SearchRequest::new(limits) });
+            let Some(eval) = line.eval else { return };
+            result.alternatives.push((line.pv, eval));
         }
     }
 
-    fn set_oracle(&mut self, oracle: Arc<dyn Oracle>) {
-        self.search.tree().set_oracle(Arc::clone(&oracle));
-        self.oracle = Some(oracle);
-    }
-
-    fn search(&mut self, history: &AnyHistory, request: &SearchRequest<'_>) -> SearchResult {
+    fn think(&mut self, history: &AnyHistory, request: &SearchRequest<'_>) -> SearchResult {
         self.begin(history, request);
         let is_forced = request.limits.clock.is_some() && history.legal_moves().len() == 1;
         let soft_time_limit = if is_forced { 0.0 } else { 1.0 };
@@ -73,11 +86,12 @@ impl Player for TreePlayer {
         while self.search.long_step(next_report.min(next_mate_search), &should_stop) {
             let tree = self.search.tree();
             if tree.simulations() >= next_mate_search {
-                let mates = mates.get_or_insert_with(|| self.game.mate_search(history, request.search_moves));
+                let mates = mates
+                    .get_or_insert_with(|| self.game.mate_search(history, request.search_moves, Goal::Cheap));
                 if let Some((first, plies)) =
-                    mates.resume(MATE_NODES_PER_SIMULATION * u64::from(next_mate_search))
+                    mates.resume(MATE_NODES_PER_SIMULATION * u64::from(next_mate_search), &|| false)
                 {
-                    return with_mate(result_of(tree, request.multipv), first, plies);
+                    return result_of(tree, request.multipv).with_mate(first, plies);
                 }
                 next_mate_search = next_mate_search.saturating_mul(2);
             }
@@ -96,6 +110,26 @@ impl Player for TreePlayer {
     }
 }
 
+impl Player for TreePlayer {
+    fn new_game(&mut self, seed: u64) {
+        self.search = (self.new_search)(seed);
+        if let Some(oracle) = self.oracle.take() {
+            self.set_oracle(oracle);
+        }
+    }
+
+    fn set_oracle(&mut self, oracle: Arc<dyn Oracle>) {
+        self.search.tree().set_oracle(Arc::clone(&oracle));
+        self.oracle = Some(oracle);
+    }
+
+    fn search(&mut self, history: &AnyHistory, request: &SearchRequest<'_>) -> SearchResult {
+        let mut result = self.think(history, request);
+        self.add_missing_lines(&mut result, history, request);
+        result
+    }
+}
+
 fn result_of(tree: &dyn AnySearch, multipv: usize) -> SearchResult {
     let pv = tree.principal_variation();
     let others = if multipv > 1 { tree.alternatives(multipv - 1) } else { Vec::new() };
@@ -107,14 +141,6 @@ fn result_of(tree: &dyn AnySearch, multipv: usize) -> SearchResult {
         alternatives: others.into_iter().map(|(decision, line)| (line, eval_of(decision))).collect(),
         ..SearchResult::default()
     }
-}
-
-/// The result with a forced win as its best line, and as many lines as before.
-fn with_mate(result: SearchResult, first: MoveCode, plies: u32) -> SearchResult {
-    let others = result.lines().filter(|(pv, _)| pv.first() != Some(&first));
-    let alternatives =
-        others.filter_map(|(pv, eval)| Some((pv.to_vec(), eval?))).take(result.alternatives.len()).collect();
-    SearchResult { pv: vec![first], eval: Some(Eval::WinIn(plies)), depth: plies, alternatives, ..result }
 }
 
 fn eval_of(decision: Decision) -> Eval {

@@ -28,7 +28,7 @@ fn a_net_finds_the_mates_in_two_of_random_chess_games_and_claims_no_false_one() 
         let mut history = game.rules().start();
         while history.ending().is_none() && history.plies() < 120 {
             let shortest = plies_to_win(&history, 3);
-            match game.mate_search(&history, &[]).resume(20_000) {
+            match game.mate_search(&history, &[], vibria_players::Goal::Cheap).resume(20_000, &|| false) {
                 Some((_, plies)) if plies <= 3 => assert_eq!(Some(plies), shortest, "{history}"),
                 _ => assert_eq!(shortest, None, "{history}"),
             }

@@ -34,6 +34,7 @@ pub trait HistoryMethods: Any + fmt::Debug + fmt::Display + Send + Sync {
     /// The keys of the position's images under its symmetries, but for the identity.
     fn symmetric_keys(&self) -> Vec<u64>;
     fn reversible_plies(&self) -> usize;
+    fn has_mating_material(&self, side: Side) -> bool;
     fn placement(&self) -> Option<Placement>;
     fn diagram(&self) -> Diagram;
     fn perft(&self, depth: usize) -> u64;
@@ -185,6 +186,10 @@ impl<G: Game> HistoryMethods for History<G> {
 
     fn reversible_plies(&self) -> usize {
         self.position().reversible_plies()
+    }
+
+    fn has_mating_material(&self, side: Side) -> bool {
+        self.position().has_mating_material(side)
     }
 
     fn placement(&self) -> Option<Placement> {

@@ -1,8 +1,10 @@
-use crate::{BySide, Diagram, DiagramCell, Ending, Game, Side, Tiling, mix};
+use crate::{BySide, Diagram, DiagramCell, Ending, Game, History, Side, Tiling, mix};
 
 /// The bottom cell of every column.
 const FLOOR: u64 = 0x0001_0101_0101_0101;
 const BOARD: u64 = FLOOR * 0x3f;
+/// A score counts the discs that the winner has to spare.
+const MAX_SCORE: i8 = 21;
 
 /// A Connect Four position. A move is a column, from 0 on the left.
 ///
@@ -141,6 +143,26 @@ impl Game for Connect4 {
             )
         };
         Diagram::new(Tiling::Squares, (0..42).map(describe).collect(), "1234567")
+    }
+
+    /// Pascal Pons's test sets have a score after the moves.
+    fn read_position(text: &str) -> Result<History<Self>, String> {
+        let words: Vec<_> = text.split_whitespace().collect();
+        if let [moves, score] = words[..]
+            && score.parse::<i8>().is_ok_and(|score| (-MAX_SCORE..=MAX_SCORE).contains(&score))
+            && (moves.len() > 1 || score.starts_with(['-', '+', '0']))
+        {
+            return History::from_joined_moves(moves);
+        }
+        // Spaces may part the moves into equal groups.
+        if let [first, middle @ .., _] = &words[..]
+            && middle.iter().any(|word| word.len() != first.len())
+        {
+            return Err(
+                "it is ambiguous which numbers are moves; join those, and put ; before the rest".into()
+            );
+        }
+        History::from_joined_moves(text)
     }
 
     fn symmetry_count(&self) -> usize {

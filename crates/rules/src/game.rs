@@ -62,6 +62,11 @@ pub trait Game: Clone + Debug + PartialEq + Send + Sync + 'static {
         0
     }
 
+    /// Whether `side` could still win by any sequence of moves. If not, its opponent's loss on time is a draw.
+    fn has_mating_material(&self, _side: Side) -> bool {
+        true
+    }
+
     /// How many symmetries preserve the rules here, counting the identity, which is number 0.
     fn symmetry_count(&self) -> usize {
         1
@@ -77,7 +82,7 @@ pub trait Game: Clone + Debug + PartialEq + Send + Sync + 'static {
         game_move
     }
 
-    /// Reads position text, or says what is wrong with it. By default it is the moves so far, joined.
+    /// Reads position text, or says what is wrong with it. By default it is the moves so far.
     fn read_position(text: &str) -> Result<History<Self>, String> {
         History::from_joined_moves(text)
     }
@@ -87,7 +92,12 @@ pub trait Game: Clone + Debug + PartialEq + Send + Sync + 'static {
         if history.moves().is_empty() {
             return "startpos".into();
         }
-        history.moves().iter().map(|&played| Self::move_text(played)).collect()
+        let texts: Vec<_> = history.moves().iter().map(|&played| Self::move_text(played)).collect();
+        // Where one move's text begins another's, as 1 does 12, they may need spaces between them.
+        let joined = texts.concat();
+        let reads_back =
+            History::<Self>::from_joined_moves(&joined).is_ok_and(|read| read.moves() == history.moves());
+        if reads_back { joined } else { texts.join(" ") }
     }
 
     /// The number of the next move, if position text holds one. [`History::move_number`] counts on from it.

@@ -34,7 +34,7 @@ impl<G: Game> History<G> {
         Self { first: position.clone(), position, moves: Vec::new(), earlier_keys: Vec::new() }
     }
 
-    /// Reads `startpos` or the game's position text.
+    /// Reads `startpos` or the game's position text, and any moves after the word `moves`.
     pub fn parse(text: &str) -> Result<Self, RulesError> {
         let refuse =
             |text: &str, cause| RulesError::IllegalPosition { game: G::NAME, text: excerpt(text), cause };
@@ -43,20 +43,27 @@ impl<G: Game> History<G> {
         }
         let text: String = text.chars().map(plain).collect();
         let text = text.trim();
-        if text.eq_ignore_ascii_case("startpos") {
-            return Ok(Self::default());
+        let (position, moves) = split_moves(text);
+        let mut history = Self::default();
+        if !position.eq_ignore_ascii_case("startpos") {
+            history = G::read_position(position).map_err(|cause| refuse(text, cause))?;
         }
-        G::read_position(text).map_err(|cause| refuse(text, cause))
+        for word in moves.split_whitespace() {
+            history.play(history.position.read_move(word).map_err(|error| refuse(text, error.to_string()))?);
+        }
+        Ok(history)
     }
 
+    /// Where several moves fit, the longest is meant.
     pub(crate) fn from_joined_moves(text: &str) -> Result<Self, String> {
         let mut history = Self::default();
         let text = text.to_lowercase();
         let mut rest = text.as_str();
         while !rest.is_empty() {
             let legal = history.position.legal_moves();
-            let spelt = legal.iter().find_map(|&next| Some((next, rest.strip_prefix(&G::move_text(next))?)));
-            let Some((next, after)) = spelt else {
+            let fitting =
+                legal.iter().filter_map(|&next| Some((next, rest.strip_prefix(&G::move_text(next))?)));
+            let Some((next, after)) = fitting.min_by_key(|(_, after)| after.len()) else {
                 let fault = if legal.is_empty() { "comes after the end of the game" } else { "is not legal" };
                 return Err(format!("move {}, at '{}', {fault}", history.moves.len() + 1, excerpt(rest)));
             };
@@ -130,6 +137,14 @@ impl<G: Game> History<G> {
         let recent = &earlier_keys[earlier_keys.len().saturating_sub(position.reversible_plies())..];
         let key = position.key();
         recent.iter().filter(|&&earlier| earlier == key).count()
+    }
+}
+
+/// A position and the moves after it, as UCI writes them. In an EPD's operations the word is only text.
+fn split_moves(text: &str) -> (&str, &str) {
+    match text.split_once(" moves ") {
+        Some((position, moves)) if !position.contains([';', '"']) => (position.trim_end(), moves),
+        _ => (text, ""),
     }
 }
 

@@ -6,18 +6,21 @@ use crate::{Game, RulesError, nearest};
 
 /// Longer text is no move, and is not read.
 const MAX_MOVE_BYTES: usize = 256;
+/// Those of check, and the ratings that may follow a move.
+const SIGNS: &str = "!?+#^†‡∞◇□:=-/~±∓⩲⩱";
 
 pub(crate) fn read_move<G: Game>(position: &G, typed: &str) -> Result<G::Move, RulesError> {
     let bounded = if typed.len() > MAX_MOVE_BYTES { "" } else { typed };
     let text: String = bounded.chars().map(plain).filter(|&symbol| symbol != ' ').collect();
-    let text = text.trim_end_matches(|symbol| "!?+#^∞◇:".contains(symbol));
-    let mut meanings = position.moves_recorded_as(text);
-    if meanings.is_empty() {
-        // "g7-g13" and "e7e8=q" are coordinates too.
-        let bare = |text: &str| text.to_lowercase().replace(['-', '='], "");
-        let wanted = bare(text);
-        meanings = position.legal_moves();
-        meanings.retain(|&legal| bare(&G::move_text(legal)) == wanted);
+    let text = without_signs(&text);
+    let mut meanings = meanings_of(position, text);
+    // These letters mark a novelty or a capture en passant, unless they are part of the move.
+    for note in ["TN", "N", "ep", "e.p.", "e.p", "E.P"] {
+        if meanings.is_empty()
+            && let Some(bare) = text.strip_suffix(note)
+        {
+            meanings = meanings_of(position, without_signs(bare));
+        }
     }
     let spelt = |moves: Vec<G::Move>| moves.into_iter().map(|legal| position.recorded_text(legal));
     match meanings[..] {
@@ -36,4 +39,23 @@ pub(crate) fn read_move<G: Game>(position: &G, typed: &str) -> Result<G::Move, R
         }
         _ => Err(RulesError::AmbiguousMove { text: excerpt(typed), meanings: spelt(meanings).collect() }),
     }
+}
+
+fn without_signs(text: &str) -> &str {
+    text.trim_end_matches(|symbol| SIGNS.contains(symbol))
+}
+
+fn meanings_of<G: Game>(position: &G, text: &str) -> Vec<G::Move> {
+    let mut meanings = position.moves_recorded_as(text);
+    if meanings.is_empty() {
+        // "g7-g13" and "e7e8=q" are coordinates too.
+        let wanted = bare_coordinates(text);
+        meanings = position.legal_moves();
+        meanings.retain(|&legal| bare_coordinates(&G::move_text(legal)) == wanted);
+    }
+    meanings
+}
+
+fn bare_coordinates(text: &str) -> String {
+    text.to_lowercase().replace(['-', '='], "")
 }

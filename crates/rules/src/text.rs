@@ -19,3 +19,18 @@ pub fn is_same_name(a: &str, b: &str) -> bool {
     };
     letters(a) == letters(b)
 }
+
+/// A number as people and programs write it: `10000`, `10_000`, `1e4` or `.5`.
+pub fn read_number<T: std::str::FromStr>(text: &str) -> Option<T> {
+    let text: String = text.trim().chars().map(plain).filter(|&symbol| symbol != '_').collect();
+    text.parse().ok().or_else(|| text.parse::<f64>().ok()?.to_string().parse().ok())
+}
+
+/// A yes or a no, in any of the usual words and any case.
+pub fn read_switch(text: &str) -> Option<bool> {
+    match text.trim().to_lowercase().as_str() {
+        "on" | "true" | "yes" | "1" => Some(true),
+        "off" | "false" | "no" | "0" => Some(false),
+        _ => None,
+    }
+}

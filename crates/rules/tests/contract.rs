@@ -1,84 +1,10 @@
-//! What every game promises, checked on seeded random games.
+//! Every built-in game keeps the contract, and games that break it are told how.
 
-use std::collections::HashSet;
+use vibria_rules::{
+    self as rules, Diagram, Ending, Game, History, Side, Tiling, check_contract, check_rules, mix,
+};
 
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
-use vibria_rules::{self as rules, Game, History, Record, Records, Rules};
-
-/// Each game is played until it has had this many.
-const MIN_PLIES: usize = 12_000;
-
-fn check_position<G: Game>(history: &History<G>, played: G::Move) {
-    let position = history.position();
-    let moves = position.legal_moves();
-    let codes: HashSet<u32> = moves.iter().map(|&legal| G::move_code(legal)).collect();
-    assert_eq!(codes.len(), moves.len(), "move codes collide in {history}");
-    assert_eq!(position.count_legal_moves(&mut Vec::new()), moves.len());
-    assert_eq!(position.parse_move(&G::move_text(played).to_uppercase()), Ok(played));
-    let recorded = position.recorded_text(played);
-    for text in [&recorded, &G::move_text(played), &G::move_text(played).to_uppercase()] {
-        assert_eq!(position.read_move(text), Ok(played), "{text} in {history}");
-    }
-
-    let reread = History::<G>::parse(&history.to_string()).unwrap();
-    assert_eq!(reread.position(), position);
-    assert_eq!(reread.position().key(), position.key());
-    assert_ne!(position.after(played).key(), position.key());
-
-    for symmetry in 0..position.symmetry_count() {
-        let image = position.transformed(symmetry);
-        let expected: HashSet<u32> =
-            moves.iter().map(|&m| G::move_code(G::transformed_move(m, symmetry))).collect();
-        assert_eq!(image.legal_moves().into_iter().map(G::move_code).collect::<HashSet<_>>(), expected);
-        let image_after = image.after(G::transformed_move(played, symmetry));
-        let after_image = position.after(played).transformed(symmetry);
-        assert_eq!(
-            (image_after.key(), image_after.ending()),
-            (after_image.key(), position.after(played).ending())
-        );
-        assert_eq!(
-            image.after(G::transformed_move(played, symmetry)),
-            position.after(played).transformed(symmetry)
-        );
-    }
-}
-
-/// The whole game, and the part from each of two plies in its middle, so that Black starts once.
-fn check_record<G: Game>(whole: &History<G>) {
-    for skipped in [0, whole.moves().len() / 2, whole.moves().len() / 2 + 1] {
-        let mut start = whole.clone();
-        start.truncate(skipped);
-        let mut history = History::<G>::parse(&start.to_string()).unwrap();
-        for &played in whole.moves()[skipped..].iter() {
-            history.play(played);
-        }
-        let text = Record::new(history.clone().into()).to_string();
-        let lines = text.lines().map(|line| Ok(line.into()));
-        let read: Vec<_> = Records::new(Rules::of::<G>(), lines).map(Result::unwrap).collect();
-        let read_history = read[0].history.typed::<G>();
-        assert_eq!((read.len(), read_history.moves()), (1, history.moves()));
-        assert_eq!((read_history.position(), read[0].to_string()), (whole.position(), text));
-    }
-}
-
-fn check_contract<G: Game>() {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    let mut plies = 0;
-    while plies < MIN_PLIES {
-        let mut history = History::<G>::default();
-        while history.ending().is_none() {
-            let moves = history.position().legal_moves();
-            let played = moves[random.random_range(0..moves.len())];
-            check_position(&history, played);
-            history.play(played);
-        }
-        check_record(&history);
-        plies += history.moves().len();
-        history.truncate(0);
-        assert_eq!(history.position(), &G::start());
-    }
-}
+const PLIES: usize = 12_000;
 
 macro_rules! a_test_for_each {
     ($($game:ident $name:literal),*) => {$(
@@ -86,9 +12,97 @@ macro_rules! a_test_for_each {
         #[allow(non_snake_case)]
         fn $game() {
             assert_eq!(rules::$game::NAME, $name);
-            check_contract::<rules::$game>();
+            assert_eq!(check_contract::<rules::$game>(PLIES), Ok(()));
         }
     )*};
 }
 
 rules::built_in_games!(a_test_for_each);
+
+const SOUND: u8 = 0;
+const MOVES_TWICE: u8 = 1;
+const NEVER_ENDS: u8 = 2;
+const SHARES_CODES: u8 = 3;
+const SHARES_KEYS: u8 = 4;
+const FALSE_SYMMETRY: u8 = 5;
+
+/// The players take the numbers from 1 to 12 in turn.
+#[derive(Clone, Debug, PartialEq)]
+struct Numbers<const FAULT: u8>(u16);
+
+impl<const FAULT: u8> Game for Numbers<FAULT> {
+    type Move = u8;
+
+    const NAME: &'static str = "numbers";
+
+    fn start() -> Self {
+        Self(0)
+    }
+
+    fn side_to_move(&self) -> Side {
+        let turns = self.0.count_ones() / if FAULT == MOVES_TWICE { 2 } else { 1 };
+        Side::BOTH[turns as usize % 2]
+    }
+
+    fn add_legal_moves(&self, moves: &mut Vec<u8>) {
+        moves.extend((0..12).filter(|number| self.0 >> number & 1 == 0));
+    }
+
+    fn play(&mut self, number: u8) {
+        self.0 |= 1 << number;
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        if self.0 == 0xfff && FAULT != NEVER_ENDS { Some(Ending::draw("all taken")) } else { None }
+    }
+
+    fn key(&self) -> u64 {
+        mix(if FAULT == SHARES_KEYS { self.0.count_ones().into() } else { self.0.into() })
+    }
+
+    fn move_code(number: u8) -> u32 {
+        u32::from(number) / if FAULT == SHARES_CODES { 2 } else { 1 }
+    }
+
+    fn move_text(number: u8) -> String {
+        (number + 1).to_string()
+    }
+
+    fn diagram(&self) -> Diagram {
+        Diagram::new(Tiling::Squares, Vec::new(), "")
+    }
+
+    fn symmetry_count(&self) -> usize {
+        if FAULT == FALSE_SYMMETRY { 2 } else { 1 }
+    }
+
+    fn transformed_move(number: u8, symmetry: usize) -> u8 {
+        if symmetry == 0 { number } else { 11 - number }
+    }
+}
+
+#[test]
+fn a_broken_promise_is_named() {
+    for (verdict, expected) in [
+        (
+            check_rules::<Numbers<MOVES_TWICE>>(100),
+            "the sides must alternate; where one moves again, a forced pass",
+        ),
+        (check_rules::<Numbers<NEVER_ENDS>>(100), "must have a legal move"),
+        (check_rules::<Numbers<SHARES_CODES>>(100), "move_code of its own"),
+        (check_rules::<Numbers<SHARES_KEYS>>(100), "different keys"),
+        (check_rules::<Numbers<FALSE_SYMMETRY>>(100), "image"),
+    ] {
+        let message = verdict.unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn default_position_text_reads_back_where_one_move_begins_another() {
+    assert_eq!(check_contract::<Numbers<SOUND>>(2000), Ok(()));
+    for (text, moves) in [("12", vec![11]), ("10", vec![9]), ("1 2", vec![0, 1]), ("345", vec![2, 3, 4])] {
+        let history = History::<Numbers<SOUND>>::parse(text).unwrap();
+        assert_eq!((history.moves(), history.to_string()), (&moves[..], text.into()));
+    }
+}

@@ -24,6 +24,38 @@ fn other_spellings_are_read() {
 }
 
 #[test]
+fn stale_rights_are_dropped_and_moves_or_a_score_may_follow_a_position() {
+    for (text, expected) in [
+        ("r3k2r/8/8/8/8/8/8/4K2R w KQkq - 0 1", "r3k2r/8/8/8/8/8/8/4K2R w Kkq - 0 1"),
+        ("7k/8/8/8/8/8/8/R2K4 w Q e6 0 1", "7k/8/8/8/8/8/8/R2K4 w - - 0 1"),
+        ("4k3/8/8/8/8/8/8/4K2R w H - 0 1 moves e1g1 Kd7", "8/3k4/8/8/8/8/8/5RK1 w - - 2 2"),
+        ("7k/8/8/8/8/8/8/KR6 w - - c0 \"White moves first\";", "7k/8/8/8/8/8/8/KR6 w - - 0 1"),
+    ] {
+        assert_eq!(History::<Chess>::parse(text).unwrap().to_string(), expected);
+    }
+    for (text, expected) in
+        [("4453 2", "4453"), ("4453 -2", "4453"), ("44 0", "44"), ("4 -1", "4"), ("4 4 5", "445")]
+    {
+        assert_eq!(History::<Connect4>::parse(text).unwrap().to_string(), expected);
+    }
+}
+
+#[test]
+fn a_side_that_could_never_mate_is_known() {
+    for (pieces, expected) in [
+        ("7k/8/8/8/8/8/r7/1K6", false),
+        ("7k/8/8/8/8/8/r7/1KB5", false),
+        ("7k/7p/8/8/8/8/8/1KB5", true),
+        ("7k/7q/8/8/8/8/8/K1N5", false),
+        ("7k/7r/8/8/8/8/8/1KN5", true),
+        ("7k/8/8/8/8/8/P7/1K6", true),
+    ] {
+        let history = History::<Chess>::parse(&format!("{pieces} w - -")).unwrap();
+        assert_eq!(history.position().has_mating_material(vibria_rules::Side::White), expected, "{pieces}");
+    }
+}
+
+#[test]
 fn a_bad_position_is_told_why() {
     for (text, cause) in [
         ("", "6 fields"),
@@ -44,6 +76,7 @@ fn a_bad_position_is_told_why() {
         check_refused::<Cescacs>(text, cause);
     }
     check_refused::<Connect4>("4444444", "move 7, at '4', is not legal");
+    check_refused::<Connect4>("4453 2 1234 56", "ambiguous");
     check_refused::<Connect4>("12121213", "after the end of the game");
 }
 
@@ -56,8 +89,8 @@ fn a_bad_fen_is_told_why() {
         ("8/8/8/8/8/8/8/K7 w - - 0 1", "Black has 0 kings"),
         ("8/8/8/8/8/8/8/Kk6 w - - 0 1", "is in check"),
         ("7k/8/8/8/8/8/8/KP6 w - - 0 1", "first or last rank"),
-        ("7k/8/8/8/8/8/8/R2K4 w Q - 0 1", "right to castle"),
-        ("7k/8/8/8/8/8/8/K7 w - e6 0 1", "double step"),
+        ("7k/8/8/8/8/8/8/R2K4 w X - 0 1", "castling field"),
+        ("7k/8/8/8/8/8/8/K7 w - - 0 1 a1a2", "write 'moves' before them"),
         ("7k/8/8/8/8/8/8/K7 w - - -3 1", "halfmove clock"),
     ] {
         check_refused::<Chess>(text, cause);
@@ -122,17 +155,32 @@ fn moves_in_the_notation_of_the_author_of_cescacs() {
     assert!(Cescacs::start().read_move("NE5-D8").is_err());
 }
 
+#[test]
+fn moves_on_the_smaller_boards_in_algebraic_notation() {
+    check_spellings::<Glinski>(&[
+        ("startpos", "g4g5", "g4g5", "g5 G5 Pg5 g4-g5"),
+        ("startpos", "e1c3", "e1c3", "Qc3 qc3 Qe1-c3 Qec3"),
+        ("startpos", "b1b2", "b1b2", "b2"),
+        ("startpos moves g4g5", "d9f8", "d9f8", "Ndf8 Nd9f8"),
+        ("startpos moves e4e6", "f7e6", "f7e6", "fxe6 fe6 f7e6xP f7xe6 f7xPe6"),
+        ("1/1P1/5/7/9/11/11/11/11/k10/5K5 w - 0 1", "f10f11q", "f10f11q", "f11=Q f11Q+ f10-f11/Q"),
+    ]);
+    let message = History::<Glinski>::parse("startpos moves g5 Nf8").unwrap_err().to_string();
+    assert!(message.contains("ambiguous"), "{message}");
+    assert!(History::<Glinski>::parse("startpos moves e6 f7e6xQ").is_err());
+}
+
 const TWO_ON_B: &str = "4k3/6P1/8/8/8/2n5/1P1B4/R3K2R w KQ - 0 1";
 
 #[test]
 fn moves_in_standard_algebraic_notation() {
     check_spellings::<Chess>(&[
-        ("startpos", "g1f3", "Nf3", "nf3 NF3 Ng1-f3 ♘f3 Ngf3 G1F3 g1-f3"),
+        ("startpos", "g1f3", "Nf3", "Nf3N Nf3± Nf3+= nf3 NF3 Ng1-f3 ♘f3 Ngf3 G1F3 g1-f3"),
         ("startpos", "b2b4", "b4", "B4 B2B4 Pb4"),
         (TWO_ON_B, "b2c3", "bxc3", "bc3 b2xc3"),
         (TWO_ON_B, "d2c3", "Bxc3", "Bc3 B:c3"),
         (TWO_ON_B, "e1g1", "O-O", "0-0 o-o O–O"),
-        (TWO_ON_B, "g7g8q", "g8=Q+", "g8Q g8=q g7g8=Q g8(Q)"),
+        (TWO_ON_B, "g7g8q", "g8=Q+", "g8Q g8=q g7g8=Q g8(Q) g8/Q"),
         ("8/7k/8/Q7/8/8/8/Q3Q2K w - - 0 1", "a1e5", "Qa1e5", ""),
         ("7k/8/8/8/8/8/1K1B4/8 w - - 0 1", "b2c3", "Kc3", "b2c3 B2C3"),
         ("8/7k/8/R7/8/8/8/R5K1 w - - 0 1", "a1a3", "R1a3", ""),

@@ -4,16 +4,20 @@
 
 mod envelope;
 mod error;
+mod faults;
 mod lines;
 mod read;
 mod records;
 pub mod run;
 pub mod settings_file;
+mod sharing;
 mod write;
 
 pub use envelope::{Envelope, EnvelopeError, text};
 pub use error::{FileError, InFile};
+pub use faults::Faults;
 pub use lines::Lines;
 pub use read::{net_file, read_checkpoint, read_within};
 pub use records::{RecordFile, read_openings, read_records, records_in, write_records};
-pub use write::{FileKind, check_writable, write_bytes, write_file};
+pub use sharing::{for_sharing, without_folders};
+pub use write::{FileKind, PICTURE_START, check_writable, write_bytes, write_file};

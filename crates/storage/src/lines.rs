@@ -10,7 +10,7 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 
 /// The lines of a text in UTF-8, UTF-16 or Latin-1, ended by LF, CRLF or CR. They are read as they are asked for.
 ///
-/// A line of more than 1 MB is an error, and so is a NUL. Nothing follows an error.
+/// A line of more than 1 MB is an error, and so is a NUL within one. Nothing follows an error.
 pub struct Lines<'a> {
     source: Option<Box<dyn BufRead + 'a>>,
     follows_return: bool,
@@ -47,12 +47,11 @@ impl<'a> Lines<'a> {
                 source.consume(1);
                 continue;
             }
-            let length = bytes.iter().position(|byte| b"\n\r\0".contains(byte)).unwrap_or(bytes.len());
+            let length = bytes.iter().position(|byte| b"\n\r".contains(byte)).unwrap_or(bytes.len());
             let end = bytes.get(length).copied();
             line.extend(&bytes[..length]);
             source.consume(length + usize::from(end.is_some()));
             match end {
-                Some(0) => return Err(io::Error::other("it is not text, as it holds a zero byte")),
                 _ if line.len() > MAX_LINE_BYTES => {
                     return Err(io::Error::other("the line is longer than the limit of 1 MB"));
                 }
@@ -70,15 +69,21 @@ impl Iterator for Lines<'_> {
     type Item = io::Result<String>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let line = self.read().transpose()?;
+        let line = self.read().transpose()?.and_then(decoded);
         if line.is_err() {
             self.source = None;
         }
-        Some(line.map(|bytes| {
-            let text = String::from_utf8(bytes)
-                .unwrap_or_else(|error| WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into());
-            // Joined files have a byte-order mark in the middle, and DOS files end with a Ctrl-Z.
-            text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').into()
-        }))
+        Some(line)
     }
+}
+
+fn decoded(bytes: Vec<u8>) -> io::Result<String> {
+    let text = String::from_utf8(bytes)
+        .unwrap_or_else(|error| WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into());
+    // Joined files have a byte-order mark in the middle, DOS files end with a Ctrl-Z, and C's strings with a zero.
+    let text = text.trim_matches(['\u{feff}', '\u{1a}', '\0']);
+    if text.contains('\0') {
+        return Err(io::Error::other("it is not text, as it holds a zero byte"));
+    }
+    Ok(text.into())
 }

@@ -15,7 +15,7 @@ pub fn records_in<'a>(rules: &'static Rules, source: impl Read + 'a) -> io::Resu
 }
 
 /// The records of a file, each with the line on which it ends. They are read as they are asked for.
-/// A file with none gives an error in their place.
+/// A bad game gives an error in its place, and so does a file with none.
 pub fn read_records(
     rules: &'static Rules,
     path: &Path,
@@ -54,15 +54,12 @@ pub fn read_openings(
     Ok(openings)
 }
 
-/// Writes a new file of records, and says how many there were. After an error among them there is no file.
-pub fn write_records(
-    path: &Path,
-    records: impl Iterator<Item = Result<Record, FileError>>,
-) -> Result<u64, FileError> {
+/// Writes a new file of records, and says how many there were.
+pub fn write_records(path: &Path, records: impl Iterator<Item = Record>) -> Result<u64, FileError> {
     let mut count = 0;
     write_file(path, FileKind::Records, |output| {
         for record in records {
-            output.write_all(entry(path, &record?, count == 0).as_bytes()).in_file(path)?;
+            output.write_all(entry(path, &record, count == 0).as_bytes()).in_file(path)?;
             count += 1;
         }
         Ok::<(), FileError>(())
@@ -97,6 +94,9 @@ pub struct RecordFile {
 impl RecordFile {
     /// Opens the file, or makes it.
     pub fn open(path: &Path) -> Result<Self, FileError> {
+        if let Some(misnomer) = FileKind::Records.misnomer(path) {
+            return Err(FileError::new(path, misnomer));
+        }
         let file = File::options().create(true).append(true).open(path).in_file(path)?;
         let is_empty = file.metadata().in_file(path)?.len() == 0;
         if !is_empty && head(path).contains(&0) {

@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use toml::Table;
-use vibria_rules::text::plain;
+use toml::{Table, Value};
+use vibria_rules::text::{is_same_name, plain, read_number};
 
 use crate::Lines;
 
@@ -45,16 +45,21 @@ pub fn read(source: impl Read, keys: &[String]) -> Result<String, String> {
 }
 
 fn is_title(line: &str, keys: &[String]) -> bool {
-    let words: Vec<_> = line.split([' ', ':']).filter(|word| !word.is_empty()).collect();
-    let is_key = |word: &str| keys.iter().any(|key| key == word || key.split('.').any(|part| part == word));
-    // "sed 5" is more likely a slip than a title.
-    let is_key_and_number =
-        words.len() == 2 && line.starts_with(char::is_lowercase) && words[1].parse::<f64>().is_ok();
     let is_rule = line.len() > 2 && line.chars().all(|symbol| "=-*_".contains(symbol));
-    is_rule
-        || words.first().is_some_and(|first| {
-            !line.contains('=') && !line.starts_with(['#', '[']) && !is_key(first) && !is_key_and_number
-        })
+    let is_toml = line.is_empty() || line.contains('=') || line.starts_with(['#', '[']);
+    is_rule || !is_toml && !is_mistyped_setting(line, keys)
+}
+
+/// Whether a line with no equals sign is a name and a value, as "Seed: 5" and "learning rate 0.1" are.
+fn is_mistyped_setting(line: &str, keys: &[String]) -> bool {
+    let line = line.split('#').next().unwrap_or_default().trim();
+    let (name, value) = line.split_once(':').or(line.rsplit_once(' ')).unwrap_or((line, ""));
+    let is_named = |key: &String| key.split('.').chain([key.as_str()]).any(|part| is_same_name(part, name));
+    let is_heading = ["settings", "config", "configuration"].iter().any(|word| is_same_name(word, value));
+    // "sed 5" is more likely a slip than a title, as "Run 5" is not.
+    let is_slip =
+        read_number::<f64>(value).is_some() && (line.contains(':') || line.starts_with(char::is_lowercase));
+    is_slip || keys.iter().any(is_named) && !is_heading
 }
 
 /// A line that is TOML stays as it is, so that a path can hold any character.
@@ -63,5 +68,14 @@ fn repaired(line: String, tidy: String) -> String {
     if is_toml(&line) {
         return line;
     }
-    [tidy.clone(), tidy.to_lowercase()].into_iter().find(|candidate| is_toml(candidate)).unwrap_or(tidy)
+    if is_toml(&tidy) {
+        return tidy;
+    }
+    // A value such as True, .001 or 30m becomes text, which is read as its setting needs.
+    match tidy.split(" #").next().and_then(|setting| setting.split_once('=')) {
+        Some((key, value)) if !value.trim().is_empty() && !value.contains(['"', '\'', '[', '{', '=']) => {
+            format!("{key}= {}", Value::from(value.trim()))
+        }
+        _ => tidy,
+    }
 }

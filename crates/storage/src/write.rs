@@ -12,6 +12,10 @@ use crate::{FileError, InFile};
 const DRAFT_SUFFIX: &str = ".partial";
 /// Enough of a file to tell its kind by.
 const HEAD_BYTES: u64 = 256;
+/// How each of our pictures begins, so that it can be told from a user's own.
+pub const PICTURE_START: &str = r#"<svg xmlns="http://www.w3.org/2000/svg" class="vibria""#;
+/// A file with such a name would be taken for a format that we do not write.
+const FOREIGN_EXTENSIONS: &str = "bz2 csv docx gif gz h5 jpeg jpg json jsonl npy npz onnx parquet pb pdf pkl png pt pth sgf tflite webp xlsx xz zip zst";
 
 /// What a file is, which decides what it may replace.
 ///
@@ -45,12 +49,26 @@ pub enum FileKind<'a> {
 }
 
 impl FileKind<'_> {
+    /// Why a file of this kind may not have the name of `path`, if it may not.
+    pub(crate) fn misnomer(self, path: &Path) -> Option<String> {
+        let format = match self {
+            Self::Net => "a net is written as .safetensors",
+            Self::Records => "games are written as .pgn or .ctl-pgn, and positions as .epd or .fen",
+            Self::Picture => "a picture is written as .svg",
+            Self::Sealed { .. } => "this is a format of vibria's own",
+            Self::Site { .. } | Self::Run => return None,
+        };
+        let extension = path.extension()?.to_str()?.to_lowercase();
+        let is_foreign = FOREIGN_EXTENSIONS.split(' ').any(|foreign| foreign == extension);
+        if is_foreign { Some(format!("vibria cannot write .{extension} here: {format}")) } else { None }
+    }
+
     /// Why a file of this kind may not replace the one at `path`, if it may not.
     fn objection(self, path: &Path) -> Option<String> {
         let (may_replace, kind) = match self {
             Self::Run => return None,
             Self::Net | Self::Records => return Some("it already exists; choose a new file".into()),
-            Self::Picture => (head(path).starts_with(b"<svg"), "picture".into()),
+            Self::Picture => (head(path).starts_with(PICTURE_START.as_bytes()), "picture of vibria's".into()),
             Self::Sealed { name, envelope, game } => {
                 (envelope.is_for(&head(path), game), format!("{name} of {game}"))
             }
@@ -82,6 +100,9 @@ enum Destination {
 }
 
 fn destination(path: &Path, kind: FileKind<'_>) -> Result<Destination, FileError> {
+    if let Some(misnomer) = kind.misnomer(path) {
+        return Err(FileError::new(path, misnomer));
+    }
     let Ok(existing) = fs::metadata(path) else { return Ok(Destination::File(path.into())) };
     if existing.is_dir() {
         return Err(FileError::new(path, "it is a folder; name a file"));
@@ -164,9 +185,18 @@ fn put_in_place(draft: NamedTempFile, target: &Path) -> io::Result<()> {
     }
     draft.as_file().sync_all()?;
     let folder = folder_of(target);
-    fs::create_dir_all(folder)?;
+    // A folder that was there when the draft was begun may since have been moved, and must not be made again.
+    if folder_of(draft.path()).exists() {
+        fs::create_dir_all(folder)?;
+    }
     draft.persist(target)?;
-    File::open(folder)?.sync_all()
+    match File::open(folder)?.sync_all() {
+        // Some file systems cannot sync a folder.
+        Err(error) if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) => {
+            Ok(())
+        }
+        outcome => outcome,
+    }
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use vibria_rules::{Cescacs, Chess, Connect4, Game, Record, Rules};
+use vibria_rules::{Cescacs, Chess, Connect4, Game, Note, Record, Rules};
 use vibria_storage::records_in;
 
 const CHESS: &str = "[Event \"Café\"]\n[White \"A\"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bc4 Nf6\n4. O-O Bc5 1-0\n\n\
@@ -151,8 +151,9 @@ fn a_fault_is_reported_with_its_line() {
         ("[Event \"?\n1. e4", "line 1: '[Event \"?' is not a tag"),
         ("[Variant \"Chess960\"]", "line 1: this is a game of 'Chess960', not of chess"),
         ("[Event \"?\"]\n[FEN \"8/8\"]", "line 2: '8/8' is not a chess position"),
+        ("e4 e5\nd4 d5\nc4 c5", "line 1: it is ambiguous whether these lines are one game or one each"),
         ("Dear Anna,\nhow are you?", "line 2: there is text, but no chess game or position"),
-        ("\u{7f}ELF\0\0", "line 1: it is not text"),
+        ("\u{7f}ELF\0\0\u{3}", "line 1: it is not text"),
     ] {
         assert!(refusal::<Chess>(text).starts_with(expected), "{}", refusal::<Chess>(text));
     }
@@ -189,9 +190,9 @@ fn check_text_stays_text<G: Game>() {
         let first = record.history.legal_moves()[0];
         record.history.play(first);
         record.set_tag("White", text);
-        record.comments = vec![(0, text.into()), (1, text.into())];
+        record.notes = vec![(0, Note::Comment(text.into())), (1, Note::Comment(text.into()))];
         let read = read::<G>(record.to_string().as_bytes()).unwrap();
-        assert_eq!((read.len(), read[0].tag("White"), &read[0].comments), (1, Some(text), &record.comments));
+        assert_eq!((read.len(), read[0].tag("White"), &read[0].notes), (1, Some(text), &record.notes));
         assert_eq!(read[0].history.moves(), record.history.moves());
     }
 }
@@ -202,16 +203,81 @@ fn names_and_comments_stay_text() {
     check_text_stays_text::<Cescacs>();
     let mut record = Record::new(Rules::of::<Chess>().start());
     record.set_tag("White", "two\nlines");
-    record.comments = vec![(0, "} 1. e4 {".into())];
+    record.add_note(0, Note::Comment("} 1. e4 {".into()));
     assert_eq!(positions::<Chess>(record.to_string()), [record.history.to_string()]);
 }
 
 #[test]
 fn each_game_is_written_in_its_own_style() {
-    let roster = "[Event \"?\"]\n[Site \"?\"]\n[Date \"?\"]\n[Round \"?\"]\n\
+    let roster = "[Event \"?\"]\n[Site \"?\"]\n[Date \"????-??-??\"]\n[Round \"?\"]\n\
                   [White \"?\"]\n[Black \"?\"]\n[Result \"*\"]\n";
     let cescacs = read::<Cescacs>(b"1. e7e13 e21e15 2. e5e9").unwrap()[0].to_string();
     assert_eq!(cescacs, format!("[Variant \"C'escacs\"]\n{roster}1. E7-E13, E21-E15\n2. EE5-E9:\n*\n"));
     let chess = read::<Chess>(b"[Result \"1-0\"] 1. f3 e5 2. g4 {oops} d8h4").unwrap()[0].to_string();
     assert!(chess.ends_with("[Result \"0-1\"]\n\n1. f3 e5 2. g4 { oops } 2... Qh4# 0-1\n"), "{chess}");
+}
+
+/// Each record's moves, notes and result, as we write them.
+fn rewritten<G: Game>(text: &str) -> Vec<String> {
+    let records = records_in(Rules::of::<G>(), text.as_bytes()).unwrap();
+    let body = |record: Record| {
+        let text = record.to_string();
+        text.lines().filter(|line| !line.is_empty() && !line.starts_with('[')).collect::<Vec<_>>().join("|")
+    };
+    records.map(|record| record.map_or_else(|error| format!("fault in line {}", error.line), body)).collect()
+}
+
+#[test]
+fn games_are_read_as_people_mean_them() {
+    for (text, expected) in [
+        ("[FEN 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1]\n[Event x]\n1. Kd1", vec!["1. Kd1 *"]),
+        (
+            "1. e4 *\nSicilian: 1. e4 c5\nC00 French 1.e4 e6",
+            vec!["1. e4 *", "{ Sicilian } 1. e4 c5 *", "{ C00 French } 1. e4 e6 *"],
+        ),
+        ("Games with 1. e4\n\n1) e4 e5 2) Nf3 1:0", vec!["1. e4 e5 2. Nf3 1-0"]),
+        ("e4 e5\ne4 c5\nd4", vec!["1. e4 e5 *", "1. e4 c5 *", "1. d4 *"]),
+        ("e4 e5\nNf3 Nc6\nBb5 a6", vec!["1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 *"]),
+        ("e4 e5 Nf3 resigns", vec!["1. e4 e5 2. Nf3 { resigns } 1-0"]),
+        ("1. e4 e5 2. Nf3 and White resigned", vec!["1. e4 e5 2. Nf3 { and White resigned } 0-1"]),
+        ("1. e4 0.5-0.5 by agreement", vec!["1. e4 { by agreement } 1/2-1/2"]),
+        ("[Result \"0-0\"]\n\n0-0\n\n[Event \"B\"]\n1. d4 1-0", vec!["*", "1. d4 1-0"]),
+        (
+            "1. e4!? e5± 2. Nf3N Nc6 = 3. Bb5+= $1 *",
+            vec!["1. e4!? e5 $16 2. Nf3 $146 2... Nc6 $10 3. Bb5 $14 $1 *"],
+        ),
+        (
+            "1. e4 a6 2. e5 d5 3. exd6ep (3. -- ; none\n) *",
+            vec!["1. e4 a6 2. e5 d5 3. exd6 (3. -- { none }) *"],
+        ),
+        (
+            "1. d4 1-0 {Time}\n{Sadly}\n\n{Two}\n1. c4",
+            vec!["1. d4 { Time } { Sadly } 1-0", "{ Two } 1. c4 *"],
+        ),
+        (
+            "1. Nc3 Nc6 2. Nb1 Nb8 3. Nc3 Nc6 4. Nb1 Nb8 1-0",
+            vec!["1. Nc3 Nc6 2. Nb1 Nb8 3. Nc3 Nc6 4. Nb1 Nb8 1-0"],
+        ),
+        ("1. d4 -- 2. c4\n3. e4 0-1\n1. c4", vec!["fault in line 1", "1. c4 *"]),
+        ("1. d4 {open\n\n[Event \"B\"]\n1. c4", vec!["fault in line 3", "1. c4 *"]),
+        ("1. d4 (1. e4\n[Event \"B\"]\n1. c4", vec!["fault in line 2", "1. c4 *"]),
+    ] {
+        assert_eq!(rewritten::<Chess>(text), expected, "{text}");
+    }
+    assert_eq!(read::<Chess>(b"[Result \"0-0\"] 0-0").unwrap()[0].to_string().matches("\"0-0\"").count(), 1);
+    let labelled =
+        "Mate in one: 7k/8/6K1/8/8/8/8/R7 w - - ; id one\0\nfen 7k/8/6K1/8/8/8/8/R7 w - - moves Ra8#\0";
+    assert_eq!(
+        positions::<Chess>(labelled),
+        ["7k/8/6K1/8/8/8/8/R7 w - - 0 1", "R6k/8/6K1/8/8/8/8/8 b - - 1 1"]
+    );
+}
+
+#[test]
+fn a_ctl_pgn_keeps_its_authors_forms() {
+    let text = "1. E7-E13 ?!, E21-E15\n{ @W: bold }\n{: @B: best }\n($[1] 1. G7-G13\n.{ or this }\n)\n\
+                2. EE5-E9 (=):\n1-0\n{ The end }";
+    assert_eq!(rewritten::<Cescacs>(text), [text.replace('\n', "|")]);
+    let moved = rewritten::<Cescacs>("1. e7e13 {bold} e21e15 2. e5e9");
+    assert_eq!(moved, ["1. E7-E13, E21-E15|{ @W: bold }|2. EE5-E9:|*"]);
 }

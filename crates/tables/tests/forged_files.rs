@@ -5,8 +5,8 @@ use std::path::Path;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use vibria_rules::{Chess, MiniHexchess, Rules};
-use vibria_tables::{Book, BuildOptions, build_table};
+use vibria_rules::{MiniHexchess, Rules};
+use vibria_tables::{BuildOptions, build_table};
 
 const HEADER: usize = 16;
 
@@ -26,21 +26,6 @@ fn count_accepted(stored: &str, path: &Path, tries: usize, accepts: impl Fn() ->
         accepts()
     };
     (0..tries).filter(forge).count()
-}
-
-#[test]
-fn a_forged_book_has_only_legal_moves_and_possible_scores() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let accepted = count_accepted("chess.book", file.path(), 2000, || {
-        let Ok(book) = Book::open(Rules::of::<Chess>(), file.path()) else { return false };
-        let start = Rules::of::<Chess>().start();
-        for known in book.moves(&start) {
-            assert!(start.legal_moves().contains(&known.game_move));
-            assert!(known.weight() >= 0.0 && known.score().is_none_or(|score| (0.0..=1.0).contains(&score)));
-        }
-        true
-    });
-    assert!((1..2000).contains(&accepted));
 }
 
 #[test]

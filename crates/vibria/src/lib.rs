@@ -21,6 +21,10 @@ use vibria_net::{Device, Libtorch, Precision};
 pub use vibria_players::Playable;
 use vibria_players::{BUILT_IN_GAMES, GameHandle, NetPlacement, game_handle};
 pub use vibria_rules as rules;
+use vibria_rules::{ContractError, check_rules};
+
+/// An outside game is checked on this many plies before any search trusts it. That takes some milliseconds.
+const CHECKED_PLIES: usize = 2000;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
@@ -44,22 +48,31 @@ enum CommandLine {
 
 /// Runs the command that the process's arguments name, and reports any error.
 pub fn main() -> ExitCode {
-    main_with(BUILT_IN_GAMES)
+    main_with(BUILT_IN_GAMES, || Ok(()))
 }
 
-/// Like [`main`], with `G` as the only game.
+/// Like [`main`], with `G` as the only game. It is refused if it fails [`rules::check_rules`].
 pub fn main_for<G: Playable>() -> ExitCode {
-    main_with(const { &[game_handle::<G>()] })
+    main_with(const { &[game_handle::<G>()] }, || check_rules::<G>(CHECKED_PLIES))
 }
 
-fn main_with(games: &'static [GameHandle]) -> ExitCode {
-    Program::main(games, Some(to_device), |command_line, program| match command_line {
+fn main_with(games: &'static [GameHandle], check_rules: fn() -> Result<(), ContractError>) -> ExitCode {
+    Program::main(games, Some(to_device), |command_line, program| {
+        if !matches!(&command_line, CommandLine::Engine(command) if !command.searches()) {
+            check_rules()?;
+        }
+        run(command_line, program)
+    })
+}
+
+fn run(command_line: CommandLine, program: Program) -> anyhow::Result<()> {
+    match command_line {
         CommandLine::Train(command) => command.run(program),
         CommandLine::Worker(command) => command.run(program),
         CommandLine::Bench(command) => command.run(program),
         CommandLine::Doctor(command) => command.run(),
         CommandLine::Engine(command) => command.run(program),
-    })
+    }
 }
 
 fn version() -> &'static str {

@@ -7,7 +7,7 @@ use std::process;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use protobuf::Message;
-use tensorboard_proto::event::Event as Record;
+use tensorboard_proto::event::{Event as Record, SessionLog_SessionStatus};
 use tensorboard_rs::record_writer::RecordWriter;
 use tensorboard_rs::summary::scalar;
 use vibria_selfplay::Event;
@@ -39,7 +39,7 @@ impl TensorBoard {
 
     fn try_record(&mut self, event: &Event) -> io::Result<()> {
         match (event, &mut self.file) {
-            (Event::Started(_), _) => self.file = Some(create(&self.folder)?),
+            (Event::Started(start), _) => self.file = Some(create(&self.folder, start.games)?),
             (Event::Iteration(metrics), Some(file)) => {
                 add_points(file, metrics.games, iteration_points(metrics))?
             }
@@ -50,7 +50,7 @@ impl TensorBoard {
     }
 }
 
-fn create(folder: &Path) -> io::Result<EventFile> {
+fn create(folder: &Path, games: u64) -> io::Result<EventFile> {
     fs::create_dir_all(folder)?;
     let file = File::create(folder.join(format!("events.out.tfevents.{:.0}.{}", now(), process::id())))?;
     let mut file = RecordWriter::new(BufWriter::new(file));
@@ -58,6 +58,12 @@ fn create(folder: &Path) -> io::Result<EventFile> {
     heading.set_wall_time(now());
     heading.set_file_version("brain.Event:2".into());
     file.write(&heading.write_to_bytes()?)?;
+    // This makes TensorBoard drop the points that a killed run wrote after its last save.
+    let mut restart = Record::new();
+    restart.set_wall_time(now());
+    restart.set_step(games as i64 + 1);
+    restart.mut_session_log().set_status(SessionLog_SessionStatus::START);
+    file.write(&restart.write_to_bytes()?)?;
     file.flush()?;
     Ok(file)
 }

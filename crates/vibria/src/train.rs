@@ -1,21 +1,27 @@
 //! The `train` command.
 
-use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
+use std::sync::mpsc;
 use std::time::Duration;
+use std::{env, thread};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use vibria_engine::arguments::{ThreadsArgument, shell_word};
+use vibria_engine::arguments::ThreadsArgument;
+use vibria_engine::arguments::whole_number;
+use vibria_engine::terminal::{self, shell_path, shell_word};
 use vibria_engine::{Program, interrupt, memory, strength};
-use vibria_selfplay::{InitialNet, Summary, TrainOptions, dry_run, train};
+use vibria_players::PlayerSpec;
+use vibria_selfplay::{Event, InitialNet, Summary, TrainOptions, dry_run, train};
 use vibria_storage::run::RunFolder;
 
 use crate::arguments::{DeviceArgument, SettingsArguments, address, blame, parse_time};
 use crate::progress::Progress;
 use crate::tensorboard::TensorBoard;
+
+const MAX_UNREAD_EVENTS: usize = 10_000;
 
 #[derive(Args)]
 pub(crate) struct Train {
@@ -28,7 +34,7 @@ pub(crate) struct Train {
     #[arg(long, value_parser = parse_time)]
     time: Option<Duration>,
     /// How many more iterations to do; 0 writes an untrained net
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=1_000_000_000))]
+    #[arg(long, value_name = "N", value_parser = whole_number::<u64>(0..=1_000_000_000))]
     iterations: Option<u64>,
     /// Stop within the budget as soon as the best net is shown to have this rating
     #[arg(long, value_name = "ELO", value_parser = parse_elo, allow_negative_numbers = true)]
@@ -53,10 +59,10 @@ pub(crate) struct Train {
     #[arg(long, value_name = "SOURCE")]
     data: Vec<PathBuf>,
     /// How often to go through --data [default: 1, or with --no-selfplay until the budget is spent]
-    #[arg(long, value_name = "N", requires = "data", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", requires = "data", value_parser = whole_number::<u64>(1..=1_000_000))]
     epochs: Option<u64>,
     /// Decides every random choice of a new run
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i64).range(0..))]
+    #[arg(long, value_name = "N", value_parser = whole_number::<i64>(0..=i64::MAX))]
     seed: Option<i64>,
     /// Let workers join through this NATS server, by the name of the run's folder
     #[arg(long, value_name = "URL")]
@@ -75,15 +81,19 @@ impl Train {
         if self.dry_run {
             return rehearse(&options, &interrupt);
         }
-        let mut progress = Progress::new(&options);
         let mut tensorboard = TensorBoard::new(RunFolder::new(&options.folder).tensorboard());
-        let outcome = train(&options, &interrupt, &mut |event| {
-            progress.show(event);
-            if let Err(notice) = tensorboard.record(event) {
-                progress.print(&notice);
-            }
+        // A reader of the progress that stalls, as a pager does, must not hold up the run.
+        let (events, unread) = mpsc::sync_channel(MAX_UNREAD_EVENTS);
+        let outcome = thread::scope(|scope| {
+            scope.spawn(|| Progress::new(&options).follow(unread));
+            let events = events;
+            train(&options, &interrupt, &mut |event| {
+                let _ = events.try_send(event.clone());
+                if let Err(notice) = tensorboard.record(event) {
+                    let _ = events.try_send(Event::Notice(notice));
+                }
+            })
         });
-        progress.finish();
         Ok(print_summary(&options, &outcome.map_err(blame)?)?)
     }
 
@@ -124,7 +134,7 @@ fn parse_elo(text: &str) -> Result<f64, &'static str> {
 }
 
 fn rehearse(options: &TrainOptions, interrupt: &AtomicBool) -> Result<()> {
-    let mut output = io::stdout();
+    let mut output = terminal::stdout();
     let mut printed = Ok(());
     let is_whole =
         dry_run(options, interrupt, &mut |stage| printed = writeln!(output, "{stage}")).map_err(blame)?;
@@ -137,14 +147,14 @@ fn rehearse(options: &TrainOptions, interrupt: &AtomicBool) -> Result<()> {
 }
 
 fn print_summary(options: &TrainOptions, summary: &Summary) -> io::Result<()> {
-    let mut output = io::stdout();
+    let mut output = terminal::stdout();
     let game = options.game.name();
     let folder = options.folder.display().to_string();
     let program = env::var("VIBRIA_COMMAND").ok().or_else(|| env::args_os().next()?.into_string().ok());
     let program = shell_word(program.as_deref().unwrap_or("vibria"));
-    let player = format!("net:{folder}");
+    let player = PlayerSpec::text_of_net(&folder);
     let player = shell_word(&player);
-    let resume = format!("{program} train --run {}", shell_word(&folder));
+    let resume = format!("{program} train --run {}", shell_path(&options.folder));
 
     writeln!(output, "Saved {folder}: {} iterations, {} games.", summary.iterations, summary.games)?;
     for sentence in describe_strength(options, summary) {

@@ -1,6 +1,6 @@
 //! The `worker` command.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::Args;
 use vibria_engine::arguments::ThreadsArgument;
+use vibria_engine::terminal;
 use vibria_engine::{Program, interrupt, memory};
 use vibria_selfplay::{Worker, WorkerEvent, WorkerOptions};
 
@@ -56,7 +57,7 @@ impl Work {
             log(&format!("Playing {} for {}. {resources}", game.name(), self.run.display()));
             games = worker.work(game, &should_stop, &on_event)?;
         }
-        Ok(writeln!(io::stdout(), "Delivered {games} games.")?)
+        Ok(writeln!(terminal::stdout(), "Delivered {games} games.")?)
     }
 }
 
@@ -77,5 +78,5 @@ fn show(event: WorkerEvent, last_complaint: &Mutex<Option<Instant>>) {
 
 fn log(line: &str) {
     // A closed log is no reason to stop working.
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(terminal::stderr(), "{line}");
 }

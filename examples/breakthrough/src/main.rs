@@ -106,3 +106,8 @@ impl vibria::Encode for Breakthrough {}
 fn main() -> ExitCode {
     vibria::main_for::<Breakthrough>()
 }
+
+#[test]
+fn it_keeps_the_contract() {
+    vibria::rules::check_contract::<Breakthrough>(10_000).unwrap();
+}

@@ -3,7 +3,7 @@
 import { fetchJson } from "../backend/server";
 import { button, html } from "../dom";
 import { causeOf, clock, compact } from "../format";
-import { tag } from "../play/files";
+import { endingOf, tag } from "../play/files";
 import type { GameDescription, GateMetrics, LoadedGame, Progress, Rating } from "../protocol";
 import { Chart } from "./chart";
 import { endings, losses, ratings, speed } from "./plots";
@@ -157,7 +157,7 @@ export class Dashboard {
   }
 
   private gameButton(game: LoadedGame): HTMLElement {
-    const summary = `${game.moves.length} plies, ${tag(game, "Termination") ?? ""}`;
+    const summary = `${game.moves.length} plies, ${endingOf(game) ?? ""}`;
     return button(
       {},
       () => this.onReplay(game),

@@ -16,6 +16,11 @@ export function tag({ tags }: Pick<LoadedGame, "tags">, name: string): string | 
   return tags.find(([key, value]) => key === name && !/^[?.\s]*$/.test(value))?.[1];
 }
 
+/** How a record says that its game ended, in the most detail that it has. */
+export function endingOf(game: Pick<LoadedGame, "tags">): string | undefined {
+  return tag(game, "TerminationDetails") ?? tag(game, "Termination");
+}
+
 function recordOf({ desk, game, saved }: GameSession): Promise<string> {
   const own: [string, string][] = [
     ["Date", new Date().toISOString().slice(0, 10)],
@@ -24,7 +29,7 @@ function recordOf({ desk, game, saved }: GameSession): Promise<string> {
   ];
   // A loaded game's own ending no longer holds once its moves have changed.
   const kept = saved.tags.filter(
-    ([name]) => saved.result !== "*" || !/^(result|termination|plycount)$/i.test(name),
+    ([name]) => saved.result !== "*" || !/^(result|termination(details)?|plycount)$/i.test(name),
   );
   const tags: [string, string][] = [...(kept.length > 0 ? kept : own), ["Result", saved.result]];
   return desk.ask("write", game.name, saved, { tags, resigned: saved.resigned });

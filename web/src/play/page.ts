@@ -8,7 +8,7 @@ import { attempt } from "../notice";
 import type { Line, LoadedGame, Site } from "../protocol";
 import { AnalysisPanel } from "./analysis";
 import { choose } from "./chooser";
-import { showLoading, showSaving, tag } from "./files";
+import { endingOf, showLoading, showSaving, tag } from "./files";
 import { showGuide } from "./guide";
 import { MoveList, STEPS } from "./move-list";
 import { Seats } from "./seats";
@@ -29,7 +29,7 @@ function status(session: GameSession): string {
   if (isAtEnd && saved.resigned !== null)
     return `${game.sides[saved.resigned]} resigns: ${game.sides[1 - saved.resigned]} wins.`;
   if (isAtEnd && saved.result !== "*")
-    return `The record ends ${saved.result} (${tag(saved, "Termination") ?? "no reason given"}).`;
+    return `The record ends ${saved.result} (${endingOf(saved) ?? "no reason given"}).`;
   return `${mover} ${session.isThinking ? "is thinking…" : view.check === null ? "to move" : "is in check"}`;
 }
 

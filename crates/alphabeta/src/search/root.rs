@@ -161,7 +161,9 @@ impl<G: Heuristics> SearchThread<'_, G> {
         let mut lines = Vec::new();
         for root_move in moves.iter().take(self.limits.multipv.max(1)) {
             let Some(score) = root_move.score else { break };
-            let pv = self.principal_variation(root, root_move.candidate.game_move, depth);
+            // Extensions find mates that are longer than the depth.
+            let plies = if score.abs() > MATE_BOUND { (MATE - score.abs()) as u32 } else { depth };
+            let pv = self.principal_variation(root, root_move.candidate.game_move, plies);
             lines.push(Line { moves: pv, score: Score::from_raw(score) });
         }
         if lines.is_empty() {
@@ -180,11 +182,11 @@ impl<G: Heuristics> SearchThread<'_, G> {
     }
 
     /// A root move, continued by the table's moves.
-    fn principal_variation(&self, root: &G, first: G::Move, depth: u32) -> Vec<G::Move> {
+    fn principal_variation(&self, root: &G, first: G::Move, plies: u32) -> Vec<G::Move> {
         let mut pv = vec![first];
         let mut position = root.after(first);
         let mut seen = vec![root.key()];
-        while pv.len() < depth as usize && position.ending().is_none() && !seen.contains(&position.key()) {
+        while pv.len() < plies as usize && position.ending().is_none() && !seen.contains(&position.key()) {
             let Some(entry) = self.tt_probe(&position, 0) else { break };
             let is_tt_move = |&legal: &G::Move| MoveTag::of(G::move_code(legal)) == entry.best_move;
             let Some(reply) = position.legal_moves().into_iter().find(is_tt_move) else { break };

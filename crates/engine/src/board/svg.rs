@@ -1,6 +1,7 @@
 //! A board as an SVG picture, in millimetres, that fits both A4 and US Letter paper.
 
 use vibria_rules::{Diagram, DiagramCell, Side, Tiling};
+use vibria_storage::PICTURE_START;
 
 const WIDTH: f64 = 190.0;
 const MARGIN: f64 = 5.0;
@@ -117,7 +118,7 @@ pub(crate) fn svg(diagram: &Diagram, title: &str) -> String {
     }
     let height = (y + MARGIN).ceil();
     format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}mm" height="{height}mm" viewBox="0 0 {WIDTH} {height}"
+        r##"{PICTURE_START} width="{WIDTH}mm" height="{height}mm" viewBox="0 0 {WIDTH} {height}"
     font-family="sans-serif" text-anchor="middle">
 <title>{}</title>
 <rect width="100%" height="100%" fill="#fff"/>

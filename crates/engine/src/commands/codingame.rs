@@ -7,6 +7,7 @@ use vibria_players::{GameHandle, Limits, PlayerFactory, PlayerSpec, built_in_gam
 use crate::Program;
 use crate::arguments::PLAYER_HELP;
 use crate::codingame::{League, serve_codingame};
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Codingame {
@@ -22,7 +23,7 @@ impl Codingame {
             (Err(_), Err(error)) => return Err(error),
             (for_plain, for_ultimate) => vec![league(plain, for_plain)?, league(ultimate, for_ultimate)?],
         };
-        Ok(serve_codingame(leagues, io::stdin().lock(), io::stdout())?)
+        Ok(serve_codingame(leagues, io::stdin().lock(), terminal::stdout())?)
     }
 }
 
@@ -31,6 +32,10 @@ fn league(game: GameHandle, loaded: Result<PlayerFactory>) -> io::Result<League>
     if let Ok(factory) = loaded {
         return Ok(League::new(game, &factory));
     }
-    writeln!(io::stderr(), "The net is not one for {}, so alphabeta stands in for that game.", game.name())?;
+    writeln!(
+        terminal::stderr(),
+        "The net is not one for {}, so alphabeta stands in for that game.",
+        game.name()
+    )?;
     Ok(League::new(game, &PlayerFactory::alphabeta(game, Limits::default())))
 }

@@ -1,17 +1,18 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use vibria_model::Checkpoint;
 use vibria_players::{GameHandle, built_in_game};
-use vibria_storage::{FileKind, check_writable, write_bytes};
+use vibria_storage::{FileKind, check_writable, for_sharing, write_bytes};
 
 use crate::Program;
-use crate::arguments::shell_word;
 use crate::site::{self, DESCRIPTION_FILE, Description};
+use crate::terminal;
+use crate::terminal::shell_path;
 
 #[derive(Args)]
 pub struct ExportWeb {
@@ -38,8 +39,9 @@ impl ExportWeb {
         }
 
         let name = self.folder.to_string_lossy();
-        let server = format!("python3 -m http.server --bind 127.0.0.1 --directory {}", shell_word(&name));
-        Ok(writeln!(io::stderr(), "Wrote the site to {name}. To try it: {server}")?)
+        let server =
+            format!("python3 -m http.server --bind 127.0.0.1 --directory {}", shell_path(&self.folder));
+        Ok(writeln!(terminal::stderr(), "Wrote the site to {name}. To try it: {server}")?)
     }
 
     /// Every file of the site but its description, by name.
@@ -75,11 +77,12 @@ fn net_file(game: GameHandle) -> String {
 fn compact_net(program: Program, path: &str) -> Result<(GameHandle, Vec<u8>)> {
     let bytes = (program.loader.read)(path).map_err(anyhow::Error::msg)?;
     let game = program.game(&Checkpoint::game_of(&bytes)?)?;
-    let Checkpoint { weights, provenance, .. } = Checkpoint::from_bytes(&bytes, &game.encodings())?;
+    let checkpoint = Checkpoint::from_bytes(&bytes, &game.encodings())?;
+    let weights = &checkpoint.weights;
     ensure!(
         weights.inline_net().is_some(),
         "it is a {}, which only 'serve' can play; --teacher distils one into a sparse net",
         weights.spec().architecture.name()
     );
-    Ok((game, Checkpoint::new(weights, provenance).to_compact_bytes()))
+    Ok((game, for_sharing(&checkpoint).to_compact_bytes()))
 }

@@ -69,6 +69,14 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether any player thinks in it. The others only apply the rules, and so help to find a fault in them.
+    pub fn searches(&self) -> bool {
+        !matches!(
+            self,
+            Self::Moves(_) | Self::Perft(_) | Self::Replay(_) | Self::Board(_) | Self::Completions(_)
+        )
+    }
+
     /// Does what the command says.
     pub fn run(self, program: Program) -> Result<()> {
         match self {

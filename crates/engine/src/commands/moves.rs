@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::Result;
 use clap::Args;
@@ -6,6 +6,7 @@ use vibria_rules::AnyHistory;
 
 use crate::Program;
 use crate::arguments::PositionArgument;
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Moves {
@@ -18,7 +19,7 @@ pub struct Moves {
 impl Moves {
     pub(super) fn run(self, program: Program) -> Result<()> {
         let history = self.position.history(program.game(&self.game)?)?;
-        Ok(writeln!(io::stdout(), "{}", sorted_moves(&history).join(" "))?)
+        Ok(writeln!(terminal::stdout(), "{}", sorted_moves(&history).join(" "))?)
     }
 }
 

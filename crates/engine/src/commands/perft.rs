@@ -1,10 +1,11 @@
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::Result;
 use clap::Args;
 
 use crate::Program;
 use crate::arguments::PositionArgument;
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Perft {
@@ -24,14 +25,14 @@ impl Perft {
         let history = self.position.history(program.game(&self.game)?)?;
         let depth = usize::from(self.depth);
         if !self.divide || depth == 0 {
-            return Ok(writeln!(io::stdout(), "{}", history.perft(depth))?);
+            return Ok(writeln!(terminal::stdout(), "{}", history.perft(depth))?);
         }
         let mut total = 0;
         for first in history.legal_moves() {
             let count = history.position_after(first).perft(depth - 1);
-            writeln!(io::stdout(), "{} {count}", history.move_text(first))?;
+            writeln!(terminal::stdout(), "{} {count}", history.move_text(first))?;
             total += count;
         }
-        Ok(writeln!(io::stdout(), "{total}")?)
+        Ok(writeln!(terminal::stdout(), "{total}")?)
     }
 }

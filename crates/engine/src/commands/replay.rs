@@ -1,4 +1,4 @@
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -6,6 +6,7 @@ use clap::Args;
 use vibria_storage::read_records;
 
 use crate::Program;
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Replay {
@@ -18,7 +19,7 @@ pub struct Replay {
 impl Replay {
     pub(super) fn run(self, program: Program) -> Result<()> {
         let game = program.game(&self.game)?;
-        let mut output = BufWriter::new(io::stdout());
+        let mut output = BufWriter::new(terminal::stdout());
         for record in read_records(game.rules(), &self.file)? {
             let (_, record) = record?;
             writeln!(output, "{}", record.history)?;

@@ -1,7 +1,7 @@
 //! The `status` command: where runs stand. It only reads them, so they may be training.
 
 use std::fmt;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -14,7 +14,9 @@ use vibria_storage::{FileKind, check_writable, read_checkpoint, write_bytes};
 
 use crate::failure::bad_usage;
 use crate::rating_plot::{self, Curve, Point};
-use crate::units::{clock, printable};
+use crate::terminal;
+use crate::terminal::printable;
+use crate::units::clock;
 use crate::{Program, strength};
 
 #[derive(Args)]
@@ -69,7 +71,7 @@ impl Status {
         } else {
             runs.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n\n")
         };
-        Ok(writeln!(io::stdout(), "{text}")?)
+        Ok(writeln!(terminal::stdout(), "{text}")?)
     }
 }
 

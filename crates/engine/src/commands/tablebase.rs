@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ use crate::Program;
 use crate::arguments::ThreadsArgument;
 use crate::failure::bad_usage;
 use crate::memory;
+use crate::terminal;
 use crate::units::{clock, compact};
 
 #[derive(Subcommand)]
@@ -56,7 +57,7 @@ impl Build {
             error => anyhow!(error),
         })?;
         let text = if self.json { serde_json::to_string(&statistics)? } else { table(&statistics) };
-        Ok(writeln!(io::stdout(), "{text}")?)
+        Ok(writeln!(terminal::stdout(), "{text}")?)
     }
 }
 
@@ -68,7 +69,7 @@ fn report(status: &ProgressBar, name: &str, stage: Stage) {
         Stage::Written(bytes) => {
             let size = compact(bytes as f64);
             let time = clock(status.elapsed().as_secs_f64());
-            let _ = status.suspend(|| writeln!(io::stderr(), "{time}  Built {name}, {size} bytes."));
+            let _ = status.suspend(|| writeln!(terminal::stderr(), "{time}  Built {name}, {size} bytes."));
             format!("{name}: counting")
         }
         Stage::Packing => format!("{name}: compressing"),

@@ -24,6 +24,8 @@ const KEYWORDS: [&str; 12] = [
 pub(super) struct Go {
     pub limits: Limits,
     pub search_moves: Vec<MoveCode>,
+    /// The moves within which a mate is wanted.
+    pub mate: Option<u32>,
     pub is_infinite: bool,
     pub ponders: bool,
 }
@@ -45,7 +47,8 @@ impl Go {
         }
         let is_infinite = words.contains(&"infinite");
         let limits = if is_infinite { Limits::default() } else { limits(words, mover, own, complain) };
-        Self { limits, search_moves, is_infinite, ponders: words.contains(&"ponder") }
+        let mate = words.iter().skip_while(|&&word| word != "mate").nth(1).and_then(|text| text.parse().ok());
+        Self { limits, search_moves, mate, is_infinite, ponders: words.contains(&"ponder") }
     }
 }
 

@@ -5,5 +5,7 @@ mod info;
 mod options;
 mod position;
 mod server;
+mod signals;
+mod thinker;
 
-pub use server::serve_uci;
+pub use server::{UCI_COMMANDS, serve_uci};

@@ -17,11 +17,18 @@ pub(super) struct Options {
     pub overhead: Duration,
     pub offers_ponder_move: bool,
     pub shows_wdl: bool,
+    pub analyses: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { multipv: 1, overhead: MOVE_OVERHEAD, offers_ponder_move: false, shows_wdl: true }
+        Self {
+            multipv: 1,
+            overhead: MOVE_OVERHEAD,
+            offers_ponder_move: false,
+            shows_wdl: true,
+            analyses: false,
+        }
     }
 }
 
@@ -41,6 +48,7 @@ impl Options {
             spin("Move Overhead", MOVE_OVERHEAD.as_millis() as usize, OVERHEAD_MILLISECONDS),
             "Ponder type check default false".into(),
             "UCI_ShowWDL type check default true".into(),
+            "UCI_AnalyseMode type check default false".into(),
             path("BookFile", &spec.book),
             path("TablebasePath", &spec.tables),
         ];
@@ -66,6 +74,7 @@ impl Options {
             "moveoverhead" => self.overhead = Duration::from_millis(number(OVERHEAD_MILLISECONDS)? as u64),
             "ponder" => self.offers_ponder_move = check()?,
             "uci_showwdl" => self.shows_wdl = check()?,
+            "uci_analysemode" => self.analyses = check()?,
             "hash" if !spec.kind.is_alpha_beta() => {}
             "threads" if !spec.kind.has_threads() => {}
             key @ ("hash" | "threads") => spec.set(key, value).map_err(|error| error.to_string())?,

@@ -1,12 +1,14 @@
 //! An outside engine as a player. One that fails forfeits the game, and is started afresh for the next.
 
 mod info;
+mod options;
 mod process;
 
 use std::time::{Duration, Instant};
 
 use vibria_rules::AnyHistory;
 
+use self::options::Declaration;
 use self::process::Process;
 use crate::{
     Forfeit, OutsideEngine, Player, PlayerError, PlayerFactory, PlayerSpec, SearchRequest, SearchResult,
@@ -23,9 +25,6 @@ const POLL: Duration = Duration::from_millis(10);
 /// The engine is started once, to see that it works.
 pub(crate) fn factory(spec: &PlayerSpec, engine: &OutsideEngine) -> Result<PlayerFactory, PlayerError> {
     let mut engine = engine.clone();
-    if spec.threads > 1 {
-        engine.options.push(("Threads".into(), spec.threads.to_string()));
-    }
     if let Some(megabytes) = spec.table_megabytes {
         engine.options.push(("Hash".into(), megabytes.to_string()));
     }
@@ -76,20 +75,15 @@ impl Connection {
         };
         let mut connection =
             Self { process: Process::start(&engine.command).map_err(unstarted)?, timeout: engine.timeout };
-        let mut offered = Vec::new();
+        let mut declared = Vec::new();
         connection.ask("uci", "uciok", connection.ready_timeout(), &|| false, |words| {
             if let ["option", "name", rest @ ..] = words {
-                offered.extend(rest.split(|&word| word == "type").next().map(|name| name.join(" ")));
+                declared.push(Declaration::parse(rest));
             }
         })?;
-        for (name, value) in &engine.options {
-            if !offered.iter().any(|known| known.eq_ignore_ascii_case(name)) {
-                return Err(Forfeit::new(
-                    "engine died",
-                    format!("it has no option '{name}', only: {}", offered.join(", ")),
-                ));
-            }
-            connection.process.send(&format!("setoption name {name} value {value}"));
+        let commands = options::commands(&declared, &engine.options);
+        for command in commands.map_err(|reason| Forfeit::new("engine died", reason))? {
+            connection.process.send(&command);
         }
         connection.new_game()?;
         Ok(connection)

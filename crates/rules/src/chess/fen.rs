@@ -36,14 +36,7 @@ pub(super) fn read(text: &str) -> Result<Chess, String> {
     let mut builder = BoardBuilder::empty();
     read_pieces(&mut builder, pieces)?;
     builder.side_to_move = colour(Side::from_letter(mover)?);
-    for letter in rights.chars().filter(|&letter| letter != '-') {
-        let kept = builder.castle_rights_mut(colour(Side::BOTH[usize::from(letter.is_lowercase())]));
-        match letter {
-            'K' | 'k' => kept.short = Some(File::H),
-            'Q' | 'q' => kept.long = Some(File::A),
-            _ => return Err(misread("castling field", rights, "like KQkq, Kq or -")),
-        }
-    }
+    read_rights(&mut builder, rights)?;
     if en_passant != "-" {
         let target = en_passant.to_lowercase().parse();
         builder.en_passant =
@@ -52,9 +45,37 @@ pub(super) fn read(text: &str) -> Result<Chess, String> {
     let [halfmove_clock, number] = read_counters(rest, later_operations)?;
     builder.halfmove_clock = halfmove_clock.min(100) as u8;
     builder.fullmove_number = number.max(1);
-    let position =
-        Chess { board: builder.build().map_err(|error| explain(&builder, error))?, halfmove_clock };
-    validate_kings(&position).map(|()| position)
+    if builder.build().is_err_and(|error| matches!(error, BoardBuilderError::InvalidEnPassant)) {
+        builder.en_passant = None;
+    }
+    let position = Chess { board: builder.build().map_err(|_| explain(&builder))?, halfmove_clock };
+    validate_kings(&position)?;
+    // An operation ends with a semicolon, so this is no c4 of EPD.
+    let first_word = rest.iter().find(|field| field.starts_with(char::is_alphabetic));
+    if !text.contains([';', '"']) && first_word.is_some_and(|word| position.read_move(word).is_ok()) {
+        return Err("to give moves after a position, write 'moves' before them".into());
+    }
+    Ok(position)
+}
+
+/// Editors often leave a right whose king or rook has moved. Like other programs, we drop it.
+fn read_rights(builder: &mut BoardBuilder, field: &str) -> Result<(), String> {
+    for letter in field.chars().filter(|&letter| letter != '-') {
+        let side = Side::BOTH[usize::from(letter.is_lowercase())];
+        let file = match letter.to_ascii_uppercase() {
+            'K' | 'H' => File::H,
+            'Q' | 'A' => File::A,
+            _ => return Err(misread("castling field", field, "like KQkq, Kq or -")),
+        };
+        let is_home = |file: File, piece| {
+            builder.board[56 * side as usize + file as usize] == Some((piece, colour(side)))
+        };
+        if is_home(File::E, Piece::King) && is_home(file, Piece::Rook) {
+            let kept = builder.castle_rights_mut(colour(side));
+            *if file == File::H { &mut kept.short } else { &mut kept.long } = Some(file);
+        }
+    }
+    Ok(())
 }
 
 fn read_pieces(builder: &mut BoardBuilder, field: &str) -> Result<(), String> {
@@ -94,7 +115,7 @@ fn read_counters(fields: &[&str], later_operations: &str) -> Result<[u16; 2], St
     Ok([read(0, "hmvc ", "halfmove clock")?, read(1, "fmvn ", "move number")?])
 }
 
-fn explain(builder: &BoardBuilder, error: BoardBuilderError) -> String {
+fn explain(builder: &BoardBuilder) -> String {
     for side in Side::BOTH {
         let own = || builder.board.iter().flatten().filter(|piece| piece.1 == colour(side));
         let [kings, pawns] =
@@ -106,13 +127,10 @@ fn explain(builder: &BoardBuilder, error: BoardBuilderError) -> String {
         }
     }
     let mut on_last_ranks = builder.board[..8].iter().chain(&builder.board[56..]).flatten();
-    let cause = match error {
-        BoardBuilderError::InvalidCastlingRights => "a right to castle needs the king and the rook at home",
-        BoardBuilderError::InvalidEnPassant => "the en passant square does not follow from a double step",
-        _ if on_last_ranks.any(|piece| piece.0 == Piece::Pawn) => "a pawn stands on the first or last rank",
-        _ => "the side that has just moved is in check",
-    };
-    cause.into()
+    if on_last_ranks.any(|piece| piece.0 == Piece::Pawn) {
+        return "a pawn stands on the first or last rank".into();
+    }
+    "the side that has just moved is in check".into()
 }
 
 /// What cozy-chess lets pass.
@@ -121,10 +139,6 @@ pub(super) fn validate_kings(position: &Chess) -> Result<(), String> {
     let occupied = position.army(mover) | position.army(!mover);
     if position.attackers(position.king(!mover), mover, occupied) != 0 {
         return Err("the side that has just moved is in check".into());
-    }
-    let has_strayed = |side| position.castling_rights(side) != [false; 2] && position.king(side) % 8 != 4;
-    if Side::BOTH.into_iter().any(has_strayed) {
-        return Err("a right to castle needs the king and the rook at home".into());
     }
     Ok(())
 }

@@ -95,6 +95,19 @@ impl Game for Chess {
         self.halfmove_clock()
     }
 
+    fn has_mating_material(&self, side: Side) -> bool {
+        let escort = self.army(side) & !self.pieces(side, Kind::King);
+        let theirs = |kinds: &[Kind]| kinds.iter().any(|&kind| self.pieces(!side, kind) != 0);
+        // A minor piece mates only a king whose own men block its way.
+        if escort == self.pieces(side, Kind::Knight) && escort.count_ones() == 1 {
+            return theirs(&[Kind::Pawn, Kind::Knight, Kind::Bishop, Kind::Rook]);
+        }
+        if escort == self.pieces(side, Kind::Bishop) && is_on_one_colour(self.board.pieces(Piece::Bishop)) {
+            return escort != 0 && theirs(&[Kind::Pawn, Kind::Knight]);
+        }
+        escort != 0
+    }
+
     fn symmetry_count(&self) -> usize {
         if Side::BOTH.map(|side| self.castling_rights(side)) == [[false; 2]; 2] { 2 } else { 1 }
     }
@@ -183,9 +196,11 @@ impl Chess {
     /// One knight at most, or else only bishops on squares of one colour.
     fn has_dead_material(&self) -> bool {
         let escorts = self.board.occupied() ^ self.board.pieces(Piece::King);
-        let on_one_colour =
-            escorts.is_subset(BitBoard::DARK_SQUARES) || escorts.is_subset(BitBoard::LIGHT_SQUARES);
-        escorts == self.board.pieces(Piece::Bishop) && on_one_colour
+        escorts == self.board.pieces(Piece::Bishop) && is_on_one_colour(escorts)
             || escorts == self.board.pieces(Piece::Knight) && escorts.len() == 1
     }
+}
+
+fn is_on_one_colour(squares: BitBoard) -> bool {
+    squares.is_subset(BitBoard::DARK_SQUARES) || squares.is_subset(BitBoard::LIGHT_SQUARES)
 }

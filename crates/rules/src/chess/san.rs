@@ -43,7 +43,7 @@ fn distinguishing_part(position: &Chess, chosen: Move) -> std::ops::Range<usize>
 /// The legal moves that `text` can mean, in any case. Only a `b` has two readings, and its case picks the first to try.
 pub(super) fn read(position: &Chess, text: &str) -> Vec<Move> {
     let plain: String =
-        text.chars().filter(|symbol| !"-×:=()".contains(*symbol)).map(without_figurine).collect();
+        text.chars().filter(|symbol| !"-×:=/()".contains(*symbol)).map(without_figurine).collect();
     let lower = plain.to_ascii_lowercase().replace('x', "").replace('0', "o");
     let meaning = |is_meant: &dyn Fn(Move) -> bool| {
         let mut moves = position.legal_moves();

@@ -1,5 +1,5 @@
 use super::variant::{Family, cell_name, letter};
-use super::{Kind, Move, Position, Variant, ctl, fen, pdtl};
+use super::{Kind, Move, Position, Variant, algebraic, ctl, fen, pdtl};
 use crate::chessmen::{Chessmen, Placement};
 use crate::{BySide, Diagram, DiagramCell, Ending, Game, History, RecordStyle, Side, Tiling};
 
@@ -86,6 +86,10 @@ impl<V: Variant> Game for Position<V> {
         self.halfmove_clock()
     }
 
+    fn has_mating_material(&self, side: Side) -> bool {
+        self.army(side).len() > 1
+    }
+
     fn symmetry_count(&self) -> usize {
         if self.may_leap(Side::White) || self.may_leap(Side::Black) { 1 } else { 2 }
     }
@@ -122,7 +126,12 @@ impl<V: Variant> Game for Position<V> {
     }
 
     fn moves_recorded_as(&self, text: &str) -> Vec<Move> {
-        ctl::read(self, text)
+        let meanings = ctl::read(self, text);
+        if meanings.is_empty() && V::RULES.family == Family::Orthodox {
+            algebraic::read(self, text)
+        } else {
+            meanings
+        }
     }
 
     fn chessmen() -> Option<Chessmen> {

@@ -3,6 +3,7 @@
 //! Every variant lives on the 169 hexes of the largest board. A smaller board is the middle of it, so all
 //! share one geometry.
 
+mod algebraic;
 mod attacks;
 mod castling;
 mod cell;

@@ -1,6 +1,8 @@
 //! Tells what a line outside any game is: a title, the start of a game, or a listed position.
 
+use super::result::result_spelt;
 use super::tokens::{move_number, skip_spaces, tag};
+use super::write::ROSTER;
 use crate::text::plain;
 use crate::{AnyHistory, Rules, RulesError};
 
@@ -20,14 +22,21 @@ pub(super) fn classify(rules: &Rules, line: &str) -> LineKind {
     if is_filler(line) {
         return LineKind::Filler;
     }
-    if is_tag(line) || starts_with_numbered_move(line) || line.starts_with('{') {
+    if is_tag(line)
+        || starts_with_numbered_move(line)
+        || line.starts_with('{')
+        || without_label(rules, line).is_some()
+    {
         return LineKind::GameStart;
     }
     let error = match listed_position(rules, line) {
         Ok(history) => return LineKind::Position(history),
         Err(error) => error,
     };
-    if is_prose(line) {
+    if line.split_whitespace().any(is_board) {
+        return LineKind::Unreadable(error);
+    }
+    if is_prose(line) && !starts_with_two_moves(rules, line) {
         return LineKind::Prose;
     }
     let starts_with_move =
@@ -35,13 +44,56 @@ pub(super) fn classify(rules: &Rules, line: &str) -> LineKind {
     if starts_with_move { LineKind::GameStart } else { LineKind::Unreadable(error) }
 }
 
-/// Whatever follows a semicolon is a remark, unless the game's position text has a use for it.
+/// Words before a board are its label. Whatever follows a semicolon is a remark, unless the position text has a use for it.
 pub(super) fn listed_position(rules: &Rules, line: &str) -> Result<AnyHistory, RulesError> {
+    let board = line.split_whitespace().find(|word| is_board(word));
+    let line = &line[board.and_then(|board| line.find(board)).unwrap_or(0)..];
     let whole = rules.parse(line);
     match line.split_once(';') {
         Some((position, _remark)) if whole.is_err() => rules.parse(position),
         _ => whole,
     }
+}
+
+/// Plays a line that is all moves, with no numbers or notes, and says whether it is one.
+pub(super) fn play_bare_moves(history: &mut AnyHistory, line: &str) -> bool {
+    for word in line.split(|symbol| plain(symbol) == ' ' || symbol == ',').filter(|word| !word.is_empty()) {
+        let Ok(legal) = history.read_move(word) else { return false };
+        history.play(legal);
+    }
+    true
+}
+
+/// A line such as "Sicilian: 1. e4 c5", with its label made a comment. A title such as "Games with 1. e4" is none.
+pub(super) fn without_label(rules: &Rules, line: &str) -> Option<String> {
+    let follows_gap = |place: usize| line[..place].ends_with(|symbol| symbol == ':' || plain(symbol) == ' ');
+    let (place, _) = line.match_indices("1.").find(|&(place, _)| follows_gap(place))?;
+    let label = line[..place].trim();
+    let moves = &line[place + "1.".len()..];
+    let is_label = label.starts_with(char::is_alphanumeric)
+        && !label.contains(['{', '}', ';', '[', '"'])
+        && label.matches('(').count() == label.matches(')').count()
+        && !words(label).any(is_board)
+        && !starts_with_numbered_move(label)
+        && result_spelt(label).is_none()
+        && (words(label).count() == 1 || words(label).any(is_prose_word));
+    let has_first_move = first_word(moves).is_some_and(|word| rules.start().read_move(word).is_ok());
+    let is_game = label.ends_with(':') || words(moves).count() > 1 && !is_prose(moves);
+    if is_label && has_first_move && is_game {
+        Some(format!("1. {{{}}} {moves}", label.trim_end_matches(':')))
+    } else {
+        None
+    }
+}
+
+fn starts_with_two_moves(rules: &Rules, line: &str) -> bool {
+    let first_two: Vec<_> = line.split_whitespace().take(2).collect();
+    first_two.len() == 2 && play_bare_moves(&mut rules.start(), &first_two.join(" "))
+}
+
+/// Rows with slashes between them. A date has too few, and a web address has a dot.
+fn is_board(word: &str) -> bool {
+    word.matches('/').count() > 2 && !word.contains('.')
 }
 
 fn is_filler(line: &str) -> bool {
@@ -50,13 +102,17 @@ fn is_filler(line: &str) -> bool {
     is_remark || !has_content
 }
 
+/// With no quotes it needs a name that we know, as "[Best games]" is a title.
 fn is_tag(line: &str) -> bool {
-    line.strip_prefix('[').is_some_and(|rest| tag(rest).is_some() || rest.contains('"'))
+    let Some(rest) = line.strip_prefix('[') else { return false };
+    let mut known = ROSTER.iter().chain(&["Result", "Variant", "SetUp", "FEN", "PDTL"]);
+    rest.contains(|symbol| plain(symbol) == '"')
+        || tag(rest).is_some_and(|(name, ..)| known.any(|known| known.eq_ignore_ascii_case(&name)))
 }
 
 /// "1. e4" does, but not "1. Introduction" or "25.12.2026".
 fn starts_with_numbered_move(line: &str) -> bool {
-    let Some((_, rest)) = move_number(line, true) else { return false };
+    let Some((_, rest)) = move_number(line, true, true) else { return false };
     !first_word(rest).is_some_and(is_prose_word) && !starts_with_date(line)
 }
 
@@ -67,13 +123,15 @@ fn starts_with_date(line: &str) -> bool {
 
 fn is_prose(line: &str) -> bool {
     let before_comment = line.split(['{', ';']).next().unwrap_or_default();
-    let mut words = before_comment.split_whitespace().peekable();
-    let starts_with_board = words.peek().is_some_and(|word| word.matches('/').count() > 2);
-    !starts_with_board && (words.any(is_prose_word) || !line.contains(char::is_alphanumeric))
+    before_comment.split_whitespace().any(is_prose_word) || !line.contains(char::is_alphanumeric)
 }
 
 fn first_word(text: &str) -> Option<&str> {
-    text.split(|symbol| plain(symbol) == ' ' || ".,…".contains(symbol)).find(|word| !word.is_empty())
+    words(text).next()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|symbol| plain(symbol) == ' ' || ".,…".contains(symbol)).filter(|word| !word.is_empty())
 }
 
 /// Every move has a digit, but for the castlings, which have a hyphen.

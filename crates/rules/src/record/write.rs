@@ -1,76 +1,39 @@
 use std::fmt::{self, Display, Formatter};
 
-use super::{Record, RecordStyle};
+use super::result::{UNFINISHED, result_spelt};
+use super::{Note, Record, RecordStyle, marks};
+use crate::Side;
 use crate::text::plain;
-use crate::{Side, WhiteValue};
 
 const LINE_WIDTH: usize = 79;
 /// The tags that every record has, before its result.
-const ROSTER: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
+pub(super) const ROSTER: [&str; 6] = ["Event", "Site", "Date", "Round", "White", "Black"];
 
 impl Record {
-    fn style(&self) -> RecordStyle {
-        self.history.rules().record_style
-    }
-
-    fn result_text(&self, result: WhiteValue) -> &'static str {
-        let [win, partial_win, draw, partial_loss, loss] = match self.style() {
-            RecordStyle::Ctl => ["3-0", "2-1", "1-1", "1-2", "0-3"],
-            _ => ["1-0", "3/4-1/4", "1/2-1/2", "1/4-3/4", "0-1"],
-        };
-        match result.0 {
-            1.0.. => win,
-            ..=-1.0 => loss,
-            0.0 => draw,
-            ..0.0 => partial_loss,
-            _ => partial_win,
-        }
-    }
-
-    /// Sets the result of a game that no rule ended, such as one that was resigned.
-    pub fn set_result(&mut self, result: WhiteValue) {
-        self.set_tag("Result", self.result_text(result));
-    }
-
     /// Sets the date, given as year, month and day joined by hyphens.
     pub fn set_date(&mut self, date: &str) {
-        self.set_tag(
-            "Date",
-            if self.style() == RecordStyle::Ctl { date.into() } else { date.replace('-', ".") },
-        );
+        self.set_tag("Date", self.date_text(date));
     }
 
-    /// The result as records spell it, or `*` if there is none.
-    pub fn result(&self) -> &str {
-        self.value().map_or("*", |value| self.result_text(value))
-    }
-
-    /// The result that the rules give, or else the one that is stated.
-    pub fn value(&self) -> Option<WhiteValue> {
-        let mover = self.history.side_to_move();
-        let partial = if self.style() == RecordStyle::Ctl { 1.0 / 3.0 } else { 0.5 };
-        let stated =
-            self.tag("Result").map(|text| if ["½-½", "1/2"].contains(&text) { "1/2-1/2" } else { text });
-        let all = [1.0, partial, 0.0, -partial, -1.0].map(WhiteValue);
-        let by_rule = self.history.ending().map(|ending| ending.value.for_white(mover));
-        by_rule.or(all.into_iter().find(|&value| Some(self.result_text(value)) == stated))
+    fn date_text(&self, date: &str) -> String {
+        if self.is_ctl() { date.into() } else { date.replace('-', ".") }
     }
 
     fn write_tags(&self, output: &mut Formatter<'_>) -> fmt::Result {
-        let is_ctl = self.style() == RecordStyle::Ctl;
+        let rules = self.history.rules();
         let mut write = |name: &str, value: &str| writeln!(output, "[{name} \"{}\"]", escaped(value));
-        if is_ctl {
-            write("Variant", self.history.rules().title)?;
+        if self.is_ctl() {
+            write("Variant", rules.title)?;
         }
         for name in ROSTER {
-            write(
-                name,
-                self.tag(name).unwrap_or(if name == "Date" && !is_ctl { "????.??.??" } else { "?" }),
-            )?;
+            let unknown = if name == "Date" { self.date_text("????-??-??") } else { "?".into() };
+            write(name, self.tag(name).unwrap_or(&unknown))?;
         }
-        write("Result", self.result())?;
-        if self.style() == RecordStyle::Pgn {
-            write("Variant", self.history.rules().name)?;
+        // A forfeit, such as 0-0, has no value but is still the record's result.
+        let other = self.tag("Result").filter(|&text| result_spelt(text).is_none() && text.len() > 1);
+        write("Result", other.filter(|_| self.result() == UNFINISHED).unwrap_or(self.result()))?;
+        if rules.record_style == RecordStyle::Pgn {
+            write("Variant", rules.name)?;
         }
         let is_written =
             |name: &str| ROSTER.iter().chain(&["Result"]).any(|listed| listed.eq_ignore_ascii_case(name));
@@ -78,59 +41,155 @@ impl Record {
             write(name, value)?;
         }
         if let Some(first) = self.history.first_position_text() {
-            if !is_ctl {
+            if !self.is_ctl() {
                 write("SetUp", "1")?;
             }
-            write(if is_ctl { "PDTL" } else { "FEN" }, &first)?;
+            write(if self.is_ctl() { "PDTL" } else { "FEN" }, &first)?;
         }
         Ok(())
     }
 
-    /// The moves, comments and result, in the pieces that stay on one line.
-    fn phrases(&self) -> Vec<String> {
-        let is_ctl = self.style() == RecordStyle::Ctl;
+    fn notes_after(&self, plies: usize) -> impl Iterator<Item = &Note> {
+        let first = self.notes.partition_point(|note| note.0 < plies);
+        self.notes[first..].iter().take_while(move |note| note.0 == plies).map(|note| &note.1)
+    }
+
+    /// PGN's moves, notes and result, in the pieces that stay on one line.
+    fn pgn_phrases(&self) -> Vec<String> {
         let mut game = self.history.beginning();
-        let mut phrases = Vec::<String>::new();
-        let mut comments = self.comments.iter().peekable();
-        let moves = self.history.moves();
-        for ply in 0..=moves.len() {
-            let mut is_interrupted = ply == 0;
-            while let Some((_, text)) = comments.next_if(|comment| comment.0 <= ply) {
-                phrases.push(format!("{{ {} }}", on_one_line(text).replace('}', ")")));
-                is_interrupted = true;
-            }
-            let Some(&played) = moves.get(ply) else { break };
+        let mut phrases = Vec::new();
+        let mut needs_number = true;
+        for note in self.notes_after(0) {
+            add_pgn_note(&mut phrases, note);
+        }
+        for played in self.history.moves() {
             let number = game.move_number();
-            let mut text = game.recorded_text(played);
-            if is_ctl && ply + 1 == moves.len() && !text.ends_with('#') {
-                text.push(':');
-            }
+            let text = game.recorded_text(played);
             match (game.side_to_move(), phrases.last_mut()) {
                 (Side::White, _) => phrases.push(format!("{number}. {text}")),
-                (_, Some(pair)) if !is_interrupted => pair.extend([if is_ctl { ", " } else { " " }, &text]),
-                _ => phrases.push(format!("{number}{} {text}", if is_ctl { ". …," } else { "..." })),
+                (_, Some(pair)) if !needs_number => pair.extend([" ", &text]),
+                _ => phrases.push(format!("{number}... {text}")),
             }
             game.play(played);
+            needs_number = false;
+            for (index, note) in self.notes_after(game.plies()).enumerate() {
+                match (note, phrases.last_mut()) {
+                    (Note::Mark(mark), Some(rated)) if index == 0 && marks::is_rating(mark) => *rated += mark,
+                    _ => {
+                        add_pgn_note(&mut phrases, note);
+                        needs_number = true;
+                    }
+                }
+            }
+        }
+        for note in &self.closing_notes {
+            add_pgn_note(&mut phrases, note);
         }
         phrases.push(self.result().into());
         phrases
+    }
+
+    /// The lines of a `.ctl-pgn`: each pair of moves, then its comments, then its variations.
+    fn ctl_lines(&self) -> Vec<String> {
+        let mut game = self.history.beginning();
+        let mut lines: Vec<_> = self.notes_after(0).map(|note| ctl_note(note, "")).collect();
+        let mut pair = String::new();
+        let mut comments = Vec::new();
+        let mut variations = Vec::new();
+        for played in self.history.moves() {
+            let mover = game.side_to_move();
+            let is_pair = mover == Side::White || !pair.is_empty();
+            if pair.is_empty() {
+                pair = format!("{}. {}", game.move_number(), if mover == Side::White { "" } else { "…" });
+            }
+            pair += if mover == Side::White { "" } else { ", " };
+            pair += &game.recorded_text(played);
+            game.play(played);
+            let is_last = game.plies() == self.history.plies();
+            for note in self.notes_after(game.plies()) {
+                match note {
+                    Note::Mark(mark) => pair.extend([" ", mark]),
+                    Note::Variation(_) => variations.push(ctl_note(note, "")),
+                    _ if mover == Side::White && !is_last => comments.push(ctl_note(note, "@W: ")),
+                    Note::Remark(_) if mover == Side::Black && is_pair => {
+                        comments.push(ctl_note(note, "@B: "))
+                    }
+                    _ => comments.push(ctl_note(note, "")),
+                }
+            }
+            if is_last && !pair.rsplit(", ").next().is_some_and(|last| last.contains('#')) {
+                // A colon would become part of a NAG.
+                pair += if pair.rsplit(' ').next().is_some_and(|last| last.starts_with('$')) {
+                    " :"
+                } else {
+                    ":"
+                };
+            }
+            if is_last || mover == Side::Black {
+                lines.push(std::mem::take(&mut pair));
+                lines.append(&mut comments);
+                lines.append(&mut variations);
+            }
+        }
+        lines.push(self.result().into());
+        lines.extend(self.closing_notes.iter().map(|note| ctl_note(note, "")));
+        lines
     }
 }
 
 impl Display for Record {
     fn fmt(&self, output: &mut Formatter<'_>) -> fmt::Result {
         self.write_tags(output)?;
-        if self.style() == RecordStyle::Ctl {
-            return writeln!(output, "{}", self.phrases().join("\n"));
+        if self.is_ctl() {
+            return writeln!(output, "{}", self.ctl_lines().join("\n"));
         }
         let mut width = LINE_WIDTH;
-        for phrase in self.phrases() {
-            let fits = width + 1 + phrase.len() <= LINE_WIDTH;
-            width = phrase.len() + if fits { width + 1 } else { 0 };
+        for phrase in self.pgn_phrases() {
+            let length = phrase.chars().count();
+            // A reader would skip a line that starts with a per cent sign.
+            let fits = width + 1 + length <= LINE_WIDTH || phrase.starts_with('%');
+            width = length + if fits { width + 1 } else { 0 };
             write!(output, "{}{phrase}", if fits { ' ' } else { '\n' })?;
         }
         writeln!(output)
     }
+}
+
+fn add_pgn_note(phrases: &mut Vec<String>, note: &Note) {
+    let text = match note {
+        Note::Mark(mark) => marks::in_pgn(mark).into(),
+        Note::Comment(text) | Note::Remark(text) => format!("{{ {} }}", comment_text(text)),
+        Note::Variation(text) => format!("({})", on_one_line(text)),
+    };
+    // A command such as [%clk 0:05:00] stays whole, as not every reader allows it a line break.
+    let mut is_in_command = false;
+    for word in text.split_whitespace() {
+        match phrases.last_mut() {
+            Some(command) if is_in_command && command.len() + word.len() < LINE_WIDTH => {
+                command.extend([" ", word])
+            }
+            _ => phrases.push(word.into()),
+        }
+        is_in_command = (is_in_command || word.starts_with("[%")) && !word.contains(']');
+    }
+}
+
+/// `side` says whose move a comment is about.
+fn ctl_note(note: &Note, side: &str) -> String {
+    match note {
+        Note::Mark(mark) => mark.clone(),
+        Note::Comment(text) => format!("{{ {side}{} }}", comment_text(text)),
+        Note::Remark(text) => format!("{{: {side}{} }}", comment_text(text)),
+        Note::Variation(text) => {
+            let lines: Vec<_> = text.lines().map(on_one_line).collect();
+            // A comment must end its line.
+            format!("({}{})", lines.join("\n"), if text.ends_with('}') { "\n" } else { "" })
+        }
+    }
+}
+
+fn comment_text(text: &str) -> String {
+    on_one_line(text).replace('}', ")")
 }
 
 fn on_one_line(text: &str) -> String {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rand::seq::SliceRandom;
 use vibria_rules::{Record, Rules, Wdl};
 use vibria_storage::run::{PROBABILITY_ONE, RunFolder, Shard, StoredGame, StoredTurn};
-use vibria_storage::{FileError, read_records};
+use vibria_storage::{Faults, FileError, read_records};
 
 use crate::seeds::{self, Purpose};
 use crate::settings::Settings;
@@ -47,7 +47,14 @@ impl Data {
         if shards.is_empty() {
             return Err(FileError::new(path, "this run has no stored games yet"));
         }
-        self.chunks.extend(shards.into_values().map(Chunk::File));
+        let mut faults = Faults::default();
+        let whole: Vec<_> =
+            shards.into_values().filter(|path| faults.sift(Shard::check(path)).is_some()).collect();
+        if whole.is_empty() {
+            faults.first()?;
+        }
+        self.notices.extend(faults.notice());
+        self.chunks.extend(whole.into_iter().map(Chunk::File));
         Ok(())
     }
 
@@ -60,13 +67,16 @@ impl Data {
         const RULE: &str = "a result, and moves from the initial position";
         let mut games = Vec::new();
         let mut skipped = 0;
-        for record in read_records(rules, path)? {
-            match game_of(&record?.1) {
+        let mut faults = Faults::default();
+        for (_, record) in read_records(rules, path)?.filter_map(|record| faults.sift(record)) {
+            match game_of(&record) {
                 Some(game) => games.push(game),
                 None => skipped += 1,
             }
         }
+        self.notices.extend(faults.notice());
         if games.is_empty() {
+            faults.first()?;
             return Err(FileError::new(path, format!("none of its games has {RULE}")));
         }
         if skipped > 0 {

@@ -8,8 +8,7 @@ use vibria_storage::run::RunFolder;
 use vibria_storage::{FileError, InFile};
 
 use super::options::{InitialNet, TrainOptions};
-use super::resume::Saved;
-use super::start::{Beginning, begin, check_init};
+use super::start::{Beginning, begin};
 use super::train;
 use crate::error::TrainError;
 use crate::events::Event;
@@ -29,16 +28,9 @@ pub fn dry_run(
 ) -> Result<bool, TrainError> {
     let folder = RunFolder::new(&options.folder);
     let exists = folder.holds_run()?;
-    if folder.is_training() {
-        return Err(FileError::new(&options.folder, "this run is in use by another 'vibria train'").into());
-    }
+    folder.check_idle()?;
     check_writable(&options.folder)?;
-    let Beginning { settings, preset, first_net, .. } = begin(options, Some(&folder).filter(|_| exists))?;
-    let saved = match first_net {
-        Some(first_net) => Saved::new(options.game, first_net),
-        None => Saved::read(options.game, &folder, &settings)?,
-    };
-    check_init(options, &saved.latest.provenance.learned_from)?;
+    let Beginning { settings, preset, saved, .. } = begin(options, Some(&folder).filter(|_| exists))?;
     on_stage(&match preset {
         Some(preset) => format!("Settings: a new run in {}, with {}.", options.folder.display(), preset.name),
         None => format!(

@@ -1,6 +1,9 @@
 //! A run's nets and state, and everything that is written about them.
 
+use std::path::Path;
+
 use vibria_storage::run::{GateMetrics, IterationMetrics, MetricsLine, MetricsLog, Standing};
+use vibria_storage::{for_sharing, read_checkpoint};
 
 use super::candidate::Candidate;
 use super::context::Context;
@@ -12,8 +15,6 @@ use crate::settings::SelfPlayWeights;
 use crate::snapshot::Snapshot;
 use crate::state::RunState;
 use crate::trainer::Trainer;
-
-const CONFIG_HEADING: &str = "# Every setting of this run. The preset configs/cescacs.toml explains them.\n";
 
 pub(super) struct Journal<'a> {
     pub context: &'a Context<'a>,
@@ -44,16 +45,16 @@ impl<'a> Journal<'a> {
                 Some(Candidate::new(context.earlier_snapshot(state.gates.last_candidate, stored)?, None));
         }
 
-        folder
-            .write(&folder.config(), format!("{CONFIG_HEADING}{}", context.settings.to_toml()).as_bytes())?;
-        let notices = saved.repair(folder)?;
-        let best_bytes = saved.best.to_bytes();
-        folder.write(&folder.best(), &best_bytes)?;
-        if !folder.candidate(state.gates.best).exists() {
-            folder.write(&folder.candidate(state.gates.best), &best_bytes)?;
-        }
+        let mut notices = Vec::from_iter(folder.lock_warning());
+        notices.extend(folder.write_config(&context.settings.to_toml())?);
+        notices.extend(saved.repair(folder)?);
+        // This comes before the other nets, as a folder with those alone cannot be resumed.
         if !folder.latest().exists() {
             write_latest(context, &newest, &state, trainer)?;
+        }
+        notices.extend(saved.restore_best(folder)?);
+        if !folder.candidate(state.gates.best).exists() {
+            folder.write(&folder.candidate(state.gates.best), &saved.best.to_bytes())?;
         }
         let metrics = MetricsLog::open(folder, state.metrics_bytes)?;
         state.metrics_bytes = metrics.length();
@@ -123,7 +124,8 @@ impl<'a> Journal<'a> {
             folder.write(&folder.candidate(candidate.iteration()), &checkpoint.to_bytes())?;
         }
         if decision.promoted {
-            folder.write(&folder.best(), &candidate.snapshot.checkpoint(settings).to_bytes())?;
+            folder
+                .write(&folder.best(), &for_sharing(&candidate.snapshot.checkpoint(settings)).to_bytes())?;
             self.best = candidate.snapshot.clone();
         }
         self.state.gates = record;
@@ -142,7 +144,7 @@ impl<'a> Journal<'a> {
 
     /// Writes the file that a resumed run starts from, then makes room among the files that it does not need.
     pub fn save(&mut self, trainer: &Trainer<'_>) -> Result<(), TrainError> {
-        let Context { folder, settings, .. } = self.context;
+        let Context { game, folder, settings, .. } = self.context;
         self.metrics.sync()?;
         self.read_clock();
         write_latest(self.context, &self.newest, &self.state, trainer)?;
@@ -153,7 +155,13 @@ impl<'a> Journal<'a> {
         } else {
             folder.drop_old_policies(first_needed, kept_bytes)?;
         }
-        Ok(folder.prune_checkpoints(self.state.gates.best, settings.gate.kept_checkpoints)?)
+        let is_own = |iteration, path: &Path| {
+            let stored =
+                read_checkpoint(path, &game.encodings()).ok().and_then(|checkpoint| checkpoint.run_state);
+            let state = stored.and_then(|text| serde_json::from_str::<RunState>(&text).ok());
+            state.is_some_and(|state| state.counters.iterations == iteration)
+        };
+        Ok(folder.prune_checkpoints(self.state.gates.best, settings.gate.kept_checkpoints, &is_own)?)
     }
 
     fn read_clock(&mut self) {

@@ -21,7 +21,7 @@ use std::mem;
 use std::sync::atomic::AtomicBool;
 
 use vibria_net::Device;
-use vibria_storage::run::{LockedRun, Rating, RunFolder, Standing};
+use vibria_storage::run::{LockedRun, Rating, Standing};
 
 use self::actors::Actors;
 pub(crate) use self::budget::Budget;
@@ -33,7 +33,7 @@ pub use self::options::{InitialNet, TrainOptions};
 use self::queue::GameQueue;
 use self::resume::Saved;
 use self::scheduler::{Stages, schedule};
-use self::start::{Beginning, begin, check_init};
+use self::start::{Beginning, begin};
 use crate::actor::Source;
 use crate::agent::Agent;
 use crate::error::TrainError;
@@ -41,7 +41,7 @@ use crate::events::{Event, Start};
 use crate::machine::{Resources, prove_gpus};
 use crate::remote::Host;
 use crate::seeds;
-use crate::settings::{Settings, SettingsError};
+use crate::settings::{Settings, SettingsError, absolute};
 
 /// Where a run stands when [`train`] returns.
 #[derive(Clone, Debug)]
@@ -70,16 +70,12 @@ pub fn train(
 ) -> Result<Summary, TrainError> {
     let game = options.game;
     let existing = LockedRun::open(&options.folder)?;
-    let Beginning { mut settings, preset, devices, memory, first_net } = begin(options, existing.as_deref())?;
+    let Beginning { mut settings, preset, devices, memory, mut saved, earlier_settings } =
+        begin(options, existing.as_deref())?;
     let devices = &devices;
     let tables = open_tables(game.rules(), &settings)?;
     let gate_openings = read_gate_openings(game.rules(), &settings)?;
     let mut data = Data::open(game.rules(), &options.data, &settings)?;
-    let mut saved = match first_net {
-        Some(first_net) => Saved::new(game, first_net),
-        None => Saved::read(game, &RunFolder::new(&options.folder), &settings)?,
-    };
-    check_init(options, &saved.latest.provenance.learned_from)?;
     if options.proves_gpus {
         prove_gpus(game, &settings, devices)?;
     }
@@ -114,6 +110,11 @@ pub fn train(
         None => LockedRun::create(&options.folder)?,
     };
     let mut notices = mem::take(&mut data.notices);
+    for (key, old, new) in
+        earlier_settings.map(|earlier| settings.changes_since(&earlier)).unwrap_or_default()
+    {
+        notices.push(format!("{key} was {old}, and is now {new}."));
+    }
     if memory.replay_positions < settings.replay.max_positions {
         let count = memory.replay_positions;
         notices
@@ -208,7 +209,7 @@ fn iteration_counts(options: &TrainOptions, data: &Data, done: u64) -> (u64, Opt
 fn learned_from(options: &TrainOptions, saved: &Saved) -> Vec<String> {
     let mut sources = saved.latest.provenance.learned_from.clone();
     for path in &options.data {
-        let source = path.display().to_string();
+        let source = absolute(&path.to_string_lossy());
         if !sources.contains(&source) {
             sources.push(source);
         }

@@ -7,7 +7,7 @@ use vibria_net::{Device, Devices};
 use vibria_players::GameHandle;
 
 use crate::relay::Address;
-use crate::settings::Overrides;
+use crate::settings::{Overrides, absolute};
 
 /// What to train, where, and for how long.
 #[derive(Clone)]
@@ -70,6 +70,13 @@ impl TrainOptions {
 /// A checkpoint or a run folder, written `net:PATH`, or the shipped net, written `net`.
 #[derive(Clone, Debug)]
 pub struct InitialNet(pub Option<String>);
+
+impl InitialNet {
+    /// How a provenance names it, whichever folder the command was given in.
+    pub(super) fn source(&self) -> String {
+        Self(self.0.as_deref().map(absolute)).to_string()
+    }
+}
 
 impl FromStr for InitialNet {
     type Err = &'static str;

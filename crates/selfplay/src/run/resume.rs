@@ -7,7 +7,7 @@ use vibria_model::Checkpoint;
 use vibria_net::{Device, NetError};
 use vibria_players::GameHandle;
 use vibria_storage::run::{LockedRun, RunFolder};
-use vibria_storage::{FileError, InFile};
+use vibria_storage::{FileError, InFile, for_sharing};
 
 use super::queue::GameQueue;
 use super::reanalyse::games_to_reanalyse;
@@ -43,14 +43,9 @@ impl Saved {
         }
     }
 
-    pub fn read(game: GameHandle, folder: &RunFolder, settings: &Settings) -> Result<Self, FileError> {
+    pub fn read(game: GameHandle, folder: &RunFolder) -> Result<Self, FileError> {
         let mut salvage = Salvage::new(game);
         let (origin, latest) = last_good(folder, &mut salvage)?;
-        let found = latest.weights.spec();
-        let wanted = settings.net.spec();
-        if found != wanted {
-            return Err(FileError::new(&origin, format!("it is a {found}, but config.toml says a {wanted}")));
-        }
         let text = latest.run_state.as_deref().ok_or("it holds no state to resume from").in_file(&origin)?;
         let mut state: RunState = serde_json::from_str(text).in_file(&origin)?;
 
@@ -67,6 +62,44 @@ impl Saved {
         state.gates.is_open = candidate.is_some();
         let Checkpoint { weights, provenance, .. } = best.unwrap_or_else(|| latest.clone());
         Ok(Self { latest, best: Checkpoint::new(weights, provenance), candidate, state, origin, salvage })
+    }
+
+    /// Fails if the settings are for another net.
+    pub fn check_net(&self, settings: &Settings) -> Result<(), FileError> {
+        let found = self.latest.weights.spec();
+        let wanted = settings.net.spec();
+        if found != wanted {
+            return Err(FileError::new(
+                &self.origin,
+                format!("it is a {found}, but config.toml says a {wanted}"),
+            ));
+        }
+        Ok(())
+    }
+
+    /// Writes `best`. Any other net that is there, and nowhere else in the run, is kept, and it says so.
+    pub fn restore_best(&mut self, folder: &LockedRun) -> Result<Option<String>, FileError> {
+        let mut notice = None;
+        if let Some(found) = self.salvage.checkpoint(&folder.best())? {
+            if found.weights == self.best.weights {
+                return Ok(None);
+            }
+            // A gate may have promoted it just before a crash.
+            let mut is_candidate = false;
+            for path in folder.candidates()?.split_off(&self.state.gates.best).into_values() {
+                is_candidate |=
+                    self.salvage.checkpoint(&path)?.is_some_and(|other| other.weights == found.weights);
+            }
+            if !is_candidate {
+                notice = Some(folder.keep_copy(&folder.best())?);
+            }
+        }
+        // If the file was damaged, it has not been set aside yet.
+        if self.salvage.damaged.iter().any(|damaged| damaged.path == folder.best()) {
+            notice = Some(self.salvage.repair(folder)?.join("\n"));
+        }
+        folder.write(&folder.best(), &for_sharing(&self.best).to_bytes())?;
+        Ok(notice)
     }
 
     /// The trainer as it was, but with an empty replay buffer.
@@ -156,6 +189,10 @@ fn last_good(folder: &RunFolder, salvage: &mut Salvage) -> Result<(PathBuf, Chec
             return Ok((path, found));
         }
     }
-    let missing = FileError::new(&folder.latest(), "it is missing, and no other checkpoint can stand in");
+    let advice = "to learn on from a net, give it as --init net:PATH with a new folder for --run";
+    let missing = FileError::new(
+        &folder.latest(),
+        format!("it is missing, and no other checkpoint can stand in; {advice}"),
+    );
     Err(salvage.damaged.first().cloned().unwrap_or(missing))
 }

@@ -19,6 +19,7 @@ use vibria_net::{OptimiserSettings, Precision};
 
 pub use self::overrides::{Overrides, SettingsError};
 pub use self::preset::Preset;
+pub(crate) use self::resolve::absolute;
 pub use self::span::{Count, Horizon, Span};
 pub use self::teacher::{Teacher, TeacherSpec};
 

@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use toml::{Table, Value};
+use vibria_players::built_in_game;
 use vibria_rules::nearest;
-use vibria_rules::text::is_same_name;
+use vibria_rules::text::{is_same_name, read_number, read_switch};
+use vibria_storage::without_folders;
 
 use super::overrides::{Override, Overrides, SettingsError, all_keys};
 use super::preset::{self, Preset};
@@ -18,7 +20,7 @@ impl Settings {
         has_gpu: bool,
     ) -> Result<(Self, Preset), SettingsError> {
         let (preset, of_preset) = preset::choose(game, overrides, has_gpu)?;
-        Ok((Self::general(game).with(&of_preset)?.with(overrides)?, preset))
+        Ok((Self::general(game).with(&of_preset)?.with(overrides)?.with_absolute_paths(), preset))
     }
 
     /// The settings that a trainer has sent to a worker. Its batches were for its own machine, so they are left out.
@@ -31,13 +33,16 @@ impl Settings {
         Ok(settings)
     }
 
-    /// The settings of a run that goes on, from those in its file. Some of them cannot be overridden.
+    /// The settings of a run that goes on: those of its last save, then those in its file, then the overrides.
+    ///
+    /// Some cannot change. It also gives the first of those three.
     pub(crate) fn for_resumed_run(
         game: &str,
+        last_saved: &str,
         file: &Path,
         overrides: &Overrides,
         has_gpu: bool,
-    ) -> Result<Self, SettingsError> {
+    ) -> Result<(Self, Self), SettingsError> {
         let mut overrides = overrides.clone();
         if let Some(name) = &overrides.preset {
             let mut of_preset = Overrides::default();
@@ -46,22 +51,51 @@ impl Settings {
         }
         let mut in_file = Overrides::default();
         in_file.add_file(file)?;
-        let stored = Self::general(game).with(&in_file)?;
-        let mut before = stored.to_table();
-        let settings = stored.with(&overrides)?;
-        let mut after = settings.to_table();
-        for Override { origin, key, .. } in overrides.entries.iter().rev() {
-            if limits::FIXED.contains(&key.as_str())
-                && let Some(old) = slot(&mut before, key)
-                && let Some(new) = slot(&mut after, key)
-                && old != new
-            {
+        let mut of_save = in_file.clone();
+        of_save.add_toml("the last checkpoint", last_saved)?;
+        let saved = Self::general(game).with(&of_save)?.with_absolute_paths();
+        overrides.add_defaults(in_file);
+        let settings = saved.clone().with(&overrides)?.with_absolute_paths();
+
+        for (key, old, new) in settings.changes_since(&saved) {
+            // A teacher's net may have been moved.
+            let name = |value: &Value| value.as_str().map(without_folders);
+            if limits::FIXED.contains(&key.as_str()) && !(old.is_str() && name(&old) == name(&new)) {
+                let origin = overrides
+                    .entries
+                    .iter()
+                    .rfind(|entry| entry.key == key)
+                    .map_or("", |entry| &entry.origin);
                 let advice = "leave it as it is, or choose another folder with --run";
                 let cause = format!("{key} is {old} in this run and cannot become {new}; {advice}");
                 return Err(SettingsError::new(origin, cause));
             }
         }
-        Ok(settings)
+        Ok((settings, saved))
+    }
+
+    /// Each key whose value is not what it was, with the old value and the new.
+    pub(crate) fn changes_since(&self, earlier: &Self) -> Vec<(String, Value, Value)> {
+        let mut before = earlier.to_table();
+        let mut after = self.to_table();
+        let mut changes = Vec::new();
+        for key in all_keys() {
+            if let (Some(old), Some(new)) = (slot(&mut before, &key), slot(&mut after, &key))
+                && old != new
+            {
+                changes.push((key, old.clone(), new.clone()));
+            }
+        }
+        changes
+    }
+
+    /// So that a run resumes from any folder.
+    fn with_absolute_paths(mut self) -> Self {
+        for path in [&mut self.gate.openings, &mut self.selfplay.tables] {
+            *path = absolute(path);
+        }
+        self.teacher.player.change_path(absolute);
+        self
     }
 
     /// Changes one key at a time, so that any error can name it.
@@ -75,17 +109,21 @@ impl Settings {
     fn with_value(self, key: &str, value: &Value) -> Result<Self, String> {
         let refusal = |reason: &str| format!("{key} cannot be {value}: {}", reason.trim());
         let mut changed = self.try_value(key, value.clone())?;
-        if let Some(number) = value.as_float().or(value.as_integer().map(|whole| whole as f64)) {
+        let mut number = value.as_float().or(value.as_integer().map(|whole| whole as f64));
+        for reading in other_readings(value) {
+            if changed.is_err()
+                && let Ok(settings) = self.try_value(key, reading.clone())?
+            {
+                number = reading.as_float().or(reading.as_integer().map(|whole| whole as f64));
+                changed = Ok(settings);
+            }
+        }
+        if let Some(number) = number {
             limits::check(key, number).map_err(|reason| refusal(&reason))?;
         }
-        // Words may come in any case, but a path must keep its own.
-        if changed.is_err()
-            && let Some(word) = value.as_str()
-        {
-            changed = self.try_value(key, word.to_lowercase().into())?.or(changed);
-        }
         let changed = changed.map_err(|error| refusal(error.message()))?;
-        if !is_same_name(&changed.game, &self.game) {
+        let named = built_in_game(&changed.game).map_or(changed.game.as_str(), |game| game.name());
+        if !is_same_name(named, &self.game) {
             return Err(format!("these settings are for {}, not {}", changed.game, self.game));
         }
         Ok(Self { game: self.game, ..changed })
@@ -100,6 +138,23 @@ impl Settings {
         *slot = value;
         Ok(table.try_into())
     }
+}
+
+/// What a value may mean if it does not fit its setting as it is. A path always fits, and so keeps its case.
+fn other_readings(value: &Value) -> Vec<Value> {
+    let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+    let readings = [
+        read_number(&text).map(Value::Integer),
+        read_number(&text).map(Value::Float),
+        read_switch(&text).map(Value::Boolean),
+        value.as_str().map(|word| word.to_lowercase().into()),
+    ];
+    readings.into_iter().flatten().collect()
+}
+
+/// An empty path stands for none, and stays so.
+pub(crate) fn absolute(path: &str) -> String {
+    std::path::absolute(path).map_or(path.into(), |path| path.to_string_lossy().into())
 }
 
 /// The real key most like `typed`, which may have the wrong section or none.

@@ -37,6 +37,13 @@ impl TeacherSpec {
     pub fn spec(&self) -> Option<&PlayerSpec> {
         self.0.as_ref()
     }
+
+    /// Changes the path of its net, if it has one.
+    pub(super) fn change_path(&mut self, change: fn(&str) -> String) {
+        if let Some(PlayerSpec { kind: PlayerKind::Net(Some(path)), .. }) = &self.0 {
+            self.0 = Some(PlayerSpec::text_of_net(&change(path)).parse().expect("any path can be quoted"));
+        }
+    }
 }
 
 impl TryFrom<String> for TeacherSpec {
@@ -50,7 +57,7 @@ impl TryFrom<String> for TeacherSpec {
         let is_limit =
             |setting: &str| ["depth", "nodes", "ms"].iter().any(|key| setting.trim().starts_with(key));
         match spec.kind {
-            PlayerKind::Net(_) if text.contains(',') => Err(
+            PlayerKind::Net(_) if spec.has_settings() => Err(
                 "a net teaches with the run's own search, so it takes no settings; see selfplay.simulations"
                     .into(),
             ),

@@ -28,6 +28,15 @@ fn values_of_each_type_are_taken_and_survive_being_stored() {
     assert_eq!(resolve("training.reuse=3").unwrap().training.reuse, 3.0);
     assert_eq!(resolve("search.algorithm=puct").unwrap().search.algorithm, Algorithm::Puct);
     assert_eq!(resolve("training.horizon=40").unwrap().training.horizon, Horizon::Iterations(40));
+    for (typed, plain) in [
+        ("replay.most_positions=1e6", "replay.most_positions=1000000"),
+        ("optimiser.learning_rate=.001", "optimiser.learning_rate=0.001"),
+        ("gate.strict=True", "gate.strict=true"),
+        ("gate.strict=yes", "gate.strict=true"),
+        ("game=C'escacs", "game=cescacs"),
+    ] {
+        assert_eq!(resolve(typed), resolve(plain));
+    }
     for assignment in
         ["training.horizon=90m", "training.horizon=auto", "gate.strict=true", "training.td_lambda=0.7"]
     {
@@ -46,6 +55,7 @@ fn a_bad_setting_is_named_with_the_reason() {
         ("training.learning_rate=1", "did you mean 'optimiser.learning_rate'?"),
         ("reus=1", "did you mean 'training.reuse'?"),
         ("training.td_lambda=1.5", "training.td_lambda cannot be 1.5: it must be from 0 to 1"),
+        ("optimiser.weight_decay=2.", "it must be from 0 to 1"),
         ("training.reuse=nan", "training.reuse cannot be nan"),
         ("net.position_width=100", "it must be a multiple of 16"),
         ("selfplay.simulations=many", "selfplay.simulations cannot be \"many\""),

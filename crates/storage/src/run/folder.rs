@@ -89,6 +89,13 @@ impl RunFolder {
         numbered_files(&self.games(), "games")
     }
 
+    /// Whether it holds any net or game, which a new run would write over.
+    pub fn has_work(&self) -> Result<bool, FileError> {
+        let has_file =
+            [self.best(), self.latest(), self.previous(), self.metrics()].iter().any(|path| path.exists());
+        Ok(has_file || !self.candidates()?.is_empty() || !self.shards()?.is_empty())
+    }
+
     /// The name of the run's game.
     pub fn game(&self) -> Result<String, FileError> {
         let stored = File::open(self.config()).ok().and_then(settings_file::game_in);
@@ -120,8 +127,8 @@ fn numbered_files(folder: &Path, extension: &str) -> Result<BTreeMap<u64, PathBu
     }
     for entry in fs::read_dir(folder).in_file(folder)?.flatten() {
         let path = entry.path();
-        if path.extension().is_some_and(|found| found == extension)
-            && let Some(number) = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok())
+        if let Some(number) = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok())
+            && entry.file_name() == *format!("{number:06}.{extension}")
         {
             files.insert(number, path);
         }

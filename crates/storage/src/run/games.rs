@@ -1,7 +1,7 @@
 //! Self-play games as they are stored, and as workers send them.
 
 use serde::{Deserialize, Serialize};
-use vibria_rules::{AnyHistory, MoveCode, Oracle, Record, Rules, Value, Wdl};
+use vibria_rules::{AnyHistory, MoveCode, Oracle, Record, Rules, Termination, Value, Wdl};
 
 /// A stored probability of 1.
 pub const PROBABILITY_ONE: f32 = u16::MAX as f32;
@@ -112,13 +112,18 @@ impl StoredGame {
         record.set_tag("Round", self.id.to_string());
         record.set_tag("White", player);
         record.set_tag("Black", player);
-        record.set_tag("Termination", &self.cause);
         let mover = record.history.side_to_move();
         match self.cause.as_str() {
             Self::RESIGNATION => record.set_result(Value(self.result.value.signum()).for_white(mover)),
             Self::ENDGAME_TABLE => record.set_result(Value(self.result.value).for_white(mover)),
             _ => {}
         }
+        let termination = match record.value() {
+            None => Termination::Unterminated,
+            Some(_) if self.cause == Self::ENDGAME_TABLE => Termination::Adjudication,
+            Some(_) => Termination::Normal,
+        };
+        record.set_termination(termination, &self.cause);
         Ok(record)
     }
 

@@ -57,7 +57,7 @@ impl MetricsLog {
 #[derive(Debug, Default)]
 pub struct MetricsTail {
     /// The last line, and where it starts. If it is no longer there, a resumed run has rewritten the file.
-    last_line: (u64, String),
+    last_line: (u64, Vec<u8>),
     /// How often the iterations have been thinned.
     halvings: u32,
     iterations: Vec<Value>,
@@ -94,20 +94,23 @@ impl MetricsTail {
     pub(super) fn follow(&mut self, file: File) -> io::Result<()> {
         let idle_time = file.metadata()?.modified()?.elapsed().unwrap_or_default();
         let mut lines = BufReader::new(file);
-        let mut line = String::new();
+        let mut line = Vec::new();
         lines.seek(SeekFrom::Start(self.last_line.0))?;
-        if self.last_line.1.is_empty() || lines.read_line(&mut line).is_err() || line != self.last_line.1 {
+        if self.last_line.1.is_empty()
+            || lines.read_until(b'\n', &mut line).is_err()
+            || line != self.last_line.1
+        {
             *self = Self::default();
             lines.rewind()?;
         }
         self.idle_time = Some(idle_time);
         loop {
-            let mut line = String::new();
+            let mut line = Vec::new();
             // A line with no end is still being written.
-            if lines.read_line(&mut line).is_err() || !line.ends_with('\n') {
+            if lines.read_until(b'\n', &mut line).is_err() || !line.ends_with(b"\n") {
                 return Ok(());
             }
-            self.add(serde_json::from_str(&line).unwrap_or_default());
+            self.add(serde_json::from_slice(&line).unwrap_or_default());
             self.last_line = (self.last_line.0 + self.last_line.1.len() as u64, line);
         }
     }

@@ -1,7 +1,7 @@
 //! How a run's folder is kept small. `docs/formats.md` states the policy.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{LockedRun, Shard};
 use crate::{FileError, InFile, read_within};
@@ -49,8 +49,13 @@ impl LockedRun {
         Ok(old)
     }
 
-    /// Thins the numbered checkpoints to `kept`.
-    pub fn prune_checkpoints(&self, best: u64, kept: usize) -> Result<(), FileError> {
+    /// Thins the numbered checkpoints to `kept`. `is_own` says whether the run wrote a file at that iteration.
+    pub fn prune_checkpoints(
+        &self,
+        best: u64,
+        kept: usize,
+        is_own: &dyn Fn(u64, &Path) -> bool,
+    ) -> Result<(), FileError> {
         let mut candidates: Vec<_> = self.candidates()?.into_iter().collect();
         while candidates.len() > kept {
             let iteration = |index: usize| candidates[index].0;
@@ -59,8 +64,10 @@ impl LockedRun {
             let Some(index) = inner.min_by_key(|&index| iteration(index + 1) - iteration(index - 1)) else {
                 break;
             };
-            let (_, path) = candidates.remove(index);
-            fs::remove_file(&path).in_file(&path)?;
+            let (iteration, path) = candidates.remove(index);
+            if is_own(iteration, &path) {
+                fs::remove_file(&path).in_file(&path)?;
+            }
         }
         Ok(())
     }

@@ -39,6 +39,15 @@ impl Shard {
         Ok(shard)
     }
 
+    /// Checks a file's checksum, which is far quicker than reading its games.
+    pub fn check(path: &Path) -> Result<(), FileError> {
+        let bytes = read_within(path, Self::MAX_BYTES)?;
+        match ENVELOPE.open::<Packed<'_>>(&bytes) {
+            Ok(_) => Ok(()),
+            Err(_) => Self::from_bytes(&bytes).map(drop).map_err(|error| FileError::new(path, error)),
+        }
+    }
+
     /// The trainer's next id of its own, if it was `before` until these games.
     pub fn next_id(&self, before: u64) -> u64 {
         self.games.iter().filter(|game| !game.is_remote()).map(|game| game.id + 1).fold(before, u64::max)

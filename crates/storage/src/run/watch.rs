@@ -36,11 +36,18 @@ impl RunWatcher {
         read_within(&self.within(&self.0.checkpoint(name))?, Checkpoint::MAX_BYTES)
     }
 
-    /// Up to `count` games of the newest iteration.
+    /// Up to `count` games of the newest iteration that can be read.
     pub fn newest_records(&self, rules: &Rules, count: usize) -> Result<Vec<Record>, FileError> {
-        let Some((_, path)) = self.0.shards()?.pop_last() else { return Ok(Vec::new()) };
-        let games = Shard::read(&self.within(&path)?, rules.name)?.games;
-        games.iter().take(count).map(|game| game.record(rules).in_file(&path)).collect()
+        for path in self.0.shards()?.values().rev() {
+            match Shard::read(&self.within(path)?, rules.name) {
+                Ok(shard) => {
+                    return Ok(shard.games.iter().flat_map(|game| game.record(rules)).take(count).collect());
+                }
+                Err(error) if error.is_damaged => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Vec::new())
     }
 
     /// Adds to `tail` the lines that have been written since it was last given.

@@ -15,6 +15,8 @@ use serde::Serialize;
 use serde_json::json;
 use vibria_engine::Program;
 use vibria_engine::arguments::ThreadsArgument;
+use vibria_engine::arguments::whole_number;
+use vibria_engine::terminal;
 use vibria_engine::units::compact;
 use vibria_players::GameHandle;
 use vibria_selfplay::TrainOptions;
@@ -42,7 +44,7 @@ pub(crate) struct Bench {
     #[arg(long, value_name = "URL", conflicts_with = "mock_gpu")]
     nats: Option<String>,
     /// How many workers to simulate
-    #[arg(long, value_name = "N", default_value = "100", requires = "nats", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value = "100", requires = "nats", value_parser = whole_number::<u16>(1..=1000))]
     workers: u16,
     /// How long to measure self-play; each other rate gets half as long or less
     #[arg(long, default_value = "5s", value_parser = parse_time)]
@@ -101,7 +103,7 @@ impl Bench {
             training_samples_per_s: rates.samples.map(f64::round),
         };
         if self.json {
-            return Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?);
+            return Ok(writeln!(terminal::stdout(), "{}", serde_json::to_string(&report)?)?);
         }
         Ok(report.print(batching)?)
     }
@@ -126,13 +128,13 @@ impl Bench {
                 compact(rates.positions)
             )
         };
-        Ok(writeln!(io::stdout(), "{report}")?)
+        Ok(writeln!(terminal::stdout(), "{report}")?)
     }
 }
 
 impl Report {
     fn print(&self, batching: Option<BatchingSpeed>) -> io::Result<()> {
-        let mut output = io::stdout();
+        let mut output = terminal::stdout();
         writeln!(output, "{}, {} in {} on {}", self.game, self.net, self.precision, self.device)?;
         let mut line =
             |name: &str, rate: f64, rest: &str| writeln!(output, "{name:<11}{:>6} {rest}", compact(rate));

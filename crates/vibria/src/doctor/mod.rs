@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use vibria_engine::arguments::core_count;
 use vibria_engine::failure::is_bad_usage;
+use vibria_engine::terminal;
 use vibria_engine::units::compact;
 use vibria_net::{Device, Libtorch, Precision};
 use vibria_players::built_in_game;
@@ -29,7 +30,7 @@ impl Doctor {
             Err(error) if is_bad_usage(&error) => return Err(error),
             devices => devices,
         };
-        let mut output = io::stdout();
+        let mut output = terminal::stdout();
         let gpus = match Libtorch::gpu_count() {
             Ok(count) => count.to_string(),
             Err(none) => format!("none: {}", none.cause),

@@ -2,12 +2,14 @@
 
 mod recent;
 
-use std::io::{self, Write};
+use std::io::Write;
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use console::{Term, style, truncate_str};
 use indicatif::{ProgressBar, ProgressStyle};
 use vibria_engine::strength;
+use vibria_engine::terminal;
 use vibria_engine::units::{clock, compact};
 use vibria_selfplay::{Event, Stage, Start, TrainOptions};
 use vibria_storage::run::{Bottleneck, GateMetrics, Rating, Speed, Standing, Verdict};
@@ -50,7 +52,15 @@ impl<'a> Progress<'a> {
         }
     }
 
-    pub fn show(&mut self, event: &Event) {
+    /// Shows events until there are no more.
+    pub fn follow(mut self, events: Receiver<Event>) {
+        for event in events {
+            self.show(&event);
+        }
+        self.finish();
+    }
+
+    fn show(&mut self, event: &Event) {
         match event {
             Event::Started(start) => self.begin(start),
             Event::Iteration(metrics) => self.recent.add(metrics),
@@ -67,7 +77,7 @@ impl<'a> Progress<'a> {
     }
 
     /// Takes the panel down, and leaves its last figures in the log.
-    pub fn finish(&self) {
+    fn finish(&self) {
         self.panel.finish_and_clear();
         if self.recent.last().is_some() {
             self.print(&self.figures().join(" | "));
@@ -117,7 +127,10 @@ impl<'a> Progress<'a> {
             "Budget: {budget}{origin}{goal}. Threads: {threads}. Device: {devices}. Ctrl-C saves and exits."
         ));
         if let Some(address) = &self.options.nats {
-            self.print(&format!("Workers can join with: vibria worker --nats URL --run {}", address.run));
+            self.print(&format!(
+                "Workers can join with: vibria worker --nats URL --run {}",
+                terminal::shell_path(address.run.as_ref())
+            ));
         }
         self.start = Some(start.clone());
         self.best = start.best;
@@ -183,9 +196,9 @@ impl<'a> Progress<'a> {
         lines
     }
 
-    pub fn print(&self, line: &str) {
+    fn print(&self, line: &str) {
         // A closed log is no reason to stop training.
-        let _ = self.panel.suspend(|| writeln!(io::stderr(), "{line}"));
+        let _ = self.panel.suspend(|| writeln!(terminal::stderr(), "{line}"));
     }
 }
 

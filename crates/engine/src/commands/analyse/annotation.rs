@@ -1,6 +1,6 @@
 //! Records with comments on the moves that threw something away.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -8,10 +8,11 @@ use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 use vibria_arena::search_in_time;
 use vibria_players::{Eval, GameHandle, Limits, Player, PlayerSpec, SearchRequest, SearchResult};
-use vibria_rules::{AnyHistory, BySide, MoveCode, Record, Side};
-use vibria_storage::read_records;
+use vibria_rules::{AnyHistory, BySide, MoveCode, Note, Record, Side};
+use vibria_storage::{Faults, read_records};
 
 use crate::Program;
+use crate::terminal;
 
 const DEFAULT_TIME: Duration = Duration::from_millis(100);
 const PLIES_SHOWN: usize = 6;
@@ -47,12 +48,18 @@ pub(super) fn annotate_file(
     let factory = program.player(game, spec)?;
     let limits = factory.limits.or(Limits::time(DEFAULT_TIME));
     let mut annotator = Annotator { game, player: factory.player(0), limits, name: spec.to_string() };
-    for (index, record) in records.enumerate() {
-        let (_, mut record) = record?;
+    let mut faults = Faults::default();
+    let mut separator = "";
+    for (_, mut record) in records.filter_map(|record| faults.sift(record)) {
         annotator.annotate(&mut record)?;
-        write!(io::stdout(), "{}{record}", if index > 0 { "\n" } else { "" })?;
+        write!(terminal::stdout(), "{separator}{record}")?;
+        separator = "\n";
     }
-    Ok(())
+    if separator.is_empty() {
+        faults.first()?;
+    }
+    // The output lacks those games, so it must not pass for the whole file.
+    faults.notice().map_or(Ok(()), |notice| bail!(notice))
 }
 
 impl Annotator {
@@ -65,21 +72,24 @@ impl Annotator {
         for (ply, &played) in moves.iter().enumerate() {
             if let Some((fault, comment)) = self.criticise(&history, played)? {
                 counts[history.side_to_move()][fault] += 1;
-                record.comments.push((ply + 1, comment));
+                record.add_note(ply + 1, Note::Remark(comment));
             }
             history.play(played);
             bar.inc(1);
         }
         bar.finish_and_clear();
         // A listed position has no moves to judge, so it gets its best line.
-        let last_comment = if moves.is_empty() {
+        let verdict = if moves.is_empty() {
             best_line(&history, &self.search(&history, &[])?)
         } else {
             self.summary(counts)
         };
-        record.comments.push((moves.len(), last_comment));
-        record.comments.sort_by_key(|&(ply, _)| ply);
-        record.set_tag("Annotator", format!("vibria {}", self.name));
+        let annotator = format!("vibria {}", self.name);
+        let white = self.game.rules().side_names[Side::White];
+        record.closing_notes.push(Note::Remark(format!("{verdict} By {annotator}; scores are {white}'s.")));
+        if record.tag("Annotator").is_none() {
+            record.set_tag("Annotator", annotator);
+        }
         Ok(())
     }
 
@@ -97,17 +107,18 @@ impl Annotator {
         let score = |eval: Eval| eval.expected_result(self.game).0 / 2.0;
         let loss = score(possible) - score(actual);
         let Some(fault) = FAULTS.iter().position(|fault| loss >= fault.min_loss) else { return Ok(None) };
+        let actual = for_white(history, actual);
         let comment = format!("{} ({actual}); best: {}", FAULTS[fault].name, best_line(history, &best));
         Ok(Some((fault, comment)))
     }
 
     fn search(&mut self, history: &AnyHistory, search_moves: &[MoveCode]) -> Result<SearchResult> {
-        let request = SearchRequest { search_moves, ..SearchRequest::new(self.limits) };
+        let request = SearchRequest { search_moves, is_analysis: true, ..SearchRequest::new(self.limits) };
         let result = search_in_time(self.player.as_mut(), history, &request, Instant::now());
         if let Some(forfeit) = &result.forfeit {
             bail!("{}: {}", self.name, forfeit.reason);
         }
-        Ok(result)
+        Ok(result.with_whole_lines(self.game, history))
     }
 
     fn summary(&self, counts: BySide<[u32; FAULTS.len()]>) -> String {
@@ -126,7 +137,20 @@ impl Annotator {
 fn best_line(history: &AnyHistory, result: &SearchResult) -> String {
     let line = history.line_text(&result.pv[..result.pv.len().min(PLIES_SHOWN)]);
     match result.eval {
-        Some(eval) => format!("{line} ({eval})"),
+        Some(eval) => format!("{line} ({})", for_white(history, eval)),
         None => line,
+    }
+}
+
+/// A value for the side to move, as the readers of records expect it.
+fn for_white(history: &AnyHistory, eval: Eval) -> String {
+    let mover = history.side_to_move();
+    let names = history.rules().side_names;
+    match eval {
+        Eval::WinIn(plies) => format!("{} wins in {}", names[mover], plies.div_ceil(2)),
+        Eval::LossIn(plies) => format!("{} wins in {}", names[!mover], plies / 2),
+        _ if mover == Side::White => eval.to_string(),
+        Eval::Centipawns(centipawns) => Eval::Centipawns(-centipawns).to_string(),
+        Eval::Wdl(wdl) => Eval::Wdl(wdl.for_opponent()).to_string(),
     }
 }

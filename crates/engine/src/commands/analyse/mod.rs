@@ -1,7 +1,7 @@
 mod annotation;
 mod tree;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
@@ -10,12 +10,14 @@ use anyhow::{Result, bail};
 use clap::Args;
 use indicatif::ProgressBar;
 use vibria_arena::search_in_time;
-use vibria_players::{Limits, PlayerFactory, PlayerSpec, SearchRequest, SearchResult};
+use vibria_players::{GameHandle, Limits, PlayerFactory, PlayerSpec, SearchRequest, SearchResult};
 use vibria_rules::AnyHistory;
 
 use crate::Program;
+use crate::arguments::whole_number;
 use crate::arguments::{PLAYER_HELP, PositionArgument};
 use crate::interrupt;
+use crate::terminal;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
 
@@ -28,7 +30,7 @@ pub struct Analyse {
     #[command(flatten)]
     position: PositionArgument,
     /// How many of the best moves to show
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = whole_number::<u16>(1..=u16::MAX))]
     lines: u16,
     /// Print this file's games again, with comments on their mistakes
     #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "lines"])]
@@ -49,15 +51,15 @@ impl Analyse {
         if let Some(path) = &self.record {
             annotation::annotate_file(program, game, path, &self.player)
         } else if let Some(announcement) = history.announcement() {
-            Ok(writeln!(io::stdout(), "{announcement}")?)
+            Ok(writeln!(terminal::stdout(), "{announcement}")?)
         } else if self.tree {
             tree::draw(game, &history, &self.player)
         } else {
-            self.show_best_lines(&program.player(game, &self.player)?, &history)
+            self.show_best_lines(game, &program.player(game, &self.player)?, &history)
         }
     }
 
-    fn show_best_lines(&self, factory: &PlayerFactory, history: &AnyHistory) -> Result<()> {
+    fn show_best_lines(&self, game: GameHandle, factory: &PlayerFactory, history: &AnyHistory) -> Result<()> {
         let interrupt = interrupt::flag()?;
         let mut player = factory.player(0);
         let status = ProgressBar::new_spinner();
@@ -66,6 +68,7 @@ impl Analyse {
         };
         let request = SearchRequest {
             multipv: self.lines.into(),
+            is_analysis: true,
             should_stop: &|| interrupt.load(Relaxed),
             on_progress: &on_progress,
             ..SearchRequest::new(factory.limits.or(Limits::time(DEFAULT_TIME)))
@@ -73,12 +76,13 @@ impl Analyse {
         let started = Instant::now();
         let result = search_in_time(player.as_mut(), history, &request, started);
         let seconds = started.elapsed().as_secs_f64();
+        let result = result.with_whole_lines(game, history);
         status.finish_and_clear();
         if let Some(forfeit) = &result.forfeit {
             bail!("{}: {}", self.player, forfeit.reason);
         }
 
-        let mut output = io::stdout();
+        let mut output = terminal::stdout();
         let mover = history.rules().side_names[history.side_to_move()];
         writeln!(
             output,

@@ -8,6 +8,7 @@ use vibria_players::{Eval, GameHandle, PlayerKind, PlayerSpec};
 use vibria_rules::AnyHistory;
 
 use crate::failure::bad_usage;
+use crate::terminal;
 
 const DEFAULT_DEPTH: u32 = 2;
 const MAX_POSITIONS: usize = 10_000;
@@ -27,7 +28,7 @@ pub(super) fn draw(game: GameHandle, history: &AnyHistory, spec: &PlayerSpec) ->
             "at depth {depth} the tree has more than {MAX_POSITIONS} positions; give a smaller depth="
         )));
     };
-    let mut output = BufWriter::new(io::stdout());
+    let mut output = BufWriter::new(terminal::stdout());
     let first = game.rules().side_names[history.side_to_move()];
     let second = game.rules().side_names[!history.side_to_move()];
     writeln!(

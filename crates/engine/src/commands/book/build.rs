@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -6,10 +6,12 @@ use clap::Args;
 use indicatif::ProgressBar;
 use vibria_rules::Record;
 use vibria_storage::run::RunFolder;
-use vibria_storage::{check_writable, read_records};
+use vibria_storage::{Faults, check_writable, read_records};
 use vibria_tables::{Book, BookBuilder};
 
 use crate::Program;
+use crate::arguments::whole_number;
+use crate::terminal;
 
 /// With this many games, a move that only one or two of them had is mostly noise.
 const MANY_GAMES: u64 = 1000;
@@ -25,10 +27,10 @@ pub struct Build {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// How much of each game to count
-    #[arg(long, value_name = "N", default_value_t = 16, value_parser = clap::value_parser!(u16).range(1..=200))]
+    #[arg(long, value_name = "N", default_value_t = 16, value_parser = whole_number::<u16>(1..=200))]
     plies: u16,
     /// Leave out moves that fewer games had [default: 3, or 1 with under 1,000 games]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = whole_number::<u32>(1..=u32::MAX))]
     min_games: Option<u32>,
 }
 
@@ -51,18 +53,23 @@ impl Build {
             }
             status.set_message(format!("{games} games"));
         };
+        let mut faults = Faults::default();
         for source in &self.sources {
             if source.is_dir() {
-                for record in RunFolder::new(source).records(rules)? {
-                    count(record?);
+                for record in RunFolder::new(source).records(rules)?.filter_map(|record| faults.sift(record))
+                {
+                    count(record);
                 }
             } else {
-                for record in read_records(rules, source)? {
-                    count(record?.1);
+                for (_, record) in read_records(rules, source)?.filter_map(|record| faults.sift(record)) {
+                    count(record);
                 }
             }
         }
         status.finish_and_clear();
+        if games == 0 {
+            faults.first()?;
+        }
         ensure!(
             games > 0,
             "no record has moves from the initial position, so there is nothing to put in {name}"
@@ -74,12 +81,19 @@ impl Build {
             "no first move is in {min_games} of the {games} games; lower --min-games"
         );
         book.save(&self.output)?;
+        if let Some(notice) = faults.notice() {
+            writeln!(terminal::stderr(), "{notice}")?;
+        }
         if skipped > 0 {
             writeln!(
-                io::stderr(),
+                terminal::stderr(),
                 "Left out {skipped} records that have no moves from the initial position."
             )?;
         }
-        Ok(writeln!(io::stderr(), "Wrote {} positions from {games} games to {name}.", book.position_count())?)
+        Ok(writeln!(
+            terminal::stderr(),
+            "Wrote {} positions from {games} games to {name}.",
+            book.position_count()
+        )?)
     }
 }

@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -10,6 +10,8 @@ use vibria_storage::{FileKind, check_writable, write_records};
 use vibria_tables::Book;
 
 use crate::Program;
+use crate::arguments::whole_number;
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Openings {
@@ -19,16 +21,16 @@ pub struct Openings {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// How many to write
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = whole_number::<u32>(1..=100_000))]
     count: u32,
     /// Follow this book as far as it goes, instead of playing at random
     #[arg(long, value_name = "FILE")]
     book: Option<PathBuf>,
     /// Their length, which grows if too few are level [default: 4, or 8 with --book]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=200))]
+    #[arg(long, value_name = "N", value_parser = whole_number::<u16>(1..=200))]
     plies: Option<u16>,
     /// The positions that alpha-beta searches to judge each
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = whole_number::<u64>(1..=u64::MAX))]
     nodes: u64,
     /// Decides the moves
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -56,7 +58,7 @@ impl Openings {
         ensure!(!records.is_empty(), "no level opening of {plies} plies was found; try fewer --plies");
 
         let remark = if records.len() < wanted { " No more were found." } else { "" };
-        let count = write_records(&self.output, records.into_iter().map(Ok))?;
-        Ok(writeln!(io::stderr(), "Wrote {count} openings to {}.{remark}", self.output.display())?)
+        let count = write_records(&self.output, records.into_iter())?;
+        Ok(writeln!(terminal::stderr(), "Wrote {count} openings to {}.{remark}", self.output.display())?)
     }
 }

@@ -1,4 +1,4 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -9,7 +9,9 @@ use vibria_tables::{Book, BookMove};
 
 use crate::Program;
 use crate::arguments::PositionArgument;
+use crate::arguments::whole_number;
 use crate::failure::bad_usage;
+use crate::terminal;
 
 #[derive(Args)]
 pub struct Show {
@@ -23,7 +25,7 @@ pub struct Show {
     #[command(flatten)]
     position: PositionArgument,
     /// How many plies of replies to show
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=6))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = whole_number::<u8>(1..=6))]
     depth: u8,
     /// Print one JSON object
     #[arg(long)]
@@ -59,7 +61,7 @@ impl Show {
         } else {
             table(&branches)
         };
-        Ok(writeln!(io::stdout(), "{text}")?)
+        Ok(writeln!(terminal::stdout(), "{text}")?)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Every checkpoint of some runs against the ladder, with ratings fitted to all those games together.
 
 use std::fmt;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -9,7 +10,7 @@ use vibria_arena::{Entrant, Ladder, MatchScore, Rung};
 use vibria_model::Provenance;
 use vibria_players::PlayerSpec;
 use vibria_storage::run::{Rating, RunFolder};
-use vibria_storage::{FileKind, check_writable, read_checkpoint, write_bytes};
+use vibria_storage::{Faults, FileKind, check_writable, read_checkpoint, write_bytes};
 
 use super::matches::{Competitor, MatchRunner};
 use super::report::MatchReport;
@@ -17,7 +18,8 @@ use super::{Session, ladder};
 use crate::failure::bad_usage;
 use crate::rating_plot::{self, Curve, Point};
 use crate::strength;
-use crate::units::{clock, printable};
+use crate::terminal::{self, printable};
+use crate::units::clock;
 
 #[derive(Serialize)]
 struct Report {
@@ -44,6 +46,7 @@ struct Stored {
     run: String,
     /// The run's player, with this checkpoint as its net.
     spec: PlayerSpec,
+    path: PathBuf,
     iteration: u64,
     provenance: Provenance,
 }
@@ -62,13 +65,20 @@ pub(super) fn rate(session: &Session) -> Result<()> {
     let mut runner = MatchRunner::new(session, ladder::GAMES)?;
     let mut ladder = Ladder::default();
     let mut matches = Vec::new();
+    let mut last_rated = None;
     for (place, checkpoint) in stored.iter().enumerate().take_while(|_| !session.is_interrupted()) {
         let net = place as u64;
-        if place > 0 && stored[place - 1].run == checkpoint.run {
-            // It starts from the level of the one before.
-            ladder.set_duel(net, net - 1, MatchScore::default());
+        // A run that is training may have pruned it by now.
+        if !checkpoint.path.exists() {
+            continue;
         }
         let mut player = session.competitor(&checkpoint.spec, ladder::LIMIT)?;
+        if let Some(earlier) = last_rated.replace(place)
+            && stored[earlier].run == checkpoint.run
+        {
+            // It starts from the level of the one before.
+            ladder.set_duel(net, earlier as u64, MatchScore::default());
+        }
         player.name = format!("iteration {}", checkpoint.iteration);
         if !arguments.opponents.is_empty() {
             player.name = format!("{}, {}", printable(&checkpoint.run), player.name);
@@ -113,9 +123,19 @@ fn checkpoints_of(session: &Session, spec: &PlayerSpec) -> Result<Vec<Stored>> {
         spec
     };
     let mut stored = Vec::new();
+    let mut faults = Faults::default();
     for (iteration, path) in RunFolder::new(Path::new(&run)).candidates()? {
-        let provenance = read_checkpoint(&path, &session.game.encodings())?.provenance;
-        stored.push(Stored { run: run.clone(), spec: with_net(path), iteration, provenance });
+        let Some(checkpoint) = faults.sift(read_checkpoint(&path, &session.game.encodings())) else {
+            continue;
+        };
+        let provenance = checkpoint.provenance;
+        stored.push(Stored { run: run.clone(), spec: with_net(path.clone()), path, iteration, provenance });
+    }
+    if stored.is_empty() {
+        faults.first()?;
+    }
+    if let Some(notice) = faults.notice() {
+        writeln!(terminal::stderr(), "{notice}")?;
     }
     ensure!(!stored.is_empty(), "{run}: it is not a run folder with checkpoints");
     Ok(stored)
@@ -150,7 +170,7 @@ fn find_level(
             rung.number(),
             played.record()
         ))?;
-        ladder.add(entrant, rung, MatchScore { games: played.games, score: played.score });
+        ladder.add(entrant, rung, MatchScore { games: played.counted_games, score: played.score });
         reports.push(played);
     }
 }

@@ -1,6 +1,6 @@
 //! Plays the matches of one `eval`, which share their openings, their tables and their file of records.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -8,23 +8,27 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use vibria_arena::{Gauntlet, Pair, Rung, Tally};
 use vibria_players::{GameHandle, PlayerFactory};
-use vibria_rules::{AnyHistory, Oracle, Side};
+use vibria_rules::{AnyHistory, Note, Oracle, Side};
 use vibria_storage::{RecordFile, read_openings};
 use vibria_tables::Tablebase;
 
 use super::Session;
 use super::report::MatchReport;
 use crate::commands::todays_record;
+use crate::memory;
+use crate::terminal::{self, printable};
 
 /// A player that is sure to have a limit, and a name that says what the limit is.
 pub(super) struct Competitor {
     pub name: String,
     pub factory: PlayerFactory,
+    /// The size of its hash table, or 0 if that is not set.
+    pub table_megabytes: usize,
 }
 
 impl Competitor {
     pub fn rung(game: GameHandle, rung: Rung) -> Self {
-        Self { name: rung.to_string(), factory: rung.player(game) }
+        Self { name: rung.to_string(), factory: rung.player(game), table_megabytes: 0 }
     }
 }
 
@@ -47,9 +51,9 @@ impl<'a> MatchRunner<'a> {
             if arguments.games.is_none() {
                 pairs = book.len();
             } else if book.len() < pairs {
-                let warning = "so they repeat; if games do too, the error is larger than stated";
+                let warning = "so they repeat; games that do too count once in the error";
                 writeln!(
-                    io::stderr(),
+                    terminal::stderr(),
                     "There are {} openings for {pairs} pairs of games, {warning}.",
                     book.len()
                 )?;
@@ -67,6 +71,8 @@ impl<'a> MatchRunner<'a> {
         let threads_per_game =
             arguments.opponents.iter().map(|spec| spec.threads).fold(arguments.player.threads, usize::max);
         let threads = arguments.threads.count() / threads_per_game;
+        let table_megabytes = player.table_megabytes + opponent.table_megabytes;
+        memory::check_hash(table_megabytes * threads.clamp(1, self.pairs), 0).map_err(anyhow::Error::msg)?;
         let mut gauntlet = Gauntlet::new(session.game, self.pairs, arguments.seed, threads);
         gauntlet.book = &self.book;
         gauntlet.adjudicator.by_agreement = arguments.adjudicate;
@@ -74,7 +80,7 @@ impl<'a> MatchRunner<'a> {
 
         let style = ProgressStyle::with_template("{bar:20.cyan/blue} {pos}/{len} {wide_msg}")?;
         let bar =
-            ProgressBar::new(2 * self.pairs as u64).with_style(style).with_message(opponent.name.clone());
+            ProgressBar::new(2 * self.pairs as u64).with_style(style).with_message(printable(&opponent.name));
         bar.tick();
         let mut tally = Tally::default();
         let mut written = Ok(());
@@ -88,10 +94,10 @@ impl<'a> MatchRunner<'a> {
                 format!("{}: +{} ={} -{}", opponent.name, tally.wins, tally.draws, tally.losses);
             let mut is_decided = false;
             if let Some(sprt) = arguments.sprt {
-                message += &format!(", LLR {:.2}", sprt.log_likelihood_ratio(&tally.scores));
-                is_decided = sprt.accepted(&tally.scores).is_some();
+                message += &format!(", LLR {:.2}", sprt.log_likelihood_ratio(&tally.distinct_scores));
+                is_decided = sprt.accepted(&tally.distinct_scores).is_some();
             }
-            bar.set_message(message);
+            bar.set_message(printable(&message));
             bar.set_position(tally.games());
             if is_decided || written.is_err() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -108,9 +114,9 @@ fn write_pair(file: &mut RecordFile, names: [&str; 2], games_before: u64, pair: 
         let mut record =
             todays_record(result.history.clone(), "vibria eval", [names[index], names[1 - index]]);
         record.set_tag("Round", (games_before + 1 + index as u64).to_string());
-        record.set_tag("Termination", result.cause);
-        if let Some(reason) = &result.forfeit {
-            record.comments.push((result.history.plies(), format!("Forfeit: {reason}")));
+        record.set_termination(result.termination(), result.cause);
+        if let Some((_, reason)) = &result.forfeit {
+            record.closing_notes.push(Note::Remark(format!("Forfeit: {reason}")));
         }
         record.set_result(result.value.for_white(side));
         file.add(&record)?;

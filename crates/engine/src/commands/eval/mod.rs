@@ -10,15 +10,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
 use vibria_arena::Sprt;
 use vibria_players::{GameHandle, Limits, PlayerKind, PlayerSpec};
 
 use self::matches::Competitor;
+use crate::arguments::whole_number;
 use crate::arguments::{PLAYER_HELP, ThreadsArgument};
 use crate::failure::bad_usage;
+use crate::terminal;
 use crate::{Program, interrupt};
 
 #[derive(Args)]
@@ -31,7 +33,7 @@ pub struct Eval {
     #[arg(value_name = "PLAYER")]
     opponents: Vec<PlayerSpec>,
     /// Games a match, rounded up to whole pairs [default: 100; 20 a rung; up to 100000 with --sprt]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = whole_number::<u32>(1..=u32::MAX))]
     games: Option<u32>,
     /// Stop a match once its first player is shown to lead by ELO0 or by ELO1, with 5% errors
     #[arg(long, value_name = "ELO0,ELO1", value_parser = parse_sprt, allow_hyphen_values = true)]
@@ -102,15 +104,29 @@ impl Eval {
         let game = program.game(&self.game)?;
         let session = Session { arguments: self, program, game, interrupt: interrupt::flag()? };
         if session.arguments.checkpoints {
-            checkpoints::rate(&session)
+            checkpoints::rate(&session)?;
         } else if !session.arguments.opponents.is_empty() {
-            tournament::play(&session)
+            tournament::play(&session)?;
         } else if session.arguments.sprt.is_some() {
-            Err(bad_usage("--sprt compares two players; name an opponent"))
+            return Err(bad_usage("--sprt compares two players; name an opponent"));
         } else {
-            ladder::climb(&session)
+            ladder::climb(&session)?;
         }
+        ensure!(
+            !session.is_interrupted(),
+            "it was interrupted, so any results are of fewer games than were asked for"
+        );
+        Ok(())
     }
+}
+
+/// A report in JSON, which says if it is of less than was asked for.
+#[derive(Serialize)]
+struct Marked<'a, Report> {
+    #[serde(flatten)]
+    report: &'a Report,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    interrupted: bool,
 }
 
 /// One use of the command.
@@ -124,7 +140,8 @@ struct Session {
 impl Session {
     fn competitor(&self, spec: &PlayerSpec, default: (&str, &str)) -> Result<Competitor> {
         let spec = self.limited(spec, default)?;
-        Ok(Competitor { name: spec.to_string(), factory: self.program.player(self.game, &spec)? })
+        let factory = self.program.player(self.game, &spec)?;
+        Ok(Competitor { name: spec.to_string(), factory, table_megabytes: spec.table_megabytes.unwrap_or(0) })
     }
 
     /// `default` is the setting for a player that gets no limit from its text or from a flag.
@@ -153,15 +170,17 @@ impl Session {
         if self.arguments.json {
             return Ok(());
         }
-        match writeln!(io::stdout(), "{text}") {
-            // The reader has seen enough, but the picture is still wanted.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && self.arguments.svg.is_some() => Ok(()),
+        let writes_files = self.arguments.svg.is_some() || self.arguments.record.is_some();
+        match writeln!(terminal::stdout(), "{text}") {
+            // The reader has seen enough, but the files are still wanted.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe && writes_files => Ok(()),
             outcome => outcome,
         }
     }
 
     fn print_last(&self, report: &(impl Display + Serialize)) -> Result<()> {
-        let text = if self.arguments.json { serde_json::to_string(report)? } else { report.to_string() };
-        Ok(writeln!(io::stdout(), "{text}")?)
+        let marked = Marked { report, interrupted: self.is_interrupted() };
+        let text = if self.arguments.json { serde_json::to_string(&marked)? } else { report.to_string() };
+        Ok(writeln!(terminal::stdout(), "{text}")?)
     }
 }

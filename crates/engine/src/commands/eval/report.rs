@@ -16,6 +16,9 @@ pub(super) struct MatchReport {
     pub opponent: String,
     pub games: u64,
     distinct_games: usize,
+    /// The games of the pairs that differ, which are all the evidence that there is.
+    #[serde(skip)]
+    pub counted_games: u64,
     wins: u64,
     draws: u64,
     losses: u64,
@@ -47,7 +50,7 @@ struct SprtReport {
 
 impl MatchReport {
     pub fn new(game: &'static str, player: &str, opponent: &str, tally: &Tally, test: Option<Sprt>) -> Self {
-        let elo = tally.scores.elo();
+        let elo = tally.elo();
         let forfeits = [player, opponent].into_iter().zip(&tally.forfeits).flat_map(|(player, by_cause)| {
             by_cause.iter().map(|(&cause, (games, reason))| ForfeitReport {
                 player: player.into(),
@@ -62,6 +65,7 @@ impl MatchReport {
             opponent: opponent.into(),
             games: tally.games(),
             distinct_games: tally.distinct_games(),
+            counted_games: 2 * tally.distinct_scores.count(),
             wins: tally.wins,
             draws: tally.draws,
             losses: tally.losses,
@@ -72,10 +76,10 @@ impl MatchReport {
             forfeits: forfeits.collect(),
             ms_per_move: tally.time_per_move().map(|time| 1e3 * time.as_secs_f64()),
             sprt: test.map(|test| SprtReport {
-                llr: test.log_likelihood_ratio(&tally.scores),
+                llr: test.log_likelihood_ratio(&tally.distinct_scores),
                 threshold: Sprt::threshold(),
                 accepted: test
-                    .accepted(&tally.scores)
+                    .accepted(&tally.distinct_scores)
                     .map(|claim| if claim == Hypothesis::Null { "elo0" } else { "elo1" }),
             }),
         }

@@ -44,11 +44,14 @@ pub(super) fn play(session: &Session) -> Result<()> {
     let mut runner =
         MatchRunner::new(session, if arguments.sprt.is_some() { MAX_SPRT_GAMES } else { GAMES })?;
     if let [player, opponent] = &players[..] {
-        return session.print_last(&runner.play_match(player, opponent)?);
+        let played = runner.play_match(player, opponent)?;
+        return if played.games == 0 { Ok(()) } else { session.print_last(&played) };
     }
 
     let mut matches = Vec::new();
     let mut table = CrossTable::new(players.len());
+    // The ratings are fitted to this one, which counts a repeated pair of games once.
+    let mut evidence = CrossTable::new(players.len());
     let measured = if arguments.gauntlet { 1 } else { players.len() };
     for player in 0..measured {
         for opponent in player + 1..players.len() {
@@ -56,18 +59,22 @@ pub(super) fn play(session: &Session) -> Result<()> {
                 break;
             }
             let played = runner.play_match(&players[player], &players[opponent])?;
+            if played.games == 0 {
+                break;
+            }
             table.add([player, opponent], played.games, played.score);
+            evidence.add([player, opponent], played.counted_games, played.score);
             session.print_part(format!("{played}\n"))?;
             matches.push(played);
         }
     }
     let names: Vec<_> = players.into_iter().map(|player| player.name).collect();
-    let players = standings(&table, &names);
+    let players = standings(&table, &evidence, &names);
     session.print_last(&TournamentReport { game: session.game.name(), players, matches })
 }
 
-fn standings(table: &CrossTable, names: &[String]) -> Vec<Standing> {
-    let rated = table.ratings().into_iter().enumerate();
+fn standings(table: &CrossTable, evidence: &CrossTable, names: &[String]) -> Vec<Standing> {
+    let rated = evidence.ratings().into_iter().enumerate();
     let mut ranked: Vec<_> =
         rated.filter_map(|(player, elo)| Some((player, elo?, table.record(player, None)?))).collect();
     ranked.sort_by(|a, b| b.1.difference.total_cmp(&a.1.difference));

@@ -15,6 +15,7 @@ use super::moves::sorted_moves;
 use crate::Program;
 use crate::arguments::{PLAYER_HELP, PositionArgument};
 use crate::board;
+use crate::terminal;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
 const HELP: &str = "Type a move, or: moves [FROM], hint, undo, flip, position,\n\
@@ -64,7 +65,7 @@ impl Play {
             limits,
             human,
             viewpoint: human,
-            output: io::stdout(),
+            output: terminal::stdout(),
         };
         writeln!(session.output, "You play {} against {}.\n{HELP}", session.side_name(human), self.player)?;
         Ok(session.play(io::stdin().lock())?)
@@ -78,7 +79,7 @@ struct GameSession {
     limits: Limits,
     human: Side,
     viewpoint: Side,
-    output: io::Stdout,
+    output: terminal::Printable<io::Stdout>,
 }
 
 impl GameSession {
@@ -139,14 +140,7 @@ impl GameSession {
 
     fn play_move(&mut self, legal_move: MoveCode) {
         self.record.history.play(legal_move);
-        self.forget_result();
-    }
-
-    /// A loaded game's result no longer holds once its moves change.
-    fn forget_result(&mut self) {
-        self.record
-            .tags
-            .retain(|tag| !["result", "termination", "plycount"].contains(&tag.0.to_lowercase().as_str()));
+        self.record.forget_ending();
     }
 
     /// Takes back the person's last move, and any answer to it.
@@ -156,8 +150,8 @@ impl GameSession {
             return writeln!(self.output, "You have no move to take back.");
         };
         self.record.history.truncate(kept);
-        self.record.comments.retain(|comment| comment.0 <= kept);
-        self.forget_result();
+        self.record.notes.retain(|note| note.0 <= kept);
+        self.record.forget_ending();
         self.answer_and_draw()
     }
 
@@ -181,7 +175,8 @@ impl GameSession {
         before.truncate(history.plies().saturating_sub(1));
         let drawing =
             board::text(&history.diagram(), &before.diagram(), self.viewpoint, console::colors_enabled());
-        write!(self.output, "\n{drawing}")?;
+        // The board's colours are our own.
+        write!(self.output.0, "\n{drawing}")?;
         if let Some(answer) = answer {
             writeln!(self.output, "{} plays {answer}", self.side_name(!self.human))?;
         }

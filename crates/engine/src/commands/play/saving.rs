@@ -50,11 +50,11 @@ pub(super) fn load(rules: &'static Rules, path: &Path, number: Option<usize>) ->
     let mut last = None;
     let mut count = 0;
     for record in read_records(rules, path)?.take(number.unwrap_or(usize::MAX)) {
-        last = Some(record?.1);
+        last = Some(record);
         count += 1;
     }
     match last {
-        Some(record) if number.is_none_or(|number| number == count) => Ok(record),
+        Some(record) if number.is_none_or(|number| number == count) => Ok(record?.1),
         _ => bail!("{}: it holds no game {}", path.display(), number.unwrap_or(1)),
     }
 }

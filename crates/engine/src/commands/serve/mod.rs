@@ -3,7 +3,7 @@ mod routes;
 mod run;
 
 use std::convert::Infallible;
-use std::io::{self, Write};
+use std::io::Write;
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,16 +16,20 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
+use tokio_io_timeout::TimeoutStream;
 
 use self::guard::Guard;
 use self::routes::Routes;
 use self::run::Run;
 use crate::Program;
 use crate::arguments::ThreadsArgument;
+use crate::terminal;
 
 const MAX_CONNECTIONS: usize = 256;
 /// How long a request's head may take to arrive, and then its body.
 const READ_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long a client may leave an answer unread, while it holds one of the connections.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub struct Serve {
@@ -54,7 +58,7 @@ impl Serve {
                 anyhow!("cannot listen on port {} of {}: {error}; --port picks another", self.port, self.host)
             };
             let listener = TcpListener::bind((self.host, self.port)).await.map_err(taken)?;
-            writeln!(io::stdout(), "Serving at http://{}/ (Ctrl-C stops).", listener.local_addr()?)?;
+            writeln!(terminal::stdout(), "Serving at http://{}/ (Ctrl-C stops).", listener.local_addr()?)?;
             accept(listener, Arc::new(routes)).await
         })
     }
@@ -74,8 +78,10 @@ async fn accept(listener: TcpListener, routes: Arc<Routes>) -> Result<()> {
             let service = service_fn(|request| async { Ok::<_, Infallible>(routes.respond(request).await) });
             let mut builder = http1::Builder::new();
             builder.timer(TokioTimer::new()).header_read_timeout(READ_TIMEOUT).max_buf_size(1 << 16);
+            let mut stream = TimeoutStream::new(stream);
+            stream.set_write_timeout(Some(WRITE_TIMEOUT));
             // A connection that breaks concerns nobody else.
-            let _ = builder.serve_connection(TokioIo::new(stream), service).await;
+            let _ = builder.serve_connection(TokioIo::new(Box::pin(stream)), service).await;
             drop(place);
         });
     }

@@ -1,0 +1,3 @@
+#![no_main]
+
+vibria_fuzz::target!(TABLES);
