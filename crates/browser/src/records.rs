@@ -1,8 +1,8 @@
 //! Saving and loading.
 
 use serde::Serialize;
-use vibria_rules::{AnyHistory, Record, Rules, Termination, WhiteValue};
-use vibria_storage::records_in;
+use vibria_rules::{AnyHistory, Record, Records, Rules, Termination, WhiteValue};
+use vibria_storage::Lines;
 
 use crate::request::start_text;
 
@@ -30,7 +30,7 @@ impl From<Record> for LoadedGame {
 }
 
 pub(crate) fn read(rules: &'static Rules, text: &str) -> Result<Vec<LoadedGame>, String> {
-    let records = records_in(rules, text.as_bytes()).map_err(|error| error.to_string())?;
+    let records = Records::new(rules, Lines::of_text(text));
     let mut games = Vec::new();
     for record in records.take(MAX_GAMES) {
         games.push(record.map_err(|error| error.to_string())?.into());

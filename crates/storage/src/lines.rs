@@ -14,6 +14,7 @@ const MAX_LINE_BYTES: usize = 1 << 20;
 pub struct Lines<'a> {
     source: Option<Box<dyn BufRead + 'a>>,
     follows_return: bool,
+    decode: fn(Vec<u8>) -> String,
 }
 
 impl<'a> Lines<'a> {
@@ -32,7 +33,17 @@ impl<'a> Lines<'a> {
             .utf8_passthru(true)
             .strip_bom(true)
             .build(io::Cursor::new(start).chain(source));
-        Ok(Self { source: Some(Box::new(BufReader::new(decoded))), follows_return: false })
+        Ok(Self {
+            source: Some(Box::new(BufReader::new(decoded))),
+            follows_return: false,
+            decode: utf8_or_latin1,
+        })
+    }
+
+    /// The lines of a text that is decoded already. The WebAssembly needs no other, and so no tables of encodings.
+    pub fn of_text(text: &'a str) -> Self {
+        let decode = |bytes| String::from_utf8(bytes).expect("a line of a text is text");
+        Self { source: Some(Box::new(text.as_bytes())), follows_return: false, decode }
     }
 
     fn read(&mut self) -> io::Result<Option<Vec<u8>>> {
@@ -69,7 +80,7 @@ impl Iterator for Lines<'_> {
     type Item = io::Result<String>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let line = self.read().transpose()?.and_then(decoded);
+        let line = self.read().transpose()?.map(self.decode).and_then(trimmed);
         if line.is_err() {
             self.source = None;
         }
@@ -77,9 +88,12 @@ impl Iterator for Lines<'_> {
     }
 }
 
-fn decoded(bytes: Vec<u8>) -> io::Result<String> {
-    let text = String::from_utf8(bytes)
-        .unwrap_or_else(|error| WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into());
+fn utf8_or_latin1(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into())
+}
+
+fn trimmed(text: String) -> io::Result<String> {
     // Joined files have a byte-order mark in the middle, DOS files end with a Ctrl-Z, and C's strings with a zero.
     let text = text.trim_matches(['\u{feff}', '\u{1a}', '\0']);
     if text.contains('\0') {
