@@ -45,6 +45,7 @@ pub const CHECKPOINTS: Parser = Parser {
             include_bytes!("../../tests/data/formats-1/sparse.safetensors").into(),
             include_bytes!("../../tests/data/formats-1/resnet.safetensors").into(),
             include_bytes!("../../tests/data/formats-2/nnue.safetensors").into(),
+            include_bytes!("../../tests/data/formats-3/quiet.safetensors").into(),
         ]
     },
 };

@@ -247,8 +247,9 @@ impl<'run, 'a: 'run> Scheduler<'run, 'a> {
     /// Enough to finish an iteration before self-play has the next. Any that are not free soon will be.
     fn learner_threads(&self) -> usize {
         let cores = self.context.budget.threads;
-        let needed = LEARNER_HEADROOM * self.meter.learning_share() * cores as f64;
-        let mut threads = (needed.ceil() as usize).min(cores / 2).max(1);
+        let share = self.meter.learning_share() * cores as f64;
+        let with_headroom = ((LEARNER_HEADROOM * share).ceil() as usize).min(cores / 2);
+        let mut threads = with_headroom.max(share.round() as usize).max(1);
         // If more games are already waiting, training is the stage that is behind.
         if self.queue.has_complete() {
             threads = threads.max(self.pool.free_cores());
