@@ -152,6 +152,7 @@ fn a_fault_is_reported_with_its_line() {
         ("[Variant \"Chess960\"]", "line 1: this is a game of 'Chess960', not of chess"),
         ("[Event \"?\"]\n[FEN \"8/8\"]", "line 2: '8/8' is not a chess position"),
         ("e4 e5\nd4 d5\nc4 c5", "line 1: it is ambiguous whether these lines are one game or one each"),
+        ("FEN \"7k/8/8/8/8/8/4P3/K7 w - -\"]\n1. e4", "line 1: '\"7k/8/8/8/8/8/4P3/K7"),
         ("Dear Anna,\nhow are you?", "line 2: there is text, but no chess game or position"),
         ("\u{7f}ELF\0\0\u{3}", "line 1: it is not text"),
     ] {
@@ -235,6 +236,7 @@ fn games_are_read_as_people_mean_them() {
             "1. e4 *\nSicilian: 1. e4 c5\nC00 French 1.e4 e6",
             vec!["1. e4 *", "{ Sicilian } 1. e4 c5 *", "{ C00 French } 1. e4 e6 *"],
         ),
+        ("Game 1: e4 e5\nSicilian: e4 c5", vec!["{ Game 1 } 1. e4 e5 *", "{ Sicilian } 1. e4 c5 *"]),
         ("Games with 1. e4\n\n1) e4 e5 2) Nf3 1:0", vec!["1. e4 e5 2. Nf3 1-0"]),
         ("e4 e5\ne4 c5\nd4", vec!["1. e4 e5 *", "1. e4 c5 *", "1. d4 *"]),
         ("e4 e5\nNf3 Nc6\nBb5 a6", vec!["1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 *"]),

@@ -15,6 +15,8 @@ pub(super) enum LineKind {
     Position(AnyHistory),
     /// Unless a game follows, this was meant as a position.
     Unreadable(RulesError),
+    /// It has a board, so it is no title whatever follows.
+    BadPosition(RulesError),
 }
 
 pub(super) fn classify(rules: &Rules, line: &str) -> LineKind {
@@ -34,7 +36,7 @@ pub(super) fn classify(rules: &Rules, line: &str) -> LineKind {
         Err(error) => error,
     };
     if line.split_whitespace().any(is_board) {
-        return LineKind::Unreadable(error);
+        return LineKind::BadPosition(error);
     }
     if is_prose(line) && !starts_with_two_moves(rules, line) {
         return LineKind::Prose;
@@ -67,9 +69,10 @@ pub(super) fn play_bare_moves(history: &mut AnyHistory, line: &str) -> bool {
 /// A line such as "Sicilian: 1. e4 c5", with its label made a comment. A title such as "Games with 1. e4" is none.
 pub(super) fn without_label(rules: &Rules, line: &str) -> Option<String> {
     let follows_gap = |place: usize| line[..place].ends_with(|symbol| symbol == ':' || plain(symbol) == ' ');
-    let (place, _) = line.match_indices("1.").find(|&(place, _)| follows_gap(place))?;
-    let label = line[..place].trim();
-    let moves = &line[place + "1.".len()..];
+    let (label, moves) = match line.match_indices("1.").find(|&(place, _)| follows_gap(place)) {
+        Some((place, number)) => (line[..place].trim(), &line[place + number.len()..]),
+        None => line.split_once(": ").filter(|(_, moves)| starts_with_two_moves(rules, moves))?,
+    };
     let is_label = label.starts_with(char::is_alphanumeric)
         && !label.contains(['{', '}', ';', '[', '"'])
         && label.matches('(').count() == label.matches(')').count()
@@ -91,9 +94,9 @@ fn starts_with_two_moves(rules: &Rules, line: &str) -> bool {
     first_two.len() == 2 && play_bare_moves(&mut rules.start(), &first_two.join(" "))
 }
 
-/// Rows with slashes between them. A date has too few, and a web address has a dot.
+/// Rows with slashes between them, and two kings. A web address has a dot.
 fn is_board(word: &str) -> bool {
-    word.matches('/').count() > 2 && !word.contains('.')
+    word.matches('/').count() > 2 && word.contains('K') && word.contains('k') && !word.contains('.')
 }
 
 fn is_filler(line: &str) -> bool {
@@ -123,7 +126,9 @@ fn starts_with_date(line: &str) -> bool {
 
 fn is_prose(line: &str) -> bool {
     let before_comment = line.split(['{', ';']).next().unwrap_or_default();
-    before_comment.split_whitespace().any(is_prose_word) || !line.contains(char::is_alphanumeric)
+    let mut words = before_comment.split_whitespace().peekable();
+    let starts_with_rows = words.peek().is_some_and(|word| word.matches('/').count() > 2);
+    !starts_with_rows && (words.any(is_prose_word) || !line.contains(char::is_alphanumeric))
 }
 
 fn first_word(text: &str) -> Option<&str> {

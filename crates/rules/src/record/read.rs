@@ -158,6 +158,9 @@ impl<'a> Records<'a> {
                     let position = listed_position(self.rules, &line).map_err(|error| self.error(error));
                     return Ok(Some(Start::Position(position)));
                 }
+                (LineKind::BadPosition(error), _) => {
+                    return Ok(Some(Start::Position(Err(unreadable.unwrap_or(self.error(error))))));
+                }
                 (LineKind::Prose, _) => has_prose = true,
                 (LineKind::Unreadable(error), Contents::Unknown) => {
                     unreadable = unreadable.or(Some(self.error(error)))
