@@ -58,3 +58,19 @@ fn fast_searches_extreme_figures_and_reanalysed_games_survive() {
     check_nearly_the_same(&shard.games, &again.games);
     check_nearly_the_same(&shard.reanalysed, &again.reanalysed);
 }
+
+/// A resumed run stores again the games that it has still to learn from.
+#[test]
+fn a_shard_that_is_read_and_stored_again_does_not_change() {
+    let mut turns = Vec::new();
+    for step in -1000..=1000 {
+        let value = step as f32 / 1000.0;
+        // The most that the value leaves room for, which rounding can take past the limit.
+        let draw = 1.0 - value.abs();
+        let estimate = Wdl { value: Value(value), draw }.into();
+        turns.push(StoredTurn { move_code: 0, estimate, policy: vec![(0, (draw * PROBABILITY_ONE) as u16)] });
+    }
+    let games = vec![StoredGame { turns, ..StoredGame::default() }];
+    let bytes = Shard { game: "any".into(), games, reanalysed: Vec::new() }.to_bytes();
+    assert!(Shard::from_bytes(&bytes).unwrap().to_bytes() == bytes);
+}

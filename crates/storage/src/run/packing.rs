@@ -75,9 +75,11 @@ pub(super) fn pack<'a>(games: impl Iterator<Item = &'a StoredGame>) -> (Vec<u8>,
         for (ply, turn) in game.turns.iter().enumerate() {
             let estimate = Wdl::from(turn.estimate);
             let value = (estimate.value.0.clamp(-1.0, 1.0) * VALUE_SCALE).round() as i32;
+            // Cut as reading cuts it, so that games which are read and stored again do not change.
+            let draw = estimate.draw.min(1.0 - value.abs() as f32 / VALUE_SCALE);
             columns.moves.push(turn.move_code);
             columns.value_changes.push(value + last_value);
-            columns.draws.push((estimate.draw * DRAW_SCALE).round() as u8);
+            columns.draws.push((draw * DRAW_SCALE).round() as u8);
             last_value = value;
             policies.add(&turn.policy, &mut last_codes[ply % 2]);
         }
