@@ -5,6 +5,7 @@
 mod records;
 mod request;
 mod search;
+mod tree;
 mod view;
 #[cfg(target_family = "wasm")]
 mod wasm;
@@ -32,7 +33,7 @@ pub fn answer(
     Ok(match &request.ask {
         Ask::View { ply } => json(&view::view(game, &history, *ply)),
         Ask::Read { text } => json(&records::read(game.rules(), text)?),
-        Ask::Write { tags, resigned } => json(&records::write(history, tags, *resigned)),
+        Ask::Write(contents) => json(&records::write(history, contents)?),
         Ask::Think(options) => json(&search::search(game, &history, options, loader, elapsed)?),
         Ask::Policy { net } => json(&search::policy(game, &history, net.as_deref(), loader)?),
     })

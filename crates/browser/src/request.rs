@@ -1,6 +1,8 @@
 use serde::Deserialize;
 use vibria_rules::{AnyHistory, Rules};
 
+use crate::records::Contents;
+
 pub(crate) const MAX_PLIES: usize = 4000;
 
 /// A question about one game.
@@ -24,11 +26,7 @@ pub(crate) enum Ask {
     Read {
         text: String,
     },
-    /// `resigned` is 0 for the first player and 1 for the second.
-    Write {
-        tags: Vec<(String, String)>,
-        resigned: Option<u8>,
-    },
+    Write(Contents),
     Think(SearchOptions),
     Policy {
         net: Option<String>,
@@ -43,6 +41,8 @@ pub(crate) struct SearchOptions {
     pub ms: u64,
     pub nodes: Option<u64>,
     pub lines: Option<usize>,
+    /// The one move to search.
+    pub only: Option<String>,
 }
 
 /// A request picks from this list and never gives a player's text, which could name a command.

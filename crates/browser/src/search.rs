@@ -27,6 +27,8 @@ struct Line {
     first: String,
     text: String,
     outlook: String,
+    /// The expected score, from 0 to 1.
+    score: f32,
     /// Win, draw and loss, if the engine knows them.
     chances: Option<[f32; 3]>,
 }
@@ -42,10 +44,13 @@ pub(crate) fn search(
     let spec = spec(options)?;
     let factory = loader.searcher(game, &spec).map_err(|error| error.to_string())?;
     let mut player = factory.player(history.key());
+    let only = options.only.as_deref().map(|text| history.read_move(text));
+    let only = only.transpose().map_err(|error| error.to_string())?;
     let started = elapsed();
     let deadline = started.saturating_add(Duration::from_millis(options.ms));
     let request = SearchRequest {
         should_stop: &|| elapsed() >= deadline,
+        search_moves: only.as_slice(),
         multipv: options.lines.unwrap_or(1).clamp(1, MAX_LINES),
         ..SearchRequest::new(spec.limits)
     };
@@ -59,6 +64,7 @@ pub(crate) fn search(
                 first: history.move_text(*first),
                 text: history.line_text(pv),
                 outlook: eval.to_string(),
+                score: (1.0 + eval.expected_result(game).0) / 2.0,
                 chances: chances(eval),
             });
         }

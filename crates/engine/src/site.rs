@@ -71,8 +71,14 @@ pub(crate) struct Description {
     /// Whether a server answers requests, rather than the WebAssembly.
     has_server: bool,
     games: Vec<GameDescription>,
-    /// The game of the run that is served.
-    pub run_game: Option<&'static str>,
+    /// The runs that are served.
+    pub runs: Vec<RunDescription>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct RunDescription {
+    pub name: String,
+    pub game: &'static str,
 }
 
 #[derive(Serialize)]
@@ -86,7 +92,7 @@ struct GameDescription {
 
 impl Description {
     pub fn new(games: &[GameHandle], has_server: bool) -> Self {
-        Self { has_server, games: games.iter().copied().map(describe).collect(), run_game: None }
+        Self { has_server, games: games.iter().copied().map(describe).collect(), runs: Vec::new() }
     }
 }
 

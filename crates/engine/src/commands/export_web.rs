@@ -22,18 +22,25 @@ pub struct ExportWeb {
     /// A sparse net's checkpoint or run, to play in place of its game's shipped net. May be repeated
     #[arg(long = "net", value_name = "PATH")]
     nets: Vec<String>,
+    /// Make a site of this game alone, as for embedding in another page
+    #[arg(long, value_name = "GAME")]
+    game: Option<String>,
 }
 
 impl ExportWeb {
     pub(super) fn run(self, program: Program) -> Result<()> {
-        let files = self.files(program)?;
+        let games = match &self.game {
+            Some(name) => vec![program.game(name)?],
+            None => program.games.to_vec(),
+        };
+        let files = self.files(program, &games)?;
         let description = self.folder.join(DESCRIPTION_FILE);
         let kind = FileKind::Site { description: &description };
         for name in files.keys() {
             check_writable(&self.folder.join(name), kind)?;
         }
         // The description goes first, so that an export that is cut short can be done again.
-        write_bytes(&description, kind, &serde_json::to_vec(&Description::new(program.games, false))?)?;
+        write_bytes(&description, kind, &serde_json::to_vec(&Description::new(&games, false))?)?;
         for (name, bytes) in &files {
             write_bytes(&self.folder.join(name), kind, bytes)?;
         }
@@ -45,9 +52,9 @@ impl ExportWeb {
     }
 
     /// Every file of the site but its description, by name.
-    fn files(&self, program: Program) -> Result<BTreeMap<String, Cow<'static, [u8]>>> {
+    fn files(&self, program: Program, games: &[GameHandle]) -> Result<BTreeMap<String, Cow<'static, [u8]>>> {
         let mut files = BTreeMap::new();
-        for &game in program.games {
+        for &game in games {
             let name = game.name();
             ensure!(
                 built_in_game(name).is_ok(),
@@ -60,6 +67,11 @@ impl ExportWeb {
         for path in &self.nets {
             let (game, bytes) = compact_net(program, path)
                 .map_err(|cause| anyhow!("cannot export the net '{path}': {cause}"))?;
+            ensure!(
+                games.iter().any(|offered| offered.name() == game.name()),
+                "cannot export the net '{path}': it plays {}, which --game leaves out",
+                game.name()
+            );
             files.insert(net_file(game), bytes.into());
         }
         for asset in site::PAGE.iter().chain(&site::ENGINE) {

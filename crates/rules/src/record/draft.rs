@@ -5,7 +5,7 @@ use super::tokens::{Token, starts_with_whites_move};
 use super::{Note, Record, RecordStyle, marks};
 use crate::error::excerpt;
 use crate::text::is_same_name;
-use crate::{Rules, Side, Value};
+use crate::{AnyHistory, Rules, Side, Value};
 
 /// The most bytes in the text of one game.
 const MAX_GAME_BYTES: usize = 8 << 20;
@@ -38,8 +38,13 @@ pub(super) struct Draft {
 
 impl Draft {
     pub fn new(rules: &Rules) -> Self {
+        Self::after(rules.start())
+    }
+
+    /// One whose moves follow those of `history`.
+    pub fn after(history: AnyHistory) -> Self {
         Self {
-            record: Record::new(rules.start()),
+            record: Record::new(history),
             stage: Stage::Empty,
             is_broken: false,
             has_had_blank_line: false,

@@ -7,6 +7,7 @@ mod marks;
 mod read;
 mod result;
 mod tokens;
+mod variation;
 mod write;
 
 pub use read::Records;
@@ -73,6 +74,12 @@ impl Record {
     pub fn add_note(&mut self, plies: usize, note: Note) {
         let place = self.notes.partition_point(|earlier| earlier.0 <= plies);
         self.notes.insert(place, (plies, note));
+    }
+
+    /// The notes that stand after this many plies.
+    pub fn notes_after(&self, plies: usize) -> impl Iterator<Item = &Note> {
+        let first = self.notes.partition_point(|note| note.0 < plies);
+        self.notes[first..].iter().take_while(move |note| note.0 == plies).map(|note| &note.1)
     }
 
     fn remove_tag(&mut self, name: &str) {

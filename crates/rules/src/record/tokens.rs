@@ -244,7 +244,10 @@ pub(super) fn move_number(text: &str, is_first: bool, allows_bracket: bool) -> O
 
 /// Whether a variation's text does.
 pub(super) fn starts_with_whites_move(text: &str) -> bool {
-    let text = skip_spaces(after_label(text).unwrap_or(text));
+    let mut text = skip_spaces(after_label(text).unwrap_or(text));
+    while let Some((_, after)) = text.strip_prefix('{').and_then(|comment| comment.split_once('}')) {
+        text = skip_spaces(after.trim_start());
+    }
     matches!(move_number(text, true, false), Some((Token::Number { opens_line: true, .. }, _)))
 }
 

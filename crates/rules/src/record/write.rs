@@ -2,8 +2,8 @@ use std::fmt::{self, Display, Formatter};
 
 use super::result::{UNFINISHED, result_spelt};
 use super::{Note, Record, RecordStyle, marks};
-use crate::Side;
 use crate::text::plain;
+use crate::{AnyHistory, Side};
 
 const LINE_WIDTH: usize = 79;
 /// The tags that every record has, before its result.
@@ -49,20 +49,22 @@ impl Record {
         Ok(())
     }
 
-    fn notes_after(&self, plies: usize) -> impl Iterator<Item = &Note> {
-        let first = self.notes.partition_point(|note| note.0 < plies);
-        self.notes[first..].iter().take_while(move |note| note.0 == plies).map(|note| &note.1)
+    /// The game after this many plies.
+    fn history_at(&self, plies: usize) -> AnyHistory {
+        let mut history = self.history.clone();
+        history.truncate(plies);
+        history
     }
 
-    /// PGN's moves, notes and result, in the pieces that stay on one line.
-    fn pgn_phrases(&self) -> Vec<String> {
-        let mut game = self.history.beginning();
+    /// PGN's moves and notes after the first `skipped` plies, in the pieces that stay on one line.
+    pub(super) fn pgn_phrases(&self, skipped: usize) -> Vec<String> {
+        let mut game = self.history_at(skipped);
         let mut phrases = Vec::new();
         let mut needs_number = true;
-        for note in self.notes_after(0) {
+        for note in self.notes_after(skipped) {
             add_pgn_note(&mut phrases, note);
         }
-        for played in self.history.moves() {
+        for played in self.history.moves().into_iter().skip(skipped) {
             let number = game.move_number();
             let text = game.recorded_text(played);
             match (game.side_to_move(), phrases.last_mut()) {
@@ -85,18 +87,17 @@ impl Record {
         for note in &self.closing_notes {
             add_pgn_note(&mut phrases, note);
         }
-        phrases.push(self.result().into());
         phrases
     }
 
-    /// The lines of a `.ctl-pgn`: each pair of moves, then its comments, then its variations.
-    fn ctl_lines(&self) -> Vec<String> {
-        let mut game = self.history.beginning();
-        let mut lines: Vec<_> = self.notes_after(0).map(|note| ctl_note(note, "")).collect();
+    /// The same as the lines of a `.ctl-pgn`: each pair of moves, then its comments, then its variations.
+    pub(super) fn ctl_lines(&self, skipped: usize, ends_game: bool) -> Vec<String> {
+        let mut game = self.history_at(skipped);
+        let mut lines: Vec<_> = self.notes_after(skipped).map(|note| ctl_note(note, "")).collect();
         let mut pair = String::new();
         let mut comments = Vec::new();
         let mut variations = Vec::new();
-        for played in self.history.moves() {
+        for played in self.history.moves().into_iter().skip(skipped) {
             let mover = game.side_to_move();
             let is_pair = mover == Side::White || !pair.is_empty();
             if pair.is_empty() {
@@ -117,7 +118,7 @@ impl Record {
                     _ => comments.push(ctl_note(note, "")),
                 }
             }
-            if is_last && !pair.rsplit(", ").next().is_some_and(|last| last.contains('#')) {
+            if is_last && ends_game && !pair.rsplit(", ").next().is_some_and(|last| last.contains('#')) {
                 // A colon would become part of a NAG.
                 pair += if pair.rsplit(' ').next().is_some_and(|last| last.starts_with('$')) {
                     " :"
@@ -131,8 +132,6 @@ impl Record {
                 lines.append(&mut variations);
             }
         }
-        lines.push(self.result().into());
-        lines.extend(self.closing_notes.iter().map(|note| ctl_note(note, "")));
         lines
     }
 }
@@ -141,10 +140,15 @@ impl Display for Record {
     fn fmt(&self, output: &mut Formatter<'_>) -> fmt::Result {
         self.write_tags(output)?;
         if self.is_ctl() {
-            return writeln!(output, "{}", self.ctl_lines().join("\n"));
+            let mut lines = self.ctl_lines(0, true);
+            lines.push(self.result().into());
+            lines.extend(self.closing_notes.iter().map(|note| ctl_note(note, "")));
+            return writeln!(output, "{}", lines.join("\n"));
         }
+        let mut phrases = self.pgn_phrases(0);
+        phrases.push(self.result().into());
         let mut width = LINE_WIDTH;
-        for phrase in self.pgn_phrases() {
+        for phrase in phrases {
             let length = phrase.chars().count();
             // A reader would skip a line that starts with a per cent sign.
             let fits = width + 1 + length <= LINE_WIDTH || phrase.starts_with('%');

@@ -19,6 +19,11 @@ impl RunWatcher {
         Ok(Self(RunFolder::new(&folder.canonicalize().in_file(folder)?)))
     }
 
+    /// Whether a trainer has it at this moment.
+    pub fn is_training(&self) -> bool {
+        self.0.is_training()
+    }
+
     /// `best`, `latest`, then the numbered checkpoints, newest first.
     pub fn checkpoint_names(&self) -> Result<Vec<String>, FileError> {
         let mut names = vec!["best".into(), "latest".into()];

@@ -20,7 +20,7 @@ use tokio_io_timeout::TimeoutStream;
 
 use self::guard::Guard;
 use self::routes::Routes;
-use self::run::Run;
+use self::run::Runs;
 use crate::Program;
 use crate::arguments::ThreadsArgument;
 use crate::terminal;
@@ -33,8 +33,9 @@ const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub struct Serve {
-    /// A run to watch, and whose checkpoints to play
-    run: Option<PathBuf>,
+    /// Runs to watch and compare, and whose checkpoints to play
+    #[arg(value_name = "RUN")]
+    runs: Vec<PathBuf>,
     /// 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = 8080)]
     port: u16,
@@ -50,8 +51,8 @@ pub struct Serve {
 
 impl Serve {
     pub(super) fn run(self, program: Program) -> Result<()> {
-        let run = self.run.as_deref().map(|folder| Run::open(program, folder)).transpose()?;
-        let routes = Routes::new(program, run, Guard::new(self.host, self.names), self.threads.count())?;
+        let runs = Runs::open(program, &self.runs)?;
+        let routes = Routes::new(program, runs, Guard::new(self.host, self.names), self.threads.count())?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         runtime.block_on(async {
             let taken = |error| {

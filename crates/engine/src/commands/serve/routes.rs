@@ -10,14 +10,14 @@ use anyhow::Result;
 use http_body_util::{BodyExt, Full};
 use hyper::body::{Body, Bytes, Incoming};
 use hyper::header::{self, HeaderValue};
-use hyper::{Method, Request, Response, StatusCode};
+use hyper::{Method, Request, Response, StatusCode, Uri};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 use vibria_players::{GameHandle, Loader, ToDevice};
 
 use super::READ_TIMEOUT;
 use super::guard::Guard;
-use super::run::Run;
+use super::run::{Run, Runs};
 use crate::Program;
 use crate::site::{self, DESCRIPTION_FILE, Description};
 
@@ -39,7 +39,7 @@ fn refusal(status: StatusCode, cause: impl Display) -> Refusal {
 pub(super) struct Routes {
     guard: Guard,
     files: HashMap<String, Reply>,
-    run: Option<Arc<Run>>,
+    runs: Runs,
     searches: Arc<Semaphore>,
     /// For all other work, which is brief.
     chores: Arc<Semaphore>,
@@ -58,9 +58,9 @@ impl Drop for AbandonOnDrop {
 }
 
 impl Routes {
-    pub fn new(program: Program, run: Option<Run>, guard: Guard, cores: usize) -> Result<Self> {
+    pub fn new(program: Program, runs: Runs, guard: Guard, cores: usize) -> Result<Self> {
         let mut description = Description::new(program.games, true);
-        description.run_game = run.as_ref().map(|run| run.game.name());
+        description.runs = runs.descriptions();
         let mut files =
             HashMap::from([(DESCRIPTION_FILE.into(), (JSON, serde_json::to_vec(&description)?.into()))]);
         for asset in &site::PAGE {
@@ -69,7 +69,7 @@ impl Routes {
         Ok(Self {
             guard,
             files,
-            run: run.map(Arc::new),
+            runs,
             searches: Arc::new(Semaphore::new(cores.max(MIN_SEARCHES))),
             chores: Arc::new(Semaphore::new(MAX_CHORES)),
             games: program.games,
@@ -100,7 +100,6 @@ impl Routes {
         self.guard.admit(request.headers()).map_err(|cause| refusal(StatusCode::FORBIDDEN, cause))?;
         let path = request.uri().path().trim_start_matches('/');
         let missing = || refusal(StatusCode::NOT_FOUND, "there is no such page");
-        let run = self.run.clone();
         let is_reading = [Method::GET, Method::HEAD].contains(request.method());
         match path {
             "api/desk" if request.method() == Method::POST => self.ask_engine(request).await,
@@ -108,17 +107,23 @@ impl Routes {
                 Err(refusal(StatusCode::METHOD_NOT_ALLOWED, "api/desk takes POST, and all else takes GET"))
             }
             "api/run" => {
-                let run = run.ok_or_else(missing)?;
+                let run = self.run(request.uri()).ok_or_else(missing)?;
                 work(&self.chores, move || run.progress()).await
             }
             "api/run/games" => {
-                let run = run.ok_or_else(missing)?;
+                let run = self.run(request.uri()).ok_or_else(missing)?;
                 work(&self.chores, move || run.recent_games()).await
             }
             _ => {
                 self.files.get(if path.is_empty() { "index.html" } else { path }).cloned().ok_or_else(missing)
             }
         }
+    }
+
+    /// The run that `?run=N` names, counting from 0, or else the first.
+    fn run(&self, address: &Uri) -> Option<Arc<Run>> {
+        let number = address.query().and_then(|query| query.strip_prefix("run=")).unwrap_or("0");
+        self.runs.get(number.parse().ok()?)
     }
 
     async fn ask_engine(&self, request: Request<Incoming>) -> Result<Reply, Refusal> {
@@ -129,16 +134,12 @@ impl Routes {
         let is_abandoned = Arc::clone(&abandon.0);
         let games = self.games;
         let to_device = self.to_device;
-        let run = self.run.clone();
+        let runs = self.runs.clone();
         let places = if request.needs_engine() { &self.searches } else { &self.chores };
         let job = move || {
             let started = Instant::now();
             let elapsed = || if is_abandoned.load(Relaxed) { Duration::MAX } else { started.elapsed() };
-            // A net's name is that of one of the run's checkpoints, and never a path.
-            let read = |name: &str| match &run {
-                Some(run) => run.watcher.checkpoint(name).map_err(|error| error.to_string()),
-                None => Err("no run is served".into()),
-            };
+            let read = |name: &str| runs.checkpoint(name);
             let loader = Loader { read: &read, to_device };
             vibria_browser::answer(&request, games, loader, &elapsed).map_err(anyhow::Error::msg)
         };
