@@ -53,14 +53,37 @@ export function setOptions(
   if (element.value !== chosen) element.value = chosen;
 }
 
+/** Text that has not changed is left alone, as a screen reader would repeat it. */
+export function setText(element: Element, text: string): void {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 /** Shows a modal dialog. Escape, its button or a click beside it removes it. */
 export function openDialog(title: string, ...children: Child[]): HTMLDialogElement {
   const close = button({ class: "plain", "aria-label": "Close" }, () => dialog.close(), "✕");
-  const body = html("div", { class: "dialog-body" }, html("h2", {}, title), ...children, close);
+  // The focus starts at the top unless a child asks for it. Further down, it would scroll a long dialog.
+  const heading = html("h2", { tabindex: -1 }, title);
+  const body = html("div", { class: "dialog-body" }, heading, close, ...children);
   const dialog = html("dialog", { "aria-label": title }, body);
   dialog.addEventListener("close", () => dialog.remove());
   dialog.addEventListener("pointerdown", (event) => event.target === dialog && dialog.close());
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
+}
+
+/** Asks before something is deleted. */
+export function confirmThen(question: string, detail: string, erase: () => void): void {
+  const keep = button({ autofocus: true }, () => dialog.close(), "Keep it");
+  const confirm = (): void => {
+    dialog.close();
+    erase();
+  };
+  const choices = html(
+    "div",
+    { class: "row" },
+    keep,
+    button({ class: "danger" }, confirm, "Delete for good"),
+  );
+  const dialog = openDialog(question, html("p", {}, detail), choices);
 }

@@ -18,6 +18,10 @@ export function percent(share: number): string {
   return `${Math.round(100 * share)}%`;
 }
 
+export function counted(count: number, one: string, several: string): string {
+  return `${count} ${count === 1 ? one : several}`;
+}
+
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -1,59 +1,88 @@
 // Puts the pages together, for `vibria serve` and for an exported site alike.
 
-import { Desk } from "./backend/desk";
+import { Desk, Refusal } from "./backend/desk";
 import { askServer, fetchJson } from "./backend/server";
 import { askWorker } from "./backend/workers";
 import { pieceIcon } from "./board/pieces";
 import { Dashboard } from "./dashboard/page";
-import { html } from "./dom";
+import { button, html } from "./dom";
 import { causeOf } from "./format";
-import { attempt, noticeArea } from "./notice";
+import { forgetLink, linkInAddress } from "./library/link";
+import { attempt, noticeArea, notify } from "./notice";
 import { PlayPage } from "./play/page";
-import { lastGame, takeLink } from "./play/storage";
-import type { GameDescription, Site } from "./protocol";
+import type { Site } from "./protocol";
+import { Runs } from "./runs";
 
-function watchRun(game: GameDescription, play: PlayPage): Dashboard {
-  const dashboard = new Dashboard(
-    game,
-    (names) => play.offerCheckpoints(names),
-    (record) => {
-      location.hash = "#play";
-      attempt(play.open(game.name, record, 0));
-    },
-  );
-  attempt(dashboard.watch());
-  return dashboard;
+/** A link stays in the address if it could not be read for now, so that a reload tries again. */
+async function followLink(play: PlayPage): Promise<void> {
+  const link = linkInAddress();
+  if (!link) return;
+  try {
+    await play.sessions.follow(link);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    notify(causeOf(error));
+  }
+  forgetLink();
 }
 
 async function start(): Promise<void> {
-  if (location.protocol === "file:")
+  if (location.protocol === "file:") {
     throw new Error("browsers run this page only from a web server, such as: python3 -m http.server");
+  }
   const site = await fetchJson<Site>("site.json");
-  const play = new PlayPage(site, new Desk(site.has_server ? askServer : askWorker));
-  const runGame = site.games.find((game) => game.name === site.run_game);
-  const dashboard = runGame && watchRun(runGame, play);
-  const tabs = dashboard
-    ? [html("a", { href: "#play" }, "Play"), html("a", { href: "#training" }, "Training")]
-    : [];
-  const brand = html("h1", {}, pieceIcon({ side: 1, kind: "wyvern" }), html("span", {}, "vibria"));
+  const runs = new Runs(site);
+  const play = new PlayPage(site.games, new Desk(site.has_server ? askServer : askWorker), runs);
+  const dashboard = new Dashboard(site.games, runs, (game, record) => {
+    location.hash = "#play";
+    attempt(play.replay(game, record));
+  });
+  const playTab = html("a", { href: "#play" }, "Play");
+  const trainingTab = html("a", { href: "#training" }, "Training");
 
-  const route = (): void => {
-    const link = takeLink();
-    if (link) attempt(play.open(link.game, link));
-    const isWatching = dashboard !== undefined && location.hash === "#training";
-    [play.element, play.gameChoice, play.guideButton].forEach((part) => (part.hidden = isWatching));
-    if (dashboard) dashboard.element.hidden = !isWatching;
-    tabs.forEach((tab, place) => (tab.ariaCurrent = place === Number(isWatching) ? "page" : null));
+  const show = (): void => {
+    const hasRuns = runs.all.length > 0;
+    const isWatching = hasRuns && location.hash === "#training";
+    for (const tab of [playTab, trainingTab]) tab.hidden = !hasRuns;
+    for (const part of [play.element, play.gameChoice, play.guideButton]) part.hidden = isWatching;
+    dashboard.element.hidden = !isWatching;
+    playTab.ariaCurrent = isWatching ? null : "page";
+    trainingTab.ariaCurrent = isWatching ? "page" : null;
+    play.show();
+    if (isWatching) dashboard.show();
   };
-  const first = site.games.find((game) => game.name === (site.run_game ?? lastGame())) ?? site.games[0];
-  await play.open(first?.name ?? "");
-  route();
-  addEventListener("hashchange", route);
-  const header = html("header", {}, brand, html("nav", {}, ...tabs), play.gameChoice, play.guideButton);
-  document.body.replaceChildren(header, play.element, dashboard?.element ?? "", noticeArea);
+  // No engine moves until the page knows what it is to show.
+  play.element.hidden = true;
+  await play.sessions.restore();
+  await followLink(play);
+
+  const [only] = site.games.length === 1 ? site.games : [];
+  document.title = only?.title ?? "vibria";
+  const brand = html("h1", {}, pieceIcon({ side: 1, kind: "wyvern" }), html("span", {}, document.title));
+  const header = html(
+    "header",
+    {},
+    brand,
+    html("nav", {}, playTab, trainingTab),
+    !only && play.gameChoice,
+    play.guideButton,
+  );
+  document.body.replaceChildren(header, play.element, dashboard.element, noticeArea);
+  show();
+  addEventListener("hashchange", () => {
+    attempt(followLink(play));
+    show();
+  });
+  if (site.has_server) attempt(runs.watch(show));
+}
+
+function showFailure(error: unknown): void {
+  const cause = html("p", { class: "error", role: "alert" }, causeOf(error));
+  const retry = button({ class: "primary" }, () => location.reload(), "Try again");
+  document.body.replaceChildren(
+    html("div", { class: "splash" }, cause, html("p", {}, "Your games are untouched."), retry),
+  );
 }
 
 document.body.replaceChildren(html("p", { class: "splash" }, "Loading…"));
-start().catch((error: unknown) =>
-  document.body.replaceChildren(html("p", { class: "splash error", role: "alert" }, causeOf(error))),
-);
+start().catch(showFailure);

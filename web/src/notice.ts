@@ -7,10 +7,9 @@ const SHOWN_MS = 8000;
 
 export const noticeArea = html("div", { class: "notices", role: "alert" });
 
-export function notify(text: string, action?: [label: string, act: () => void]): void {
-  const offer = action && button({}, () => (notice.remove(), action[1]()), action[0]);
+export function notify(text: string): void {
   const dismiss = button({ class: "plain", "aria-label": "Dismiss" }, () => notice.remove(), "✕");
-  const notice = html("div", { class: "notice" }, html("span", {}, text), offer, dismiss);
+  const notice = html("div", { class: "notice" }, html("span", {}, text), dismiss);
   noticeArea.replaceChildren(notice);
   setTimeout(() => notice.remove(), SHOWN_MS);
 }

@@ -11,10 +11,15 @@ export interface GameDescription {
   has_net: boolean;
 }
 
+export interface RunDescription {
+  name: string;
+  game: string;
+}
+
 export interface Site {
   has_server: boolean;
   games: GameDescription[];
-  run_game: string | null;
+  runs: RunDescription[];
 }
 
 /** A game so far: the text of its first position, and its moves in coordinates. */
@@ -65,13 +70,44 @@ export interface View extends Line {
   kinds: string[];
 }
 
+export type Tag = [name: string, value: string];
+
+/** A remark is a program's comment. A variation is kept as a note only if its moves cannot be played. */
+export interface Note {
+  kind: "mark" | "comment" | "remark" | "variation";
+  text: string;
+}
+
+/** A move of a tree. The first node is the position before any, and a node's first child continues its line. */
+export interface FlatNode {
+  /** Its place in the list, which is an earlier one. */
+  parent: number | null;
+  text: string;
+  recorded: string;
+  /** What is said before a variation's first move. */
+  preface?: Note[];
+  notes?: Note[];
+}
+
 export interface LoadedGame extends Line {
-  tags: [string, string][];
+  nodes: FlatNode[];
+  closing_notes: Note[];
+  tags: Tag[];
   result: string;
 }
 
+/** A game of a file, or why that one cannot be read. */
+export type Entry = LoadedGame | { fault: string };
+
 export interface Analysis {
-  lines: { first: string; text: string; outlook: string; chances: [number, number, number] | null }[];
+  /** Values are for the side to move. `score` is what it expects, from 0 to 1. */
+  lines: {
+    first: string;
+    text: string;
+    outlook: string;
+    score: number;
+    chances: [number, number, number] | null;
+  }[];
   depth: number;
   nodes: number;
   ms: number;
@@ -79,18 +115,20 @@ export interface Analysis {
 
 export interface SearchTerms {
   engine: Engine;
-  /** A checkpoint of the served run; the game's shipped net if absent. */
+  /** RUN/CHECKPOINT, or a checkpoint of the first run that is served. The game's shipped net if absent. */
   net?: string;
   ms: number;
   nodes?: number;
   lines?: number;
+  /** The one move to search. */
+  only?: string;
 }
 
 /** What each question takes, and what it gives. */
 export interface Questions {
   view: [{ ply?: number }, View];
-  read: [{ text: string }, LoadedGame[]];
-  write: [{ tags: [string, string][]; resigned: Side | null }, string];
+  read: [{ text: string }, Entry[]];
+  write: [{ tags: Tag[]; resigned: Side | null; nodes?: FlatNode[]; closing_notes?: Note[] }, string];
   think: [SearchTerms, Analysis];
   policy: [{ net?: string }, Record<string, number>];
 }
@@ -136,10 +174,13 @@ export interface GateMetrics {
 
 export interface Progress {
   name: string;
+  /** Whether a trainer holds the run. */
+  is_training: boolean;
+  has_hybrid: boolean;
   checkpoints: string[];
   idle_seconds: number | null;
   iterations: IterationMetrics[];
   gates: GateMetrics[];
-  /** Sentences on how the best net stands against the classical engine. */
+  /** Sentences on how strong the best net is. */
   standing: string[];
 }

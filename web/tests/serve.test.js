@@ -50,7 +50,7 @@ test("a resnet's run is watched and played while it trains", async (t) => {
   const visitor = await visit(t, `${await serve("run")}#training`);
   const games = visitor.page.locator(".figure", { hasText: "Games" });
   await games.getByText("32", { exact: true }).waitFor();
-  await visitor.sees("undecided", ".gates");
+  await visitor.page.locator(".gates tbody tr").first().waitFor();
   await visitor.sees("the classical engine at", ".standing");
   await visitor.sees("rung 0", ".chart.wide");
   start("train --run run --time 1h --threads 1");
@@ -62,7 +62,8 @@ test("a resnet's run is watched and played while it trains", async (t) => {
   await visitor.sees("Game over");
   await visitor.press("New game");
   await visitor.reachesPly(0);
-  await visitor.choose("Net", "The run's iteration 2");
+  await visitor.choose("Net", "Iteration 2 of run");
+  assert.equal(await visitor.page.getByLabel("O player").getByText("Hybrid").count(), 0);
   await visitor.choose("O level", "Club");
   await visitor.click("4.1");
   await visitor.reachesPly(2);

@@ -57,6 +57,8 @@ test("it reads nothing outside the run, and starts no command", async () => {
     await check(think({ net }), 400, "no checkpoint of that name");
   for (const path of ["/../outside.safetensors", "/config.toml", "/%2e%2e/outside.safetensors"])
     await check(get(path), 404, "no such page");
+  await check(get("/api/run?run=1"), 404, "no such page");
+  await check(think({ net: "run/best" }), 200, '"first"');
   await check(think({ engine: "uci:true" }), 400, "unknown variant");
 });
 

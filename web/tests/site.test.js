@@ -1,13 +1,13 @@
 // The exported site, from a sub-folder of a plain file host.
 
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { folder, host, vibria, visit } from "./harness.js";
+import { gzipSync } from "node:zlib";
+import { exportSite, folder, testInBoth, vibria, visit } from "./harness.js";
 
-vibria("export-web some/folder");
-const address = `${await host()}some/folder/`;
+const address = await exportSite("some/folder");
 
 const FIRST_MOVES = {
   cescacs: ["g7", "g13"],
@@ -33,6 +33,29 @@ test("in every game the net answers a click, and is fetched only then", async (t
     await visitor.reachesPly(2);
     assert.equal(nets().at(-1), `${address}nets/${game}.safetensors`);
   }
+});
+
+test("the first move against the net takes under 5 MB, compressed", async (t) => {
+  const visitor = await visit(t, address);
+  await visitor.choose("Black level", "Club");
+  await visitor.click("g7", "g13");
+  await visitor.reachesPly(2);
+  const names = new Set(visitor.requests.map((url) => url.slice(address.length) || "index.html"));
+  let bytes = 0;
+  for (const name of names) bytes += gzipSync(readFileSync(join(folder, "some/folder", name))).length;
+  assert.ok(names.has("nets/cescacs.safetensors") && bytes < 5_000_000, `${bytes} bytes`);
+  t.diagnostic(`${bytes} bytes`);
+});
+
+testInBoth("a site of one game plays inside another page", async (t, options) => {
+  const blog = (await exportSite("post/four", "--game connect4")).replace(/four\/$/, "");
+  writeFileSync(join(folder, "post/index.html"), '<iframe src="four/" width="400" height="640"></iframe>');
+  assert.deepEqual(readdirSync(join(folder, "post/four/nets")), ["connect4.safetensors"]);
+  const frame = (await visit(t, blog, options)).page.frameLocator("iframe");
+  await frame.locator('[data-cell="4.1"]').click();
+  await frame.locator('main[data-ply="2"]').waitFor();
+  assert.equal(await frame.locator("h1").textContent(), "Connect Four");
+  assert.equal(await frame.getByLabel("Game", { exact: true }).count(), 0);
 });
 
 test("two engines play a game to its end, which survives a reload", async (t) => {
@@ -79,9 +102,6 @@ test("two people play by drag, keyboard and typing, and step through the mate", 
   assert.deepEqual([await page.locator(".check").count(), await page.locator(".last-move").count()], [1, 2]);
   await visitor.press("Previous move");
   await visitor.reachesPly(3);
-  await visitor.press("New game");
-  await visitor.press("Bring it back");
-  await visitor.reachesPly(4);
 });
 
 test("on a phone, the page answers while an engine thinks and analyses", async (t) => {
@@ -98,6 +118,8 @@ test("on a phone, the page answers while an engine thinks and analyses", async (
   await visitor.press("Analyse");
   for (const text of ["White wins", "simulations", "depth"]) await visitor.sees(text, ".analysis");
   await visitor.page.locator(".pointer.policy").first().waitFor();
+  await visitor.press("New game");
+  await visitor.sees("No moves yet");
   await visitor.press("Resign");
   await visitor.sees("White resigns: Black wins.");
   assert.equal(await visitor.page.evaluate(() => document.documentElement.scrollWidth), 360);
@@ -124,6 +146,7 @@ test("an export takes a sparse net of one's own, and overwrites only an export",
   vibria("train connect4 --run sparse --iterations 0 --seed 5");
   vibria("export-web own --net sparse");
   assert.ok(!net().equals(shipped));
+  assert.throws(() => vibria("export-web own --net sparse --game chess"), /which --game leaves out/);
   vibria("train connect4 --run resnet --iterations 0 --set net.architecture=resnet");
   assert.throws(() => vibria("export-web own --net resnet"), /it is a resnet/);
   mkdirSync(join(folder, "blog"));

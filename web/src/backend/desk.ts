@@ -4,6 +4,9 @@ import type { Line, Questions, Request } from "../protocol";
 
 export type Transport = (request: Request, signal?: AbortSignal) => Promise<unknown>;
 
+/** The rules or an engine said no. Any other error means that they could not be asked. */
+export class Refusal extends Error {}
+
 export class Desk {
   constructor(private readonly transport: Transport) {}
 

@@ -1,7 +1,8 @@
 // Answering requests with WebAssembly. Each has a worker to itself, so the rules answer while an engine thinks.
 
 import type { Request } from "../protocol";
-import type { Transport } from "./desk";
+import { Refusal, type Transport } from "./desk";
+import { Download } from "./download";
 
 export interface Job {
   module: WebAssembly.Module;
@@ -11,23 +12,16 @@ export interface Job {
 
 export type Outcome = { answer: unknown } | { refusal: string } | { crash: string };
 
-const MOST_IDLE_WORKERS = 3;
+const MAX_IDLE_WORKERS = 3;
 
 const idle: Worker[] = [];
-const downloads = new Map<string, Promise<Uint8Array<ArrayBuffer>>>();
-let compiled: Promise<WebAssembly.Module> | undefined;
+const engine = new Download("vibria.wasm", (bytes) => WebAssembly.compile(bytes));
+const nets = new Map<string, Download<Uint8Array>>();
 
-/** Fetches a file once, unless that fails. */
-function download(path: string): Promise<Uint8Array<ArrayBuffer>> {
-  const start = async (): Promise<Uint8Array<ArrayBuffer>> => {
-    const response = await fetch(path).catch(() => undefined);
-    if (response?.ok) return new Uint8Array(await response.arrayBuffer());
-    downloads.delete(path);
-    throw new Error(`${path} could not be fetched`);
-  };
-  const bytes = downloads.get(path) ?? start();
-  downloads.set(path, bytes);
-  return bytes;
+function netOf(game: string): Download<Uint8Array> {
+  const net = nets.get(game) ?? new Download(`nets/${game}.safetensors`, (bytes) => new Uint8Array(bytes));
+  nets.set(game, net);
+  return net;
 }
 
 /** A search cannot be reached while it runs, so cancelling it ends its worker. */
@@ -38,7 +32,7 @@ function run(job: Job, signal?: AbortSignal): Promise<Outcome> {
     const cancel = (): void => finish({ crash: "cancelled" });
     const finish = (outcome: Outcome): void => {
       signal?.removeEventListener("abort", cancel);
-      if ("crash" in outcome || idle.length >= MOST_IDLE_WORKERS) worker.terminate();
+      if ("crash" in outcome || idle.length >= MAX_IDLE_WORKERS) worker.terminate();
       else idle.push(worker);
       resolve(outcome);
     };
@@ -52,14 +46,17 @@ function run(job: Job, signal?: AbortSignal): Promise<Outcome> {
 export const askWorker: Transport = async (request, signal) => {
   const { game, ask } = request;
   const needsNet = ask.for === "policy" || ask.engine === "net" || ask.engine === "hybrid";
-  const net = needsNet ? await download(`nets/${game}.safetensors`) : undefined;
-  const bytes = await download("vibria.wasm");
-  const module = await (compiled ??= WebAssembly.compile(bytes));
+  const download = needsNet ? netOf(game) : undefined;
+  const [module, net] = await Promise.all([engine.get(), download?.get()]);
   const outcome = await run(
     { module, net, request: needsNet ? { ...request, ask: { ...ask, net: game } } : request },
     signal,
   );
   signal?.throwIfAborted();
   if ("answer" in outcome) return outcome.answer;
-  throw new Error("refusal" in outcome ? outcome.refusal : `the engine failed: ${outcome.crash}`);
+  // Only the engine can tell that a net came damaged.
+  download?.distrust();
+  throw "refusal" in outcome
+    ? new Refusal(outcome.refusal)
+    : new Error(`the engine failed: ${outcome.crash}`);
 };

@@ -49,8 +49,11 @@ export class Board {
   private pressed?: number;
   private wasDragged = false;
 
-  /** `onMove` gets every legal move with the ends that were picked. */
-  constructor(private readonly onMove: (choices: Gesture[]) => void) {
+  /** `onMove` gets every legal move with the ends that were picked, and `onStuck` the mover's piece that has none. */
+  constructor(
+    private readonly onMove: (view: View, choices: Gesture[]) => void,
+    private readonly onStuck: (view: View, cell: number) => void,
+  ) {
     this.picture.addEventListener("pointerdown", (event) => this.press(event));
     this.picture.addEventListener("pointermove", (event) => this.carry(this.pointOf(event)));
     this.picture.addEventListener("pointerup", (event) => this.release(this.pointOf(event)));
@@ -60,6 +63,8 @@ export class Board {
     this.picture.addEventListener("touchmove", (event) => this.drag && event.preventDefault(), {
       passive: false,
     });
+    // The click that follows a tap would land on whatever the tap has opened.
+    this.picture.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
   }
 
   show(scene: Scene): void {
@@ -126,7 +131,11 @@ export class Board {
     const targets = [...new Set(this.movesFrom(cell).map((move) => move.to))].map((to) =>
       target(view, layout, to),
     );
-    this.layers.targets.replaceChildren(...targets, outlined(layout, this.cursor, "cursor"));
+    this.layers.targets.replaceChildren(
+      ...targets,
+      outlined(layout, this.cursor, "cursor halo"),
+      outlined(layout, this.cursor, "cursor"),
+    );
   }
 
   /** Moves the selected piece to a cell, or a new mark if none is selected. Says whether that is legal. */
@@ -135,16 +144,27 @@ export class Board {
     const choices = this.movesFrom(this.selected).filter(({ to }) =>
       this.shown?.layout.dropsMarks ? column(to) === column(cell) : to === cell,
     );
-    if (choices.length > 0) {
+    if (choices.length > 0 && this.shown) {
       this.select(undefined);
-      this.onMove(choices);
+      this.onMove(this.shown.view, choices);
     }
     return choices.length > 0;
   }
 
   /** Says whether a piece is now selected. */
   private pick(cell: number): boolean {
-    if (!this.moveTo(cell)) this.select(this.movesFrom(cell).length > 0 ? cell : undefined);
+    if (this.moveTo(cell) || !this.shown) return false;
+    const { view, takesMoves } = this.shown;
+    const moves = this.movesFrom(cell);
+    if (moves.length === 0) {
+      this.select(undefined);
+      const isOwnPiece = view.has_armies && view.cells[cell]?.piece?.side === view.mover;
+      if (isOwnPiece && takesMoves) this.onStuck(view, cell);
+      return false;
+    }
+    this.select(cell);
+    // A pawn that promotes where it stands needs no second pick.
+    if (moves.every(({ to }) => to === cell)) this.moveTo(cell);
     return this.selected !== undefined;
   }
 
@@ -157,7 +177,7 @@ export class Board {
     if (cell === undefined || event.button !== 0) return this.select(undefined);
     const wasSelected = this.selected === cell;
     this.cursor = cell;
-    if (this.movesFrom(cell).length > 0 && this.pick(cell)) {
+    if (this.movesFrom(cell).some(({ to }) => to !== cell) && this.pick(cell)) {
       this.drag = { cell, wasSelected };
       this.picture.setPointerCapture(event.pointerId);
     } else {

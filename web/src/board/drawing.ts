@@ -9,7 +9,7 @@ import { drawPiece } from "./pieces";
 export interface Pointer {
   gesture: Gesture;
   weight: number;
-  style: "hint" | "policy";
+  style: "hint" | "policy" | "mistake" | "forced";
   label?: string;
 }
 
@@ -95,6 +95,8 @@ function pointer(
   const neck = length - (label ? 26 : 0) - 2.6 * width - 8;
   const arrow = `M24 ${-width}H${neck}v${-width - 6}l${2.6 * width + 8} ${2 * width + 6}L${neck} ${2 * width + 6}v${-width - 6}H24z`;
   const look = { class: `pointer ${style}`, opacity: 0.6 + 0.35 * weight };
+  // A disc would hide a pawn that promotes where it stands.
+  const isInPlace = from === to && label === undefined;
   const hasDisc = length === 0 || label !== undefined;
   return [
     svg(
@@ -105,7 +107,8 @@ function pointer(
     svg(
       "g",
       { ...look, transform: at(head) },
-      hasDisc && svg("circle", { r: length > 0 ? 29 : 20 + 16 * weight }),
+      hasDisc &&
+        svg("circle", { class: isInPlace && "ring", r: isInPlace ? 46 : length > 0 ? 29 : 20 + 16 * weight }),
       label !== undefined && svg("text", { "font-size": length > 0 ? 30 : 20 }, label),
     ),
   ];

@@ -12,6 +12,9 @@ export interface Sample {
 
 export interface Series {
   name: string;
+  /** Its place among the colours, if that is not its place in the plot. */
+  colour?: number;
+  isDashed?: boolean;
   samples: Sample[];
 }
 
@@ -23,7 +26,18 @@ export interface Plot {
 }
 
 const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200, 86_400];
-const [LEFT, TOP, BOTTOM, LABEL_HEIGHT] = [46, 8, 22, 13];
+/** The margins, in pixels. The right one has room for half of a time, or for a level's name. */
+const LEFT = 46;
+const TOP = 8;
+const BOTTOM = 22;
+const RIGHT = 26;
+const RIGHT_WITH_LEVELS = 60;
+const LABEL_HEIGHT = 13;
+const COLOURS = 6;
+
+export function colourClass(place: number): string {
+  return `colour-${place % COLOURS}`;
+}
 
 function ticks(low: number, high: number, step: number): number[] {
   const first = Math.floor(low / step);
@@ -48,10 +62,8 @@ function draw({ series, levels = [], format = compact }: Plot, width: number, he
   const [low, high] = [Math.min(...heights), Math.max(...heights)];
   const values = ticks(low, high, roundStep((high - low) / Math.floor(height / 40)));
   const [bottom = 0, top = 1] = [values[0], values.at(-1)];
-  const [right, end] = [
-    width - (levels.length > 0 ? 54 : 16),
-    Math.max(1, ...samples.map((sample) => sample.seconds)),
-  ];
+  const right = width - (levels.length > 0 ? RIGHT_WITH_LEVELS : RIGHT);
+  const end = Math.max(1, ...samples.map((sample) => sample.seconds));
   const x = (seconds: number): number => LEFT + ((right - LEFT) * seconds) / end;
   const y = (value: number): number => TOP + ((height - TOP - BOTTOM) * (top - value)) / (top - bottom);
   const across = (value: number, style: string): SVGElement =>
@@ -83,10 +95,10 @@ function draw({ series, levels = [], format = compact }: Plot, width: number, he
       .map(([name, value]) => svg("text", { x: right + 8, y: y(value) }, name)),
     ...values.map((value) => svg("text", { x: LEFT - 8, y: y(value), "text-anchor": "end" }, format(value))),
     ...times.map((time) => svg("text", { x: x(time), y: height - 8, "text-anchor": "middle" }, clock(time))),
-    ...series.map(({ samples: own }, place) =>
+    ...series.map(({ samples: own, colour, isDashed }, place) =>
       svg(
         "g",
-        { class: `series colour-${place}` },
+        { class: `series ${colourClass(colour ?? place)}`, "stroke-dasharray": isDashed && "4 3" },
         svg("polyline", { points: own.map(({ seconds, value }) => `${x(seconds)},${y(value)}`).join(" ") }),
         ...own.filter((sample) => sample.error !== undefined || own.length === 1).flatMap(marker),
       ),
@@ -118,7 +130,9 @@ export class Chart {
     this.plot = plot;
     if (width === 0) return;
     this.picture.replaceChildren(...draw(plot, width, height));
-    const names = plot.series.map(({ name }, place) => html("span", { class: `colour-${place}` }, name));
+    const names = plot.series.flatMap(({ name, colour, isDashed }, place) =>
+      isDashed ? [] : [html("span", { class: colourClass(colour ?? place) }, name)],
+    );
     this.legend.replaceChildren(...(names.length > 1 ? names : []));
   }
 }

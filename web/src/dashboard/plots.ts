@@ -4,9 +4,17 @@ import { percent } from "../format";
 import type { GateMetrics, IterationMetrics, Rating } from "../protocol";
 import type { Plot, Series } from "./chart";
 
-const MOST_ENDINGS = 6;
+const MAX_ENDINGS = 6;
 /** Iterations are small, so each figure is a mean over up to this share of them. */
 const SMOOTHING = 0.03;
+
+/** One of the runs that are drawn together. */
+export interface Drawn {
+  name: string;
+  colour: number;
+  iterations: IterationMetrics[];
+  gates: GateMetrics[];
+}
 
 function series(
   name: string,
@@ -24,34 +32,50 @@ function series(
   return { name, samples };
 }
 
-/** A run may measure steps of the ladder as it goes, so an older rating keeps its distance from its nearest rung. */
-export function ratings(gates: GateMetrics[]): Plot {
-  const last = gates.at(-1);
-  const rungs = last?.rung_elos ?? [];
+/** Ratings compare only on one version of the ladder, so the newest is drawn. */
+export function ratings(runs: Drawn[]): Plot {
+  const lastGates = runs.flatMap(({ gates }) => gates.slice(-1));
+  const version = Math.max(...lastGates.map((gate) => gate.baseline_version));
+  const ladders = lastGates
+    .filter((gate) => gate.baseline_version === version)
+    .map((gate) => gate.rung_elos ?? []);
+  const [rungs = []] = ladders.sort((a, b) => b.length - a.length);
+  // A run may measure steps of the ladder as it goes, so an older rating keeps its distance from its nearest rung.
   const moved = ({ elo, nearest_rung: nearest }: Rating, then: number[]): number => {
     const rung = Math.min(nearest, then.length - 1, rungs.length - 1);
     return elo + (rungs[rung] ?? 0) - (then[rung] ?? 0);
   };
-  const samples = gates.flatMap(
-    ({ candidate, seconds, promoted, rung_elos: then = [], baseline_version: version }) =>
-      candidate && version === last?.baseline_version
-        ? [{ seconds, value: moved(candidate, then), error: candidate.elo_error, isHollow: !promoted }]
-        : [],
-  );
+  const curve = ({ name, colour, gates }: Drawn): Series => {
+    const samples = gates.flatMap(
+      ({ candidate, seconds, promoted, rung_elos: then = [], baseline_version: own }) =>
+        candidate && own === version
+          ? [{ seconds, value: moved(candidate, then), error: candidate.elo_error, isHollow: !promoted }]
+          : [],
+    );
+    const isOlder = gates.length > 0 && gates.at(-1)?.baseline_version !== version;
+    return { name: isOlder ? `${name} (on an older ladder)` : name, colour, samples };
+  };
   return {
-    series: [{ name: "Elo", samples }],
+    series: runs.map(curve),
     levels: rungs.map((elo, rung) => [`rung ${rung}`, elo]),
     format: (elo) => elo.toFixed(0),
   };
 }
 
-export function losses(iterations: IterationMetrics[], head: "value" | "policy"): Plot {
-  const training = series("training", iterations, (line) => line[`${head}_loss`]);
-  return { series: [training, series("held out", iterations, (line) => line[`held_out_${head}_loss`])] };
+export function losses(runs: Drawn[], head: "value" | "policy"): Plot {
+  const curves = ({ name, colour, iterations }: Drawn): Series[] => [
+    { ...series(name, iterations, (line) => line[`${head}_loss`]), colour },
+    { ...series(name, iterations, (line) => line[`held_out_${head}_loss`]), colour, isDashed: true },
+  ];
+  return { series: runs.flatMap(curves) };
 }
 
-export function speed(iterations: IterationMetrics[]): Plot {
-  return { series: [series("simulations", iterations, (line) => line.simulations_per_s)] };
+export function speed(runs: Drawn[]): Plot {
+  const curve = ({ name, colour, iterations }: Drawn): Series => ({
+    ...series(name, iterations, (line) => line.simulations_per_s),
+    colour,
+  });
+  return { series: runs.map(curve) };
 }
 
 export function endings(iterations: IterationMetrics[]): Plot {
@@ -60,7 +84,7 @@ export function endings(iterations: IterationMetrics[]): Plot {
     totals.set(cause, games + (totals.get(cause) ?? 0));
   const commonest = [...totals]
     .sort((a, b) => b[1] - a[1])
-    .slice(0, MOST_ENDINGS)
+    .slice(0, MAX_ENDINGS)
     .map(([cause]) => cause);
   const share = ({ endings: counts }: IterationMetrics, cause: string): number =>
     (counts[cause] ?? 0) /

@@ -1,26 +1,4 @@
-// How each game is won, and how its pieces move. docs/rules has the whole rules.
-
-import { pieceIcon } from "../board/pieces";
-import { html, openDialog } from "../dom";
-import { capitalised } from "../format";
-import type { GameDescription, View } from "../protocol";
-
-const HEX_LINES =
-  "Straight lines cross a hex's sides. Diagonals leave by its corners, and stay on one colour.";
-const CESCACS = `Give checkmate. Stalemating scores 2 points to 1. ${HEX_LINES} The game is by Cesc Sasal i Lasaosa.`;
-
-const AIMS: Record<string, string> = {
-  cescacs: CESCACS,
-  "grand-cescacs": CESCACS,
-  glinski: `Give checkmate. Stalemating scores ¾ to ¼. ${HEX_LINES}`,
-  mccooey: `Give checkmate. Stalemate is a draw. ${HEX_LINES}`,
-  "mini-hexchess": `Give checkmate. Stalemate is a draw. ${HEX_LINES}`,
-  chess: "Give checkmate. Stalemate is a draw.",
-  "ultimate-tictactoe":
-    "Three in a line wins a small board, and three small boards in a line win the game. The cell you mark sends your opponent to the matching small board, or anywhere if that one is finished. With no line, more small boards win.",
-  connect4: "Drop discs into the columns. Four in a line, in any direction, wins.",
-  tictactoe: "Three marks in a line win.",
-};
+// How the pieces move.
 
 const COMMON: Record<string, string> = {
   king: "One step, straight or diagonally.",
@@ -58,21 +36,6 @@ const OWN: Record<string, Record<string, string>> = {
   },
 };
 
-const KEYS =
-  "On the board, the arrow keys move and Enter picks. Elsewhere they step through the game. F flips, H hints, U takes back and A analyses.";
-
-export function showGuide(game: GameDescription, view: View): void {
-  const entry = (kind: string): HTMLElement =>
-    html(
-      "li",
-      {},
-      pieceIcon({ side: 0, kind }),
-      html("span", {}, html("b", {}, `${capitalised(kind)}. `), OWN[game.name]?.[kind] ?? COMMON[kind]),
-    );
-  openDialog(
-    game.title,
-    html("p", {}, AIMS[game.name]),
-    html("ul", { class: "guide", tabindex: 0 }, ...view.kinds.map(entry)),
-    html("p", { class: "muted" }, KEYS),
-  );
+export function movesOf(game: string, kind: string): string | undefined {
+  return OWN[game]?.[kind] ?? COMMON[kind];
 }

@@ -4,14 +4,17 @@ import type { Pointer } from "../board/drawing";
 import { button, html } from "../dom";
 import { compact, percent } from "../format";
 import { attempt } from "../notice";
-import type { Analysis, Engine, View } from "../protocol";
+import type { Analysis, Engine } from "../protocol";
+import { sleep, Task } from "../task";
 import { PLAYERS } from "./levels";
 import type { GameSession } from "./session";
 
 const SEARCH_MS = [150, 800, 4000];
+/** Someone who steps through a game quickly starts no search. */
+const SETTLE_MS = 120;
 const LINES = 3;
-const MOST_POINTERS = 6;
-const LEAST_SHARE = 0.02;
+const MAX_POINTERS = 6;
+const MIN_SHARE = 0.02;
 
 export class AnalysisPanel {
   private readonly chances = html("div", { class: "chances" });
@@ -24,33 +27,39 @@ export class AnalysisPanel {
   );
   /** The policy's favourite moves. */
   pointers: Pointer[] = [];
-  private subject?: { view: View; net?: string; work: AbortController };
+  private readonly task = new Task();
 
   constructor(private readonly onPolicy: () => void) {}
 
   /** Analyses the session's position, unless it has already. With none, it stops. */
   follow(session?: GameSession): void {
-    if (session?.view === this.subject?.view && session?.net === this.subject?.net) return;
-    this.subject?.work.abort();
-    this.subject = session && { view: session.view, net: session.net, work: new AbortController() };
-    [this.pointers, this.element.hidden] = [[], session?.view.ending !== null];
-    if (!session || !this.subject || this.element.hidden) return;
-    const { signal } = this.subject.work;
-    this.element.setAttribute("aria-busy", "true");
-    [this.chances, this.columns.net].forEach((part) => (part.hidden = !session.hasNet));
-    attempt(this.deepen(session, "alphabeta", signal));
-    if (session.hasNet)
-      attempt(this.showPolicy(session, signal).then(() => this.deepen(session, "net", signal)));
+    this.element.hidden = session?.view.ending !== null;
+    if (session && !this.element.hidden) {
+      return this.task.follow([session.view, session.net], (signal) => this.analyse(session, signal));
+    }
+    this.task.stop();
+    this.pointers = [];
   }
 
-  private async showPolicy({ desk, game, line, net, view }: GameSession, signal: AbortSignal): Promise<void> {
-    const policy = await desk.ask("policy", game.name, line, { net }, signal);
+  private async analyse(session: GameSession, signal: AbortSignal): Promise<void> {
+    this.pointers = [];
+    this.element.setAttribute("aria-busy", "true");
+    for (const part of [this.chances, this.columns.net]) part.hidden = !session.hasNet;
+    await sleep(SETTLE_MS, signal);
+    attempt(this.deepen(session, "alphabeta", signal));
+    if (!session.hasNet) return;
+    await this.showPolicy(session, signal);
+    await this.deepen(session, "net", signal);
+  }
+
+  private async showPolicy({ desk, game, net, view }: GameSession, signal: AbortSignal): Promise<void> {
+    const policy = await desk.ask("policy", game.name, view, { net }, signal);
     const shares = view.legal
       .map((gesture) => ({ gesture, share: policy[gesture.text] ?? 0 }))
       .sort((a, b) => b.share - a.share);
     const shown = shares
-      .filter(({ share }) => share >= LEAST_SHARE)
-      .slice(0, MOST_POINTERS)
+      .filter(({ share }) => share >= MIN_SHARE)
+      .slice(0, MAX_POINTERS)
       .reverse();
     this.pointers = shown.map(({ gesture, share }) => ({
       gesture,
@@ -80,8 +89,9 @@ function column(session: GameSession, engine: Engine, { lines, depth, nodes }: A
   const { view } = session;
   const line = ({ first, text, outlook, chances }: Analysis["lines"][number]): HTMLElement => {
     const value = chances && outlook.includes("%") ? percent(chances[0] + chances[1] / 2) : outlook;
-    const play = (): void =>
-      void (session.takesMoves && session.view === view && attempt(session.play(first)));
+    const play = (): void => {
+      if (session.takesMoves) attempt(session.play(first, view));
+    };
     return button(
       { class: "line", title: `${outlook}: ${text}` },
       play,

@@ -8,7 +8,7 @@ export function choose(view: View, choices: Gesture[], onChoice: (chosen: Gestur
   const [only] = choices;
   if (only && choices.length === 1) return onChoice(only);
   const isCastling = choices.some((choice) => choice.arrivals.length > 1);
-  const option = (choice: Gesture): HTMLElement => {
+  const option = (choice: Gesture, place: number): HTMLElement => {
     const arrivals = choice.arrivals.toSorted(
       ([a], [b]) => Number(b === choice.to) - Number(a === choice.to),
     );
@@ -17,14 +17,20 @@ export function choose(view: View, choices: Gesture[], onChoice: (chosen: Gestur
     );
     const words = arrivals.map(([cell, piece]) => `${piece.kind} on ${view.cells[cell]?.name}`).join(", ");
     return button(
-      { "aria-label": words, "data-move": choice.text },
-      () => (dialog.close(), onChoice(choice)),
+      { "aria-label": words, "data-move": choice.text, autofocus: place === 0 },
+      () => {
+        dialog.close();
+        onChoice(choice);
+      },
       html("span", {}, ...figures),
       html("small", {}, choice.recorded),
     );
   };
+  // The game lists its pieces from the strongest down.
+  const rank = ({ arrivals }: Gesture): number => view.kinds.indexOf(arrivals[0]?.[1].kind ?? "");
+  const ordered = isCastling ? choices : choices.toSorted((a, b) => rank(a) - rank(b));
   const dialog = openDialog(
     isCastling ? "Leap alone, or castle" : "Promote to",
-    html("div", { class: "choices" }, ...choices.map(option)),
+    html("div", { class: "choices" }, ...ordered.map(option)),
   );
 }

@@ -1,6 +1,7 @@
 // Who can take a side, and how hard an engine tries.
 
 import type { Engine, SearchTerms } from "../protocol";
+import { splitNet } from "../runs";
 
 export const PLAYERS = {
   person: "Person",
@@ -34,6 +35,7 @@ export const LEVELS: Level[] = [
   { name: "Expert", ms: 2000, simulations: 20_000 },
   FULL_STRENGTH,
 ];
+export const DEFAULT_LEVEL = 2;
 const NODES_PER_SIMULATION = 10;
 
 export function slips(level: number): boolean {
@@ -48,6 +50,16 @@ export function searchTerms(engine: Engine, level: number): SearchTerms {
   return { engine, ms, nodes: simulations && Math.round(simulations * scale) };
 }
 
-export function seatName({ player, level }: Seat): string {
-  return player === "person" ? PLAYERS.person : `${PLAYERS[player]} (${LEVELS[level]?.name ?? ""})`;
+/** "iteration 57 of a", for `runs/a/000057`. The folders above the run have no place in a record that is shared. */
+export function netName(net: string, hasFolders = false): string {
+  const [run, checkpoint] = splitNet(net);
+  const which = /^\d/.test(checkpoint) ? `iteration ${Number(checkpoint)}` : checkpoint;
+  return `${which} of ${hasFolders ? run : run.split("/").at(-1)}`;
+}
+
+export function seatName({ player, level }: Seat, net: string | null): string {
+  if (player === "person") return PLAYERS.person;
+  const terms = [LEVELS[level]?.name];
+  if (player === "net" || player === "hybrid") terms.push(net ? netName(net) : "shipped");
+  return `${PLAYERS[player]} (${terms.join(", ")})`;
 }

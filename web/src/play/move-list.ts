@@ -1,77 +1,130 @@
-// The moves so far, to step through, and a field to type one in.
+// The game's moves, with their comments and variations.
 
-import { button, html, svg } from "../dom";
-import { attempt } from "../notice";
-import type { View } from "../protocol";
+import { button, html } from "../dom";
+import type { MoveNode, MoveTree } from "../library/tree";
+import type { Note, View } from "../protocol";
 import type { GameSession } from "./session";
 
-export const STEPS = [
-  { key: "Home", label: "First position", icon: "M5 4v12M15 4l-6 6 6 6", ply: () => 0 },
-  { key: "ArrowLeft", label: "Previous move", icon: "M13 4l-6 6 6 6", ply: (view: View) => view.ply - 1 },
-  { key: "ArrowRight", label: "Next move", icon: "M7 4l6 6-6 6", ply: (view: View) => view.ply + 1 },
-  {
-    key: "End",
-    label: "Last position",
-    icon: "M15 4v12M5 4l6 6-6 6",
-    ply: (view: View) => view.moves.length,
-  },
-];
+/** The standard's numbered marks that have a well-known sign. */
+const SIGNS: Record<string, string> = {
+  $1: "!",
+  $2: "?",
+  $3: "!!",
+  $4: "??",
+  $5: "!?",
+  $6: "?!",
+  $10: "=",
+  $13: "∞",
+  $14: "⩲",
+  $15: "⩱",
+  $16: "±",
+  $17: "∓",
+  $18: "+−",
+  $19: "−+",
+};
+
+/** Half-moves since the start of the first numbered move, before this one is played. */
+function turnOf(node: MoveNode, view: View): number {
+  return view.first_mover + node.ply - 1;
+}
+
+/** "12." for the first player's move, and "12…" for the second's. */
+export function moveNumber(node: MoveNode, view: View): string {
+  const turn = turnOf(node, view);
+  return `${view.first_move_number + Math.floor(turn / 2)}${turn % 2 === 0 ? "." : "…"}`;
+}
+
+function remarks(notes: Note[] = []): HTMLElement[] {
+  const spoken = notes.filter(({ kind }) => kind !== "mark");
+  return spoken.map(({ kind, text }) => html("i", {}, kind === "variation" ? `(${text})` : text));
+}
+
+/** The moves that could be played in place of one that continues its line. */
+function alternatives(node: MoveNode): MoveNode[] {
+  const [first, ...others] = node.parent?.children ?? [];
+  return first === node ? others : [];
+}
 
 export class MoveList {
-  private readonly list = html("div", { class: "moves" });
-  private readonly field = html("input", {
-    "aria-label": "Type a move",
-    placeholder: "Type a move",
-    autocapitalize: "off",
-    autocomplete: "off",
-    spellcheck: "false",
-  });
-  private readonly steps = STEPS.map(({ label, icon, ply }) =>
-    button(
-      { "aria-label": label, title: label },
-      () => this.session && attempt(this.session.goTo(ply(this.session.view))),
-      svg("svg", { class: "glyph", viewBox: "0 0 20 20" }, svg("path", { d: icon })),
-    ),
-  );
-  readonly element = html(
-    "section",
-    { class: "card record", "aria-label": "Moves" },
-    this.list,
-    html("div", { class: "row" }, ...this.steps, this.field),
-  );
-  private session?: GameSession;
-  private view?: View;
+  readonly element = html("div", { class: "moves" });
+  private buttons = new Map<MoveNode, HTMLElement>();
+  private tree?: MoveTree;
+  private current?: HTMLElement;
 
   constructor() {
-    this.field.addEventListener("keydown", (event) => {
-      const text = this.field.value.trim();
-      if (event.key === "Enter" && text && this.session?.takesMoves)
-        attempt(this.session.play(text).then(() => (this.field.value = "")));
-    });
+    new ResizeObserver(() => this.scrollToCurrent()).observe(this.element);
   }
 
   show(session: GameSession): void {
-    const { view } = session;
-    if (view === this.view) return;
-    [this.session, this.view] = [session, view];
-    const entries = view.recorded.flatMap((text, ply) => {
-      const turn = view.first_mover + ply;
-      const number =
-        (turn % 2 === 0 || ply === 0) &&
-        html("span", {}, `${view.first_move_number + Math.floor(turn / 2)}.`);
-      const isCurrent = ply + 1 === view.ply;
-      const move = button(
-        { class: `by-${turn % 2}`, tabindex: -1, "aria-current": isCurrent && "true" },
-        () => attempt(session.goTo(ply + 1)),
-        text,
+    if (session.open.tree !== this.tree) {
+      this.tree = session.open.tree;
+      this.buttons = new Map();
+      const rows = this.mainLine(session);
+      this.element.replaceChildren(
+        ...(rows.length > 0 ? rows : [html("p", { class: "muted" }, "No moves yet.")]),
       );
-      return number ? [number, move] : [move];
-    });
-    this.list.replaceChildren(
-      ...(entries.length > 0 ? entries : [html("p", { class: "muted" }, "No moves yet.")]),
+    }
+    const current = this.buttons.get(session.node);
+    if (current === this.current) return;
+    this.current?.removeAttribute("aria-current");
+    current?.setAttribute("aria-current", "true");
+    this.current = current;
+    this.scrollToCurrent();
+  }
+
+  /** `scrollIntoView` would move the whole page on a phone. */
+  private scrollToCurrent(): void {
+    this.element.scrollTop = (this.current?.offsetTop ?? 0) - this.element.clientHeight / 2;
+  }
+
+  private mainLine(session: GameSession): HTMLElement[] {
+    const { tree, stored } = session.open;
+    const paragraph = (part: HTMLElement): HTMLElement => html("p", {}, part);
+    const rows = remarks(tree.root.notes).map(paragraph);
+    let needsNumber = true;
+    for (let node = tree.root.children[0]; node; node = node.children[0]) {
+      const side = turnOf(node, session.view) % 2;
+      rows.push(...remarks(node.preface).map(paragraph));
+      if (side === 0 || needsNumber) rows.push(html("span", {}, moveNumber(node, session.view)));
+      rows.push(this.moveButton(session, node, `by-${side}`));
+      const asides = [
+        ...remarks(node.notes),
+        ...alternatives(node).map((other) => this.variation(session, other)),
+      ];
+      rows.push(...asides.map(paragraph));
+      needsNumber = asides.length > 0;
+    }
+    return [...rows, ...remarks(stored.closingNotes).map(paragraph)];
+  }
+
+  private variation(session: GameSession, first: MoveNode): HTMLElement {
+    const parts = [];
+    let needsNumber = true;
+    for (let node: MoveNode | undefined = first; node; node = node.children[0]) {
+      parts.push(...remarks(node.preface));
+      if (needsNumber || turnOf(node, session.view) % 2 === 0) {
+        parts.push(html("span", {}, moveNumber(node, session.view)));
+      }
+      const asides = [
+        ...remarks(node.notes),
+        ...alternatives(node).map((other) => this.variation(session, other)),
+      ];
+      parts.push(this.moveButton(session, node), ...asides);
+      needsNumber = asides.length > 0;
+    }
+    return html("span", { class: "variation" }, ...parts.flatMap((part) => [part, " "]));
+  }
+
+  private moveButton(session: GameSession, node: MoveNode, style?: string): HTMLElement {
+    const marks = (node.notes ?? [])
+      .filter(({ kind }) => kind === "mark")
+      .map(({ text }) => SIGNS[text] ?? text);
+    const element = button(
+      { class: style, tabindex: -1 },
+      () => session.goTo(node),
+      [node.recorded, ...marks].join(" "),
     );
-    // Scrolling it into view would move the whole page on a phone.
-    this.list.scrollTop =
-      (this.list.querySelector<HTMLElement>("[aria-current]")?.offsetTop ?? 0) - this.list.clientHeight / 2;
+    this.buttons.set(node, element);
+    return element;
   }
 }

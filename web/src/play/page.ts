@@ -4,99 +4,98 @@ import type { Desk } from "../backend/desk";
 import { Board } from "../board/board";
 import type { Pointer } from "../board/drawing";
 import { button, html, select, setOptions } from "../dom";
-import { attempt } from "../notice";
-import type { Line, LoadedGame, Site } from "../protocol";
+import { showGuide } from "../guide/dialog";
+import { showLibrary } from "../library/dialog";
+import { attempt, notify } from "../notice";
+import type { GameDescription, Gesture, LoadedGame, View } from "../protocol";
+import type { Runs } from "../runs";
+import { Task } from "../task";
 import { AnalysisPanel } from "./analysis";
+import { Annotating } from "./annotating";
 import { choose } from "./chooser";
-import { endingOf, showLoading, showSaving, tag } from "./files";
-import { showGuide } from "./guide";
-import { MoveList, STEPS } from "./move-list";
+import { forcedMoves, whyStuck } from "./forced";
+import { showLoading } from "./loading";
+import { MoveList } from "./move-list";
+import { Opponent } from "./opponent";
+import { ReviewPanel } from "./review-panel";
+import { showSaving } from "./saving";
 import { Seats } from "./seats";
-import { GameSession } from "./session";
-import { NEW_GAME } from "./storage";
+import type { GameSession } from "./session";
+import { Sessions } from "./sessions";
+import { Status } from "./status";
+import { Steps } from "./steps";
+
+const HINT_MS = 700;
+
+type Panel = "analysis" | "review";
 
 interface Action {
   label: string;
   key?: string;
   isOffered?: (session: GameSession) => boolean;
-  act: (session: GameSession) => Promise<void> | void;
-}
-
-function status(session: GameSession): string {
-  const { view, game, saved, isAtEnd } = session;
-  const mover = game.sides[view.mover];
-  if (view.ending !== null) return view.ending;
-  if (isAtEnd && saved.resigned !== null)
-    return `${game.sides[saved.resigned]} resigns: ${game.sides[1 - saved.resigned]} wins.`;
-  if (isAtEnd && saved.result !== "*")
-    return `The record ends ${saved.result} (${endingOf(saved) ?? "no reason given"}).`;
-  return `${mover} ${session.isThinking ? "is thinking…" : view.check === null ? "to move" : "is in check"}`;
-}
-
-function detail({ view, saved, game, hint }: GameSession): string {
-  const players = [tag(saved, "White"), tag(saved, "Black")].filter(Boolean).join(" – ");
-  const last = view.recorded[view.ply - 1];
-  const hinted = view.legal.find((move) => move.text === hint);
-  return (
-    [players, last && `${game.sides[1 - view.mover]} played ${last}`, hinted && `Hint: ${hinted.recorded}`]
-      .filter(Boolean)
-      .join(" · ") || game.title
-  );
+  /** The panel that it opens and closes. */
+  panel?: Panel;
+  act?: (session: GameSession) => Promise<void> | void;
 }
 
 export class PlayPage {
   private readonly actions: Action[] = [
-    { label: "New game", act: (session) => session.replace(NEW_GAME) },
+    { label: "New game", act: ({ game }) => this.sessions.start(game.name) },
     {
       label: "Undo",
       key: "u",
-      isOffered: ({ saved }) => saved.moves.length > 0 || saved.resigned !== null,
+      isOffered: ({ node }) => node.parent !== undefined || node.resigned !== undefined,
       act: (session) => session.undo(),
     },
     {
       label: "Hint",
       key: "h",
       isOffered: (session) => session.takesMoves,
-      act: (session) => session.askForHint(),
+      act: (session) => this.askForHint(session),
     },
     {
       label: "Resign",
-      isOffered: (session) => session.isAtEnd && !session.isOver && session.personsSide !== undefined,
-      act: (session) => session.adjust({ resigned: session.personsSide ?? null }),
+      isOffered: ({ node, isOver, personsSide }) =>
+        node.children.length === 0 && !isOver && personsSide !== undefined,
+      act: (session) => session.resign(),
     },
-    { label: "Flip", key: "f", isOffered: ({ view }) => view.has_armies, act: (session) => session.flip() },
-    { label: "Analyse", key: "a", act: () => ((this.isAnalysing = !this.isAnalysing), this.show()) },
-    { label: "Save", act: showSaving },
     {
-      label: "Load",
-      act: (session) => showLoading(session, this.site.games, (game, loaded) => this.open(game, loaded)),
+      label: "Flip",
+      key: "f",
+      isOffered: ({ view }) => view.has_armies,
+      act: (session) => session.edit((game) => (game.isFlipped = !game.isFlipped)),
     },
+    { label: "Analyse", key: "a", panel: "analysis" },
+    { label: "Review", key: "r", panel: "review" },
+    { label: "Games", key: "g", act: (session) => this.browse(session) },
+    { label: "Save", act: showSaving },
+    { label: "Load", act: ({ game }) => showLoading(this.sessions, game) },
   ];
-  private readonly buttons = this.actions.map((action) =>
-    button({ "aria-keyshortcuts": action.key }, () => this.perform(action), action.label),
+  private readonly buttons = new Map(
+    this.actions.map((action) => [
+      action,
+      button({ "aria-keyshortcuts": action.key }, () => this.perform(action), action.label),
+    ]),
   );
-  private readonly pause = button({}, () => this.session?.adjust({ isPaused: !this.session.saved.isPaused }));
-  private readonly headline = html("strong");
-  private readonly subline = html("small");
-  private readonly board = new Board((choices) => {
-    const { session } = this;
-    if (session)
-      choose(
-        session.view,
-        choices,
-        (chosen) => void (session.view.legal.includes(chosen) && attempt(session.play(chosen.text))),
-      );
-  });
+  private readonly board = new Board(
+    (view, choices) => this.move(view, choices),
+    (view, cell) => notify(whyStuck(view, this.sessions.current?.game.sides[view.mover] ?? "", cell)),
+  );
+  private readonly status = new Status();
+  private readonly steps = new Steps();
   private readonly seats = new Seats();
   private readonly moves = new MoveList();
+  private readonly annotating = new Annotating();
   private readonly analysis = new AnalysisPanel(() => this.show());
+  private readonly review = new ReviewPanel(() => this.show());
+  private readonly opponent = new Opponent();
+  private readonly hinting = new Task();
 
-  readonly gameChoice = select("Game", (name) => attempt(this.open(name)));
-  readonly guideButton = button(
-    {},
-    () => this.session && showGuide(this.session.game, this.session.view),
-    "Guide",
+  readonly sessions: Sessions;
+  readonly gameChoice = select("Game", (name) =>
+    attempt(this.sessions.switchTo(name).finally(() => this.show())),
   );
+  readonly guideButton = button({}, () => this.openGuide(), "Guide");
   readonly element = html(
     "main",
     { class: "play" },
@@ -104,114 +103,123 @@ export class PlayPage {
     html(
       "aside",
       {},
+      this.status.element,
+      this.steps.element,
+      html("div", { class: "actions" }, ...this.buttons.values()),
+      this.analysis.element,
+      this.review.element,
       html(
         "section",
-        { class: "card status" },
-        html("div", { role: "status" }, this.headline, this.subline),
-        this.pause,
+        { class: "card record", "aria-label": "Moves" },
+        this.moves.element,
+        this.annotating.element,
       ),
-      html("div", { class: "actions" }, ...this.buttons),
-      this.analysis.element,
       this.seats.element,
-      this.moves.element,
     ),
   );
-  private session?: GameSession;
-  private isAnalysing = false;
-  private checkpoints: string[] = [];
-  private openings = 0;
+  private readonly openPanels = new Set<Panel>();
+  private hint?: Gesture;
 
   constructor(
-    private readonly site: Site,
-    private readonly desk: Desk,
+    games: GameDescription[],
+    desk: Desk,
+    private readonly runs: Runs,
   ) {
+    this.sessions = new Sessions(games, desk, runs, () => this.show());
     addEventListener("keydown", (event) => this.type(event));
+    document.addEventListener("visibilitychange", () => this.show());
   }
 
-  /** Shows a game where it was left, and then loads a record into it if one is given. */
-  async open(name: string, loaded?: Line & Partial<LoadedGame>, ply?: number): Promise<void> {
-    const game = this.site.games.find((offered) => offered.name === name);
-    if (!game) throw new Error(`there is no game called '${name}'`);
-    if (game !== this.session?.game) {
-      const opening = ++this.openings;
-      const session = await GameSession.open(this.desk, game, () => this.show());
-      if (opening !== this.openings) return;
-      this.session?.close();
-      this.session = session;
-      session.net = name === this.site.run_game ? "best" : undefined;
-      session.begin();
-    }
-    if (loaded) await this.session.load(loaded, ply);
+  /** Adds a game to the library, and plays through it. */
+  async replay(game: string, record: LoadedGame): Promise<void> {
+    await this.sessions.load(game, record, []);
+    this.steps.toggleAutoplay(this.sessions.current);
   }
 
-  offerCheckpoints(names: string[]): void {
-    this.checkpoints = names;
-    this.show();
-  }
-
-  private show(): void {
-    const { session } = this;
+  show(): void {
+    const session = this.sessions.current;
     if (!session) return;
-    const { game, view, saved, takesMoves } = session;
-    setOptions(
-      this.gameChoice,
-      this.site.games.map(({ name, title }) => [name, title]),
-      game.name,
-    );
-    this.analysis.follow(this.isAnalysing ? session : undefined);
-    const hints = view.legal
-      .filter((move) => move.text === session.hint)
-      .map((gesture): Pointer => ({ gesture, weight: 0.8, style: "hint" }));
+    const { game, view, takesMoves } = session;
+    // Nothing plays or searches while nobody can see it.
+    const seen = this.element.hidden || document.hidden ? undefined : session;
+    this.opponent.follow(seen);
+    this.steps.follow(seen);
+    this.analysis.follow(this.openPanels.has("analysis") ? seen : undefined);
+    this.review.follow(this.openPanels.has("review") ? seen : undefined);
+
+    const hint = view.legal.find((move) => move === this.hint);
+    const pointers: Pointer[] = [...this.analysis.pointers, ...this.review.pointers];
+    if (takesMoves) pointers.push(...forcedMoves(view));
+    if (hint) pointers.push({ gesture: hint, weight: 0.8, style: "hint" });
     this.board.show({
       view,
       sides: game.sides,
-      isFlipped: saved.isFlipped,
+      isFlipped: session.open.stored.isFlipped,
       takesMoves,
-      pointers: [...this.analysis.pointers, ...hints],
+      pointers,
     });
-    this.seats.show(session, game.name === this.site.run_game ? this.checkpoints : []);
+    this.status.show(session, hint);
     this.moves.show(session);
-
-    // A screen reader repeats any text that is set, changed or not.
-    for (const [element, text] of [
-      [this.headline, status(session)],
-      [this.subline, detail(session)],
-    ] as const) {
-      if (element.textContent !== text) element.textContent = text;
+    this.annotating.show(session);
+    this.seats.show(session, this.runs.of(game));
+    for (const [{ isOffered, panel }, element] of this.buttons) {
+      element.disabled = isOffered?.(session) === false;
+      if (panel) element.ariaPressed = String(this.openPanels.has(panel));
     }
-    const engines = saved.seats.filter((seat) => seat.player !== "person").length;
-    this.pause.hidden = session.isOver || engines < (saved.isPaused ? 1 : 2);
-    this.pause.textContent = saved.isPaused ? "Resume" : "Pause";
-    this.buttons.forEach((each, place) => {
-      each.disabled = this.actions[place]?.isOffered?.(session) === false;
-      if (each.textContent === "Analyse") each.ariaPressed = String(this.isAnalysing);
-    });
+    const titles = this.sessions.games.map(({ name, title }): [string, string] => [name, title]);
+    setOptions(this.gameChoice, titles, game.name);
     Object.assign(this.element.dataset, { game: game.name, ply: view.ply });
   }
 
-  private perform({ act, isOffered }: Action): void {
-    if (this.session && isOffered?.(this.session) !== false) attempt(Promise.resolve(act(this.session)));
+  private move(view: View, choices: Gesture[]): void {
+    const session = this.sessions.current;
+    if (session) choose(view, choices, (chosen) => attempt(session.play(chosen.text, view)));
+  }
+
+  private askForHint(session: GameSession): void {
+    const { view } = session;
+    this.hinting.stop();
+    this.hinting.follow([view], async (signal) => {
+      const { lines } = await session.search({ engine: "alphabeta", ms: HINT_MS }, signal);
+      this.hint = view.legal.find(({ text }) => text === lines[0]?.first);
+      this.show();
+    });
+  }
+
+  private async browse(session: GameSession): Promise<void> {
+    const { sessions } = this;
+    await session.finish();
+    await showLibrary({
+      library: sessions.library,
+      games: sessions.games,
+      shownId: session.open.stored.id,
+      open: (game) => sessions.reopen(game),
+      delete: (game) => sessions.delete(game),
+    });
+  }
+
+  private openGuide(): void {
+    const session = this.sessions.current;
+    if (!session) return;
+    const game = session.game.name;
+    showGuide(session.game, session.view, (example) => attempt(this.sessions.follow({ game, ...example })));
+  }
+
+  private perform({ act, isOffered, panel }: Action): void {
+    const session = this.sessions.current;
+    if (!session || isOffered?.(session) === false) return;
+    if (panel && !this.openPanels.delete(panel)) this.openPanels.add(panel);
+    if (panel) this.show();
+    attempt(Promise.resolve(act?.(session)));
   }
 
   private type(event: KeyboardEvent): void {
     const isTaken =
       event.target instanceof Element && event.target.closest("input, select, textarea, dialog");
-    if (
-      !this.session ||
-      this.element.hidden ||
-      isTaken ||
-      event.defaultPrevented ||
-      event.ctrlKey ||
-      event.metaKey ||
-      event.altKey
-    )
-      return;
-    const [action, step] = [
-      this.actions.find(({ key }) => key === event.key.toLowerCase()),
-      STEPS.find(({ key }) => key === event.key),
-    ];
+    const isModified = event.ctrlKey || event.metaKey || event.altKey;
+    if (this.element.hidden || isTaken || isModified || event.defaultPrevented) return;
+    const action = this.actions.find(({ key }) => key === event.key.toLowerCase());
     if (action) this.perform(action);
-    if (step) attempt(this.session.goTo(step.ply(this.session.view)));
-    if (action ?? step) event.preventDefault();
+    if (action || this.steps.press(event.key)) event.preventDefault();
   }
 }

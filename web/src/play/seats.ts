@@ -2,21 +2,43 @@
 
 import { pieceIcon } from "../board/pieces";
 import { html, select, setOptions } from "../dom";
+import { capitalised } from "../format";
+import { attempt } from "../notice";
 import type { Side } from "../protocol";
-import { LEVELS, PLAYERS, type Seat } from "./levels";
+import { isOfRun, type Run } from "../runs";
+import { LEVELS, netName, PLAYERS, type Seat } from "./levels";
 import type { GameSession } from "./session";
 
+const SIDES: Side[] = [0, 1];
+
+/** Hybrid needs a sparse net. */
+function hasHybrid(net: string | null, runs: Run[]): boolean {
+  return runs.find((run) => isOfRun(net, run))?.progress?.has_hybrid !== false;
+}
+
+function netOptions({ game, net }: GameSession, runs: Run[]): [string, string][] {
+  const options: [string, string][] = game.has_net ? [["", "Shipped"]] : [];
+  for (const run of runs) {
+    for (const checkpoint of run.progress?.checkpoints ?? []) {
+      const offered = `${run.name}/${checkpoint}`;
+      options.push([offered, capitalised(netName(offered, true))]);
+    }
+  }
+  if (net !== undefined && options.every(([offered]) => offered !== net)) {
+    const isUnheardOf = runs.some((run) => isOfRun(net, run) && !run.progress);
+    options.push([net, isUnheardOf ? capitalised(netName(net, true)) : `Gone: ${netName(net, true)}`]);
+  }
+  return options;
+}
+
 export class Seats {
-  private readonly rows = ([0, 1] as const).map((side) => ({
+  private readonly rows = SIDES.map((side) => ({
     side,
     name: html("span", { class: "side" }),
     player: select("Player", (player) => this.change(side, { player: player as Seat["player"] })),
     level: select("Level", (level) => this.change(side, { level: Number(level) })),
   }));
-  private readonly net = select("Net", (name) => {
-    if (this.session) this.session.net = name || undefined;
-    this.session?.begin();
-  });
+  private readonly net = select("Net", (net) => this.changeNet(net));
   private readonly netRow = html("div", { class: "seat" }, html("span", { class: "side" }, "Net"), this.net);
   readonly element = html(
     "section",
@@ -26,35 +48,36 @@ export class Seats {
   );
   private session?: GameSession;
 
-  /** `checkpoints` are those of the served run, if it is of this game. */
-  show(session: GameSession, checkpoints: string[]): void {
-    const { game, view, saved } = (this.session = session);
-    const players = Object.entries(PLAYERS).filter(
-      ([kind]) => session.hasNet || !["net", "hybrid"].includes(kind),
-    );
+  /** `runs` are the served ones that are of this game. */
+  show(session: GameSession, runs: Run[]): void {
+    this.session = session;
+    const { game, view } = session;
+    const { seats, net } = session.open.stored;
+    const unavailable = session.hasNet ? (hasHybrid(net, runs) ? [] : ["hybrid"]) : ["net", "hybrid"];
+    const players = Object.entries(PLAYERS).filter(([kind]) => !unavailable.includes(kind));
+    const levels = LEVELS.map((level, place): [string, string] => [String(place), level.name]);
     for (const { side, name, player, level } of this.rows) {
-      name.replaceChildren(
-        pieceIcon({ side, kind: view.has_armies ? "king" : "mark" }, view.cells[0]?.name === ""),
-        game.sides[side],
-      );
-      setOptions(player, players, saved.seats[side].player);
-      setOptions(
-        level,
-        LEVELS.map((each, place) => [String(place), each.name]),
-        String(saved.seats[side].level),
-      );
-      [player.ariaLabel, level.ariaLabel] = [`${game.sides[side]} player`, `${game.sides[side]} level`];
-      level.hidden = saved.seats[side].player === "person";
+      const seat = seats[side];
+      // A change of net, or of the served run, can leave a seat with a player that cannot play.
+      if (unavailable.includes(seat.player))
+        this.change(side, { player: session.hasNet ? "net" : "alphabeta" });
+      const icon = pieceIcon({ side, kind: view.has_armies ? "king" : "mark" }, view.cells[0]?.name === "");
+      name.replaceChildren(icon, game.sides[side]);
+      setOptions(player, players, seat.player);
+      setOptions(level, levels, String(seat.level));
+      player.ariaLabel = `${game.sides[side]} player`;
+      level.ariaLabel = `${game.sides[side]} level`;
+      level.hidden = seat.player === "person";
     }
-    const nets = checkpoints.map((name): [string, string] => [
-      name,
-      /^\d/.test(name) ? `The run's iteration ${Number(name)}` : `The run's ${name}`,
-    ]);
-    setOptions(this.net, game.has_net ? [["", "Shipped"], ...nets] : nets, session.net ?? "");
-    this.netRow.hidden = checkpoints.length === 0;
+    setOptions(this.net, netOptions(session, runs), net ?? "");
+    this.netRow.hidden = runs.length === 0 && !net;
   }
 
   private change(side: Side, changes: Partial<Seat>): void {
-    this.session?.seat(side, { ...this.session.saved.seats[side], ...changes });
+    if (this.session) attempt(this.session.seat(side, changes));
+  }
+
+  private changeNet(net: string): void {
+    if (this.session) attempt(this.session.edit((game) => (game.net = net)));
   }
 }

@@ -1,188 +1,238 @@
-// One game in progress: its moves, who plays them, and the ply on show.
+// One game on show: the position that is looked at, and all that can be done to the game.
+//
+// Only `deleteFromHere` removes a move. Changes take their turn in a queue, so none is dropped however fast they come.
 
 import type { Desk } from "../backend/desk";
-import { causeOf } from "../format";
-import { attempt, notify } from "../notice";
-import type { Analysis, GameDescription, Line, LoadedGame, SearchTerms, Side, View } from "../protocol";
-import { type Seat, searchTerms, slips } from "./levels";
-import { NEW_GAME, restore, type Saved, store } from "./storage";
-
-/** An engine waits this long, so that its moves can be followed. */
-const QUICKEST_MOVE_MS = 300;
-const HINT_MS = 700;
+import type { Edit, OpenGame } from "../library/open-game";
+import { lineEnd, lineTo, type MoveNode, movesTo, prefer, remove, setComment } from "../library/tree";
+import { attempt } from "../notice";
+import type { Analysis, GameDescription, Line, SearchTerms, Side, View } from "../protocol";
+import type { Seat } from "./levels";
 
 export class GameSession {
-  hint?: string;
-  isThinking = false;
-  /** The served run's checkpoint that nets play with. */
-  net?: string;
-  /** Cancels all that was begun for the position on show. */
-  private work = new AbortController();
-  private changing = new AbortController();
+  /** Moves that were typed while an engine thought. */
+  premoves: string[] = [];
+  /** The moves to the position that is wanted. The view catches up with it. */
+  private wanted: string[];
+  /** False where a person is only looking, so that engines wait. */
+  private enginesMayMove: boolean;
+  /** After an undo, a new move takes the place of the one taken back, which becomes a variation. */
+  private isTakingBack = false;
+  private queue: Promise<unknown> = Promise.resolve();
 
-  private constructor(
+  constructor(
     readonly desk: Desk,
     readonly game: GameDescription,
-    public saved: Saved,
+    readonly open: OpenGame,
     public view: View,
     private readonly onChange: () => void,
-  ) {}
-
-  /** Takes up the game where it was left. No engine moves until `begin`. */
-  static async open(desk: Desk, game: GameDescription, onChange: () => void): Promise<GameSession> {
-    let saved = restore(game);
-    const view = await desk.ask("view", game.name, saved, {}).catch(async (error: unknown) => {
-      saved = { ...saved, ...NEW_GAME };
-      const fresh = await desk.ask("view", game.name, saved, {});
-      notify(`The stored game could not be restored. ${causeOf(error)}`);
-      return fresh;
-    });
-    return new GameSession(desk, game, saved, view, onChange);
+  ) {
+    this.wanted = view.moves;
+    this.enginesMayMove = this.node.children.length === 0;
   }
 
-  /** The game up to the ply on show. */
-  get line(): Line {
-    return { start: this.view.start, moves: this.view.moves.slice(0, this.view.ply) };
+  /** The last move of the position on show. */
+  get node(): MoveNode {
+    return this.open.tree.find(this.view.moves);
   }
 
-  get isAtEnd(): boolean {
-    return this.view.ply === this.view.moves.length;
+  /** The same for the position that is wanted, from which steps count. */
+  get cursor(): MoveNode {
+    return this.open.tree.find(this.wanted);
+  }
+
+  /** Whether the view is of the position that is wanted. */
+  get isSettled(): boolean {
+    return this.view.moves.join() === this.wanted.join();
   }
 
   get isOver(): boolean {
-    return this.view.ending !== null || (this.isAtEnd && this.saved.resigned !== null);
+    return this.view.ending !== null || this.node.resigned !== undefined;
+  }
+
+  get seatToMove(): Seat {
+    return this.open.stored.seats[this.view.mover];
+  }
+
+  /** Whether engines are waiting for Resume. */
+  get isHalted(): boolean {
+    return this.open.stored.isPaused || (!this.enginesMayMove && this.seatToMove.player !== "person");
+  }
+
+  get isEnginesTurn(): boolean {
+    return this.isSettled && !this.isOver && !this.isHalted && this.seatToMove.player !== "person";
   }
 
   get takesMoves(): boolean {
-    return !this.isOver && (this.saved.isPaused || this.saved.seats[this.view.mover].player === "person");
+    return this.isSettled && !this.isOver && !this.isEnginesTurn;
   }
 
   /** The side that a person would resign for. */
   get personsSide(): Side | undefined {
     const sides: Side[] = this.view.mover === 0 ? [0, 1] : [1, 0];
-    return sides.find((side) => this.saved.seats[side].player === "person");
+    return sides.find((side) => this.open.stored.seats[side].player === "person");
+  }
+
+  /** The name by which requests ask for the game's net. */
+  get net(): string | undefined {
+    return this.open.stored.net || undefined;
   }
 
   get hasNet(): boolean {
     return this.game.has_net || this.net !== undefined;
   }
 
-  /** Cancels what was under way, and lets an engine move if it is its turn. */
-  begin(): void {
-    this.work.abort();
-    [this.work, this.hint, this.isThinking] = [new AbortController(), undefined, false];
-    store(this.game, this.saved);
-    if (this.isAtEnd && !this.isOver && !this.takesMoves) attempt(this.answer(this.work.signal));
+  search(terms: SearchTerms, signal: AbortSignal, line: Line = this.view): Promise<Analysis> {
+    return this.desk.ask("think", this.game.name, line, { ...terms, net: this.net }, signal);
+  }
+
+  goTo(node: MoveNode): void {
+    this.wanted = movesTo(node);
+    this.enginesMayMove = node.children.length === 0;
+    this.isTakingBack = false;
+    this.premoves = [];
+    attempt(this.enqueue(() => this.catchUp()));
     this.onChange();
   }
 
-  close(): void {
-    this.work.abort();
-    this.changing.abort();
-  }
-
-  /** Nothing changes if the rules refuse the new game. */
-  async change(changes: Partial<Saved>, ply?: number): Promise<void> {
-    this.changing.abort();
-    this.changing = new AbortController();
-    const view = await this.desk.ask(
-      "view",
-      this.game.name,
-      { ...this.saved, ...changes },
-      { ply },
-      this.changing.signal,
-    );
-    [this.saved, this.view] = [{ ...this.saved, ...changes, start: view.start, moves: view.moves }, view];
-    this.begin();
-  }
-
-  /** Like `change`, but offers to bring back any moves that it drops. */
-  async replace(changes: Partial<Saved>, ply?: number): Promise<void> {
-    const before = this.saved;
-    await this.change(changes, ply);
-    const isKept =
-      before.start === this.saved.start &&
-      before.moves.every((move, place) => move === this.saved.moves[place]);
-    if (before.moves.length > 0 && !isKept)
-      notify("The earlier game was replaced.", ["Bring it back", () => attempt(this.change(before))]);
-  }
-
-  load({ start, moves, tags = [], result = "*" }: Line & Partial<LoadedGame>, ply?: number): Promise<void> {
-    return this.replace(
-      { ...NEW_GAME, start, moves, tags, result, isPaused: moves.length > 0 || start !== "startpos" },
-      ply,
-    );
-  }
-
-  play(move: string): Promise<void> {
-    return this.replace({ moves: [...this.line.moves, move], resigned: null, result: "*" });
-  }
-
-  goTo(ply: number): Promise<void> {
-    return this.change({}, Math.max(0, ply));
-  }
-
-  /** Goes back to the last turn of a person. Between two engines it pauses. */
-  undo(): Promise<void> {
-    const { moves, seats, resigned, isPaused } = this.saved;
-    if (resigned !== null) return this.change({ resigned: null });
-    const wasByPerson = (ply: number): boolean =>
-      isPaused || seats[(this.view.first_mover + ply) % 2]?.player === "person";
-    const ply = [moves.length - 1, moves.length - 2].find((earlier) => earlier >= 0 && wasByPerson(earlier));
-    return this.change({
-      moves: moves.slice(0, ply ?? -1),
-      result: "*",
-      isPaused: isPaused || ply === undefined,
+  /** Plays a move that was chosen in `view`, unless another has been played meanwhile. */
+  play(move: string, view: View): Promise<void> {
+    return this.enqueue(async () => {
+      if (view === this.view && this.isSettled) await this.addMove(move);
     });
   }
 
-  seat(side: Side, seat: Seat): void {
-    const [first, second] = side === 0 ? [seat, this.saved.seats[1]] : [this.saved.seats[0], seat];
-    const hasOnePerson = (first.player === "person") !== (second.player === "person");
-    this.adjust({
-      seats: [first, second],
-      isFlipped: hasOnePerson ? second.player === "person" : this.saved.isFlipped,
+  /** Plays a move now, or once the engine has answered. */
+  playTyped(move: string): Promise<void> {
+    return this.enqueue(async () => {
+      if (this.isOver) throw new Error("the game is over here; step back to try another move");
+      if (!this.isEnginesTurn) return this.addMove(move);
+      if (this.personsSide === undefined) throw new Error("engines play both sides; pause them to move");
+      this.premoves.push(move);
+    });
+  }
+
+  /** Takes back a resignation, or goes back to a person's last turn. Between two engines it goes back one ply. */
+  undo(): Promise<void> {
+    return this.enqueue(async () => {
+      const { node } = this;
+      if (node.resigned !== undefined) return this.editNode((same) => (same.resigned = undefined));
+      const { seats, isPaused } = this.open.stored;
+      const lastMover = this.view.mover === 0 ? 1 : 0;
+      const skipsEngine = !isPaused && seats[lastMover].player !== "person" && this.personsSide !== undefined;
+      this.wanted = this.view.moves.slice(0, skipsEngine ? -2 : -1);
+      this.enginesMayMove = false;
+      this.isTakingBack = true;
+      this.premoves = [];
+      await this.catchUp();
+    });
+  }
+
+  resign(): Promise<void> {
+    const loser = this.personsSide;
+    return this.enqueue(() => this.editNode((node) => (node.resigned = loser)));
+  }
+
+  setPaused(isPaused: boolean): Promise<void> {
+    return this.enqueue(async () => {
+      await this.open.edit((game) => (game.isPaused = isPaused));
+      this.enginesMayMove = true;
+    });
+  }
+
+  /** Makes engines wait for Resume in this tab. */
+  halt(): void {
+    this.enginesMayMove = false;
+    this.onChange();
+  }
+
+  seat(side: Side, changes: Partial<Seat>): Promise<void> {
+    return this.edit((game) => {
+      game.seats[side] = { ...game.seats[side], ...changes };
+      const persons = game.seats.filter(({ player }) => player === "person");
+      if (changes.player && persons.length === 1) game.isFlipped = persons[0] === game.seats[1];
+      this.enginesMayMove = this.node.children.length === 0;
     });
   }
 
   /** For changes that leave the moves alone. */
-  adjust(changes: Partial<Omit<Saved, keyof Line>>): void {
-    this.saved = { ...this.saved, ...changes };
-    this.begin();
+  edit(edit: Edit): Promise<void> {
+    return this.enqueue(() => this.open.edit(edit));
   }
 
-  flip(): void {
-    this.saved = { ...this.saved, isFlipped: !this.saved.isFlipped };
-    store(this.game, this.saved);
-    this.onChange();
+  comment(view: View, text: string): Promise<void> {
+    return this.edit((_, tree) => setComment(tree.add(view), text));
   }
 
-  async askForHint(): Promise<void> {
-    this.hint = (await this.search({ engine: "alphabeta", ms: HINT_MS }, this.work.signal)).lines[0]?.first;
-    this.onChange();
+  makeMainLine(): Promise<void> {
+    return this.enqueue(() => this.editNode((node) => lineTo(node).forEach(prefer)));
   }
 
-  search(terms: SearchTerms, signal: AbortSignal): Promise<Analysis> {
-    return this.desk.ask("think", this.game.name, this.line, { ...terms, net: this.net }, signal);
+  /** Deletes the last move of `view`, and all that follows it. */
+  deleteFromHere(view: View): Promise<void> {
+    return this.enqueue(async () => {
+      await this.open.edit((_, tree) => remove(tree.add(view)));
+      this.enginesMayMove = false;
+      await this.catchUp();
+    });
   }
 
-  private async answer(signal: AbortSignal): Promise<void> {
-    const { player, level } = this.saved.seats[this.view.mover];
-    if (player === "person") return;
-    this.isThinking = true;
-    const slip = slips(level)
-      ? this.view.legal[Math.floor(Math.random() * this.view.legal.length)]?.text
-      : undefined;
-    const pause = new Promise((resolve) => setTimeout(resolve, QUICKEST_MOVE_MS));
+  /** Takes in another tab's change. The engines are then that tab's to run, but for a search that is under way. */
+  refresh(): Promise<void> {
+    return this.enqueue(async () => {
+      const wasAtEnd = this.cursor.children.length === 0;
+      const wasThinking = this.isEnginesTurn;
+      await this.open.refresh();
+      if (wasAtEnd) this.wanted = movesTo(lineEnd(this.cursor));
+      this.enginesMayMove = wasThinking && this.isSettled;
+      await this.catchUp();
+    });
+  }
+
+  /** Waits until all that was asked for has been done. */
+  async finish(): Promise<void> {
+    await this.queue;
+  }
+
+  private enqueue(work: () => Promise<void>): Promise<void> {
+    const done = this.queue.then(work).finally(this.onChange);
+    this.queue = done.catch(() => undefined);
+    return done;
+  }
+
+  private viewAfter(moves: string[]): Promise<View> {
+    return this.desk.ask("view", this.game.name, { start: this.view.start, moves }, {});
+  }
+
+  private async catchUp(): Promise<void> {
+    this.wanted = movesTo(this.cursor);
+    if (this.isSettled) return;
     try {
-      const move = slip ?? (await this.search(searchTerms(player, level), signal)).lines[0]?.first;
-      await pause;
-      signal.throwIfAborted();
-      if (move !== undefined) await this.play(move);
+      this.view = await this.viewAfter(this.wanted);
     } catch (error) {
-      // Pausing leaves a button to try again with.
-      if (!signal.aborted && !(error instanceof DOMException)) this.adjust({ isPaused: true });
+      this.wanted = this.view.moves;
       throw error;
+    }
+  }
+
+  private editNode(edit: (node: MoveNode) => void): Promise<void> {
+    return this.open.edit((_, tree) => edit(tree.add(this.view)));
+  }
+
+  private async addMove(move: string): Promise<void> {
+    const { wanted, isTakingBack } = this;
+    const view = await this.viewAfter([...this.view.moves, move]);
+    await this.open.edit((_, tree) => {
+      const node = tree.add(view);
+      if (isTakingBack) prefer(node);
+    });
+    // Someone may have stepped elsewhere meanwhile.
+    if (wanted !== this.wanted) return;
+    this.view = view;
+    this.wanted = view.moves;
+    this.enginesMayMove = true;
+    if (this.takesMoves) {
+      for (const premove of this.premoves.splice(0)) attempt(this.playTyped(premove));
     }
   }
 }
