@@ -39,3 +39,13 @@ fn the_runs_and_checkpoints_of_every_format_open_and_resume() {
         assert!(sandbox.game_ids(run).into_iter().eq(0..24));
     }
 }
+
+#[test]
+fn a_run_from_another_position_opens_and_resumes() {
+    let sandbox = Sandbox::with_stored_files();
+    assert_eq!(sandbox.json("stats chess old/odds --json")["games"], 4);
+    sandbox.run("train --run old/odds --iterations 1 --threads 1");
+    sandbox.run("export-games old/odds odds.pgn");
+    let records = std::fs::read_to_string(sandbox.path("odds.pgn")).unwrap();
+    assert_eq!(records.matches("[FEN \"4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\"]").count(), 8, "{records}");
+}

@@ -20,6 +20,8 @@ mod runs;
 mod sandbox;
 mod setup_script;
 mod stored_knowledge;
+mod studies;
+mod suites;
 mod tablebases;
 mod teaching;
 mod tournaments;

@@ -40,7 +40,7 @@ impl Sandbox {
     /// With a copy of the frozen files of every format in `old`.
     pub fn with_stored_files() -> Self {
         let sandbox = Self::new();
-        for format in ["formats-1/.", "formats-2/.", "formats-3/."] {
+        for format in ["formats-1/.", "formats-2/.", "formats-3/.", "formats-4/."] {
             let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data").join(format);
             let status = Command::new("cp").arg("-R").arg(stored).arg(sandbox.path("old")).status().unwrap();
             assert!(status.success());

@@ -85,7 +85,7 @@ fn a_source_that_does_not_fit_is_refused_before_anything_is_written() {
         ("connect4 --data old/sparse", 1, "it is a run of tictactoe, not connect4"),
         ("connect4 --data plain", 1, "no stored games yet"),
         ("connect4 --data missing.pgn", 1, "missing.pgn"),
-        ("connect4 --data unfinished.pgn", 1, "none of its games has a result"),
+        ("connect4 --data unfinished.pgn", 1, "none of its games has moves and a result"),
         ("connect4 --no-selfplay", 2, "--data"),
     ] {
         check_refused(&sandbox, &format!("train {arguments}"), status, expected);

@@ -10,6 +10,7 @@
 //! # Ok::<(), vibria_rules::RulesError>(())
 //! ```
 
+mod connect4_solver;
 mod evaluation;
 mod game_tree;
 mod limits;
@@ -20,6 +21,7 @@ mod sorting;
 mod table;
 mod technique;
 
+pub use connect4_solver::Connect4Solver;
 #[cfg(feature = "tuning")]
 #[doc(hidden)]
 pub use evaluation::chessmen::tuning;

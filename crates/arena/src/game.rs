@@ -40,15 +40,15 @@ impl GameResult {
             _ => Termination::Adjudication,
         }
     }
+}
 
-    /// Equal for games with the same moves.
-    pub fn fingerprint(&self) -> u64 {
-        let mut hash = self.history.beginning().key();
-        for played in self.history.moves() {
-            hash = mix(hash ^ u64::from(played.0));
-        }
-        hash
+/// Equal for games with the same moves.
+pub fn fingerprint(history: &AnyHistory) -> u64 {
+    let mut hash = history.beginning().key();
+    for played in history.moves() {
+        hash = mix(hash ^ u64::from(played.0));
     }
+    hash
 }
 
 /// A player on one thread, with its limits.

@@ -12,7 +12,7 @@ use vibria_rules::{AnyHistory, Side, mix};
 
 use crate::game::{GameSetup, Seat};
 use crate::openings::RandomOpenings;
-use crate::{Adjudicator, GameResult, Tally};
+use crate::{Adjudicator, GameResult, OPENING_PLIES, Tally};
 
 /// One opening, played once with each colour. The measured player is White first.
 #[derive(Clone, Debug)]
@@ -40,6 +40,10 @@ pub struct Gauntlet<'a> {
     pub threads: usize,
     /// The openings, in order and over again. If there are none, they are random.
     pub book: &'a [AnyHistory],
+    /// Where random openings begin, if not at the initial position.
+    pub start: Option<&'a AnyHistory>,
+    /// Their length. At 0 every game begins there.
+    pub plies: usize,
     /// What can end a game before the rules do.
     pub adjudicator: Adjudicator<'a>,
 }
@@ -56,6 +60,8 @@ impl Gauntlet<'_> {
             seed,
             threads,
             book: &[],
+            start: None,
+            plies: OPENING_PLIES,
             adjudicator: Adjudicator::default(),
         }
     }
@@ -146,7 +152,7 @@ impl<'a> OpeningQueue<'a> {
         let mut queue = Self {
             indices: 0..gauntlet.first_opening + gauntlet.openings,
             book: gauntlet.book,
-            random: RandomOpenings::new(gauntlet.game, gauntlet.seed),
+            random: RandomOpenings::new(gauntlet.game, gauntlet.start, gauntlet.plies, gauntlet.seed),
         };
         // Each random opening depends on those before it.
         for _ in 0..gauntlet.first_opening {

@@ -5,9 +5,9 @@ use std::ops::AddAssign;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use vibria_rules::Value;
+use vibria_rules::{BySide, Side, Value};
 
-use crate::{GameResult, Pair};
+use crate::{Pair, fingerprint};
 
 /// A normal variable lies within this many standard deviations 95% of the time.
 pub(crate) const Z_95: f64 = 1.959964;
@@ -104,22 +104,34 @@ impl Scores {
         if self.count() == 0 { 0.5 } else { total / self.count() as f64 }
     }
 
-    /// The Elo difference, for a match whose length was fixed beforehand.
+    /// How far the 95% interval of the mean reaches below it and above it, for a match of a fixed length.
     ///
     /// If every sample is the same, their spread says nothing. The interval then allows for the most other
     /// results that could have been missed, by the rule of three.
-    pub fn elo(&self) -> Elo {
+    fn interval(&self) -> (f64, f64) {
         let weights = self.weights();
         let mean = self.mean();
         let total: f64 = weights.iter().map(|weight| weight.1).sum();
         let variance =
             weights.iter().map(|(score, weight)| weight * (score - mean).powi(2)).sum::<f64>() / total;
-        let (below, above) = if self.counts.iter().filter(|seen| seen.1 > 0).count() > 1 {
+        if self.counts.iter().filter(|seen| seen.1 > 0).count() > 1 {
             (Z_95 * (variance / total).sqrt(), Z_95 * (variance / total).sqrt())
         } else {
             let missed = 1.0 - 0.05f64.powf(total.recip());
             (missed * mean, missed * (1.0 - mean))
-        };
+        }
+    }
+
+    /// The further of those two.
+    pub fn error(&self) -> f64 {
+        let (below, above) = self.interval();
+        below.max(above)
+    }
+
+    /// The Elo difference, and its error over that interval.
+    pub fn elo(&self) -> Elo {
+        let mean = self.mean();
+        let (below, above) = self.interval();
         Elo {
             difference: Elo::of_score(mean),
             error: (Elo::of_score(mean + above) - Elo::of_score(mean - below)) / 2.0,
@@ -136,6 +148,32 @@ impl Scores {
     }
 }
 
+/// A mean score whose error rests only on the samples that are new evidence.
+#[derive(Clone, Debug, Default)]
+pub struct ScoreWithError {
+    all: Scores,
+    distinct: Scores,
+}
+
+impl ScoreWithError {
+    fn add(&mut self, score: f64, is_new: bool) {
+        self.all.add(score);
+        if is_new {
+            self.distinct.add(score);
+        }
+    }
+
+    /// From 0 to 1.
+    pub fn mean(&self) -> f64 {
+        self.all.mean()
+    }
+
+    /// Half the width of its 95% interval.
+    pub fn error(&self) -> f64 {
+        self.distinct.error()
+    }
+}
+
 /// A match so far, for the player being measured.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
@@ -149,6 +187,10 @@ pub struct Tally {
     pub scores: Scores,
     /// The same without the pairs that repeat an earlier one move for move, which are no new evidence.
     pub distinct_scores: Scores,
+    /// White's score in each opening, whoever had White.
+    pub white_score: ScoreWithError,
+    /// The player's score with each colour.
+    pub by_colour: BySide<ScoreWithError>,
     /// How many games each rule ended.
     pub endings: BTreeMap<&'static str, u64>,
     /// For the player, and then its opponent: how many games it forfeited for each cause, and the first reason.
@@ -163,9 +205,16 @@ impl Tally {
     /// Counts an opening's two games.
     pub fn add(&mut self, pair: &Pair) {
         self.scores.add(pair.score());
-        if self.pair_fingerprints.insert(pair.0.each_ref().map(GameResult::fingerprint)) {
+        let fingerprints = pair.0.each_ref().map(|game| fingerprint(&game.history));
+        let is_new = self.pair_fingerprints.insert(fingerprints);
+        if is_new {
             self.distinct_scores.add(pair.score());
         }
+        self.fingerprints.extend(fingerprints);
+        let [as_white, as_black] = pair.0.each_ref().map(|game| (1.0 + f64::from(game.value.0)) / 2.0);
+        self.white_score.add((as_white + 1.0 - as_black) / 2.0, is_new);
+        self.by_colour[Side::White].add(as_white, is_new);
+        self.by_colour[Side::Black].add(as_black, is_new);
         for game in &pair.0 {
             match game.value {
                 Value::WIN => self.wins += 1,
@@ -176,7 +225,6 @@ impl Tally {
             if let Some((seat, reason)) = &game.forfeit {
                 self.forfeits[*seat].entry(game.cause).or_insert_with(|| (0, reason.clone())).0 += 1;
             }
-            self.fingerprints.insert(game.fingerprint());
             for seat in 0..2 {
                 self.thinking[seat] += game.thinking[seat];
                 self.moves[seat] += u64::from(game.moves[seat]);

@@ -35,7 +35,7 @@ fn an_early_stop_counts_the_same_games_on_any_number_of_threads() {
         let mut games = Vec::new();
         let game = built_in_game("cescacs").unwrap();
         Gauntlet::new(game, 1000, 5, threads).play(&rung(game, 1), &rung(game, 0), &|| false, &mut |pair| {
-            games.extend(pair.0.iter().map(|played| played.fingerprint()));
+            games.extend(pair.0.iter().map(|played| vibria_arena::fingerprint(&played.history)));
             if games.len() < 24 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         games

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Serialize;
-use vibria_mcts::softmax;
-use vibria_players::{Eval, GameHandle, Limits, Loader, NetPlacement, PlayerSpec, SearchRequest};
+use vibria_players::{Eval, GameHandle, Limits, Loader, NetPlacement, Opinion, PlayerSpec, SearchRequest};
 use vibria_rules::AnyHistory;
 
 use crate::request::{Engine, SearchOptions};
@@ -83,11 +82,12 @@ pub(crate) fn policy(
     let net = loader
         .net(game, net, &NetPlacement { batch_size: 1, ..NetPlacement::default() })
         .map_err(|error| error.to_string())?;
-    let (inputs, moves) = game.encode(history, net.encoding(), 1);
-    let evaluations = net.evaluate(&inputs).map_err(|error| error.to_string())?;
-    let mut priors = evaluations.logits()[..moves.len()].to_vec();
-    softmax(&mut priors, 1.0);
-    Ok(moves.into_iter().map(|legal| history.move_text(legal)).zip(priors).collect())
+    let opinion = Opinion::of(&net, game, history).map_err(|error| error.to_string())?;
+    Ok(opinion
+        .policy
+        .into_iter()
+        .map(|(legal, probability)| (history.move_text(legal), probability))
+        .collect())
 }
 
 fn require_unfinished(history: &AnyHistory) -> Result<(), String> {

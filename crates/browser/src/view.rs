@@ -6,8 +6,6 @@ use vibria_rules::{AnyHistory, Diagram, Side, Tiling};
 
 use crate::request::start_text;
 
-const KING: char = 'K';
-
 /// Sides are 0 and 1, and cells go by their place in `cells`.
 #[derive(Serialize)]
 pub(crate) struct View {
@@ -95,7 +93,7 @@ pub(crate) fn view(game: GameHandle, whole: &AnyHistory, ply: Option<usize>) -> 
             legal.push(gesture(&diagram, &after, history.move_text(next), history.recorded_text(next)));
         }
     }
-    let king = diagram.cells.iter().position(|cell| cell.piece == Some((mover, KING)));
+    let king = diagram.cells.iter().position(|cell| cell.piece == Some((mover, Diagram::KING)));
     View {
         start: start_text(whole),
         moves: whole.move_texts(),
@@ -107,14 +105,10 @@ pub(crate) fn view(game: GameHandle, whole: &AnyHistory, ply: Option<usize>) -> 
         mover: mover as u8,
         ending,
         legal,
-        changed: changes(&before, &diagram).collect(),
+        changed: before.changes(&diagram).collect(),
         check: if game.is_in_check(&history) { king } else { None },
         board: board(&diagram),
     }
-}
-
-fn changes<'a>(before: &'a Diagram, after: &'a Diagram) -> impl Iterator<Item = usize> + Clone + 'a {
-    (0..after.cells.len()).filter(|&place| before.cells[place].piece != after.cells[place].piece)
 }
 
 fn piece(diagram: &Diagram, (side, letter): (Side, char)) -> Piece {
@@ -122,25 +116,10 @@ fn piece(diagram: &Diagram, (side, letter): (Side, char)) -> Piece {
     Piece { side: side as u8, kind }
 }
 
-/// Reads a move off the boards before and after it. A castling is its king's move.
 fn gesture(before: &Diagram, after: &Diagram, text: String, recorded: String) -> Gesture {
-    let changed = changes(before, after);
-    let arrivals: Vec<_> =
-        changed.clone().filter_map(|place| Some((place, after.cells[place].piece?))).collect();
-    let leader = arrivals.iter().find(|(_, (_, letter))| *letter == KING).or(arrivals.first());
-    let to = leader.map_or(0, |leader| leader.0);
-    let was_its_origin = |place: &usize| {
-        let pieces = before.cells[*place].piece.zip(leader.map(|leader| leader.1));
-        pieces.is_some_and(|(left, arrived)| left.0 == arrived.0 && (left.1 == KING) == (arrived.1 == KING))
-    };
-    let from = changed.clone().find(was_its_origin);
-    Gesture {
-        text,
-        recorded,
-        from,
-        to,
-        arrivals: arrivals.into_iter().map(|(place, arrived)| (place, piece(after, arrived))).collect(),
-    }
+    let (from, to) = before.ends_of_move(after);
+    let arrival = |place: usize| Some((place, piece(after, after.cells[place].piece?)));
+    Gesture { text, recorded, from, to, arrivals: before.changes(after).filter_map(arrival).collect() }
 }
 
 fn board(diagram: &Diagram) -> Board {

@@ -18,7 +18,7 @@ pub(crate) const PLAYER_HELP: &str = "random, minimax, alphabeta, rollouts, net[
 
 #[derive(Args)]
 pub(crate) struct PositionArgument {
-    /// startpos, or the game's position text
+    /// startpos or the game's position text, and any moves after the word 'moves'
     #[arg(long, value_name = "TEXT", default_value = "startpos")]
     position: String,
 }
@@ -26,6 +26,15 @@ pub(crate) struct PositionArgument {
 impl PositionArgument {
     pub fn history(&self, game: GameHandle) -> Result<AnyHistory> {
         game.rules().parse(&self.position).map_err(bad_usage)
+    }
+
+    /// The same, as a place for games to begin.
+    pub fn unfinished(&self, game: GameHandle) -> Result<AnyHistory> {
+        let history = self.history(game)?;
+        match history.ending() {
+            Some(ending) => Err(bad_usage(format!("the game is over at --position ({})", ending.cause))),
+            None => Ok(history),
+        }
     }
 }
 

@@ -10,6 +10,7 @@ mod commands;
 pub mod failure;
 pub mod interrupt;
 pub mod memory;
+mod plot;
 mod program;
 mod rating_plot;
 mod site;

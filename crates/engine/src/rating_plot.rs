@@ -1,9 +1,6 @@
 //! Ratings against training time, as an SVG picture.
 
-use vibria_storage::PICTURE_START;
-
-use crate::board::escaped;
-use crate::terminal::printable;
+use crate::plot::{Axis, COLOURS, label, page};
 
 const WIDTH: f64 = 760.0;
 /// With no legend.
@@ -14,10 +11,6 @@ const TOP: f64 = 50.0;
 const BOTTOM: f64 = 390.0;
 const LABEL_HEIGHT: f64 = 12.0;
 const LEGEND_LINE_HEIGHT: f64 = 18.0;
-const STYLE: &str = "text{font:12px sans-serif;fill:#333}.rung{stroke:#bbb;stroke-dasharray:3 4}\
-                     .axis{stroke:#333;fill:none}.net{stroke-width:1.5}";
-/// Colour-blind readers can tell these apart.
-const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333"];
 
 /// The nets of one run.
 pub(crate) struct Curve {
@@ -31,46 +24,16 @@ pub(crate) struct Point {
     pub error: f64,
 }
 
-/// A range of round numbers, and where it lies in the picture.
-struct Axis {
-    ticks: Vec<f64>,
-    ends: [f64; 2],
-}
-
-impl Axis {
-    /// It takes in 0 and all of `values`.
-    fn new(values: impl Iterator<Item = f64>, ends: [f64; 2]) -> Self {
-        let (low, high) =
-            values.fold((0.0f64, 0.01f64), |(low, high), value| (low.min(value), high.max(value)));
-        let rough = (high - low) / 7.0;
-        let unit = 10f64.powf(rough.log10().floor());
-        let step = unit * [1.0, 2.0, 5.0].into_iter().find(|factor| factor * unit >= rough).unwrap_or(10.0);
-        let counts = (low / step).floor() as i32..=(high / step).ceil() as i32;
-        Self { ticks: counts.map(|count| (f64::from(count) * step * 1e6).round() / 1e6).collect(), ends }
-    }
-
-    fn place(&self, value: f64) -> f64 {
-        let low = self.ticks[0];
-        let high = self.ticks[self.ticks.len() - 1];
-        self.ends[0] + (self.ends[1] - self.ends[0]) * (value - low) / (high - low)
-    }
-}
-
 /// `rung_elos` are drawn as levels, from rung 0 up.
 pub(crate) fn svg(title: &str, curves: &[Curve], rung_elos: &[f64]) -> String {
     let points = || curves.iter().flat_map(|curve| &curve.points);
     let minutes = Axis::new(points().map(|point| point.core_seconds / 60.0), [LEFT + 10.0, RIGHT - 10.0]);
     let bars = points().flat_map(|point| [point.elo - point.error, point.elo + point.error]);
     let elo = Axis::new(bars.chain(rung_elos.iter().copied()), [BOTTOM, TOP]);
-    let title = escaped(&printable(title));
     let height = HEIGHT + LEGEND_LINE_HEIGHT * curves.len() as f64;
-    let size = format!(r#"width="{WIDTH}" height="{height}""#);
     let elo_label = label(-(TOP + BOTTOM) / 2.0, 16.0, "middle", "Elo above random play, with 95% intervals");
     let mut parts = vec![
-        format!(r#"{PICTURE_START} viewBox="0 0 {WIDTH} {height}" {size}>"#),
-        format!(r#"<title>{title}</title><style>{STYLE}</style><rect {size} fill="white"/>"#),
         format!(r#"<path class="axis" d="M{LEFT} {TOP}V{BOTTOM}H{RIGHT}"/>"#),
-        label(LEFT, 20.0, "start", &title),
         label((LEFT + RIGHT) / 2.0, BOTTOM + 36.0, "middle", "Core-minutes of training"),
         format!(r#"<g transform="rotate(-90)">{elo_label}</g>"#),
     ];
@@ -78,7 +41,7 @@ pub(crate) fn svg(title: &str, curves: &[Curve], rung_elos: &[f64]) -> String {
     parts.extend(elo.ticks.iter().map(|&tick| label(LEFT - 8.0, elo.place(tick), "end", tick)));
     let mut last_label = f64::MAX;
     for (number, y) in rung_elos.iter().map(|&rating| elo.place(rating)).enumerate() {
-        parts.push(format!(r#"<path class="rung" d="M{LEFT} {y:.1}H{RIGHT}"/>"#));
+        parts.push(format!(r#"<path class="level" d="M{LEFT} {y:.1}H{RIGHT}"/>"#));
         if last_label - y >= LABEL_HEIGHT {
             parts.push(label(RIGHT + 8.0, y, "start", format!("rung {number}")));
             last_label = y;
@@ -87,14 +50,14 @@ pub(crate) fn svg(title: &str, curves: &[Curve], rung_elos: &[f64]) -> String {
     for (index, curve) in curves.iter().enumerate() {
         let colour = COLOURS[index % COLOURS.len()];
         let legend_y = HEIGHT + LEGEND_LINE_HEIGHT * (index as f64 + 0.5);
-        parts.push(label(LEFT + 28.0, legend_y, "start", escaped(&printable(&curve.name))));
+        parts.push(label(LEFT + 28.0, legend_y, "start", &curve.name));
         parts.push(format!(
-            r#"<g class="net" stroke="{colour}" fill="{colour}"><path d="M{LEFT} {legend_y}h20"/>"#
+            r#"<g class="series" stroke="{colour}" fill="{colour}"><path d="M{LEFT} {legend_y}h20"/>"#
         ));
         parts.extend(marks(&curve.points, &minutes, &elo));
         parts.push("</g>".into());
     }
-    parts.join("\n") + "\n</svg>\n"
+    page(title, [WIDTH, height], LEFT, &parts)
 }
 
 /// A dot and an error bar for each point, and a line through them.
@@ -111,8 +74,4 @@ fn marks(points: &[Point], minutes: &Axis, elo: &Axis) -> Vec<String> {
     }
     marks.push(format!(r#"<polyline fill="none" points="{}"/>"#, corners.join(" ")));
     marks
-}
-
-fn label(x: f64, y: f64, anchor: &str, text: impl std::fmt::Display) -> String {
-    format!(r#"<text x="{x:.1}" y="{y:.1}" dy="4" text-anchor="{anchor}">{text}</text>"#)
 }

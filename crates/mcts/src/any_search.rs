@@ -6,7 +6,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use vibria_rules::{AnyHistory, Game, MoveCode, Oracle};
 
 use crate::tree::ROOT;
-use crate::{Decision, Plan, Search};
+use crate::{Decision, Plan, RootStatistics, Search};
 
 /// All that can be done with a [`Search`] apart from growing its tree.
 pub trait AnySearch: Send {
@@ -39,6 +39,9 @@ pub trait AnySearch: Send {
 
     /// Up to `count` other root moves that were tried, the most visited first, each with the line that it leads to.
     fn alternatives(&self, count: usize) -> Vec<(Decision, Vec<MoveCode>)>;
+
+    /// Each root move's prior, visits and value.
+    fn root_statistics(&self) -> RootStatistics;
 }
 
 impl<G: Game> AnySearch for Search<G> {
@@ -83,5 +86,9 @@ impl<G: Game> AnySearch for Search<G> {
 
     fn alternatives(&self, count: usize) -> Vec<(Decision, Vec<MoveCode>)> {
         self.other_root_edges().into_iter().take(count).map(|edge| self.alternative(edge)).collect()
+    }
+
+    fn root_statistics(&self) -> RootStatistics {
+        self.statistics()
     }
 }

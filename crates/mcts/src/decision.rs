@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
-use vibria_rules::{Game, MoveCode, Wdl};
+use vibria_rules::{Game, MoveCode, Value, Wdl};
 
 use crate::gumbel::QTransform;
 use crate::tree::{Node, NodeId, ROOT, best_of};
@@ -21,7 +21,41 @@ pub struct Decision {
     pub proven_in: Option<u32>,
 }
 
+/// How a search has shared its simulations out. Values are for the side to move.
+#[derive(Clone, Debug)]
+pub struct RootStatistics {
+    /// What the evaluator said of the position itself.
+    pub own_value: Value,
+    /// Every move that it could search, in no order.
+    pub moves: Vec<RootMove>,
+}
+
+/// P, N and Q of one move of the root.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct RootMove {
+    pub game_move: MoveCode,
+    pub prior: f32,
+    pub visits: u32,
+    /// None until it has been visited.
+    pub value: Option<Value>,
+}
+
 impl<G: Game> Search<G> {
+    pub(crate) fn statistics(&self) -> RootStatistics {
+        let mut moves = Vec::new();
+        for (edge, child) in self.tree.edges(ROOT).iter().zip(self.root_children()) {
+            let child = child.filter(|child| child.visits > 0);
+            moves.push(RootMove {
+                game_move: MoveCode::of::<G>(edge.game_move),
+                prior: edge.prior,
+                visits: child.map_or(0, |child| child.visits),
+                value: child.map(|child| Value(child.value_for_parent())),
+            });
+        }
+        RootStatistics { own_value: self.tree.nodes[ROOT].own_value, moves }
+    }
+
     pub(crate) fn decide(&self) -> Option<Decision> {
         let root = &self.tree.nodes[ROOT];
         if !root.is_expanded() {

@@ -34,7 +34,7 @@ mod tree;
 
 pub use any_search::AnySearch;
 pub use batching::{Gathered, Leaf};
-pub use decision::Decision;
+pub use decision::{Decision, RootMove, RootStatistics};
 pub use evaluator::{Evaluator, Rollouts};
 pub use parallel::SearchThread;
 pub use search::Search;

@@ -80,6 +80,7 @@ fn result_of<G: Heuristics>(report: &Report<G>) -> SearchResult {
         depth: report.depth,
         nodes: report.nodes,
         alternatives,
+        root: None,
         games: report.games,
         forfeit: None,
     }

@@ -29,6 +29,7 @@ mod lines;
 mod loader;
 mod lookup;
 mod mates;
+mod opinion;
 #[cfg(unix)]
 mod outside;
 mod player;
@@ -37,6 +38,7 @@ mod setting;
 mod spec;
 mod tree_player;
 mod tree_search;
+mod varied;
 
 pub use cache::EvaluationCache;
 pub use error::PlayerError;
@@ -47,6 +49,7 @@ pub use leaf_batch::LeafBatch;
 pub use limits::{Clock, Limits, UCI_CLOCK_WORDS};
 pub use loader::{Loader, NetPlacement, ToDevice};
 pub use mates::{Goal, MateSearch};
+pub use opinion::Opinion;
 pub use player::{Forfeit, Player, SearchRequest, SearchResult};
 pub use setting::parse_clock;
 pub use spec::{OutsideEngine, PlayerKind, PlayerSpec};

@@ -9,6 +9,7 @@ use vibria_storage::{net_file, read_within};
 use vibria_tables::{Book, Tablebase};
 
 use crate::lookup::LookupPlayer;
+use crate::varied::VariedPlayer;
 use crate::{GameHandle, PlayerError, PlayerFactory, PlayerKind, PlayerSpec};
 
 /// Makes a net that needs libtorch ready to play. Only a program that links libtorch has one.
@@ -66,7 +67,13 @@ impl Loader<'_> {
             oracle =
                 Some(Arc::new(Tablebase::open(game.rules(), folder.as_ref()).map_err(PlayerError::invalid)?));
         }
-        let factory = self.searcher(game, spec)?;
+        let mut factory = self.searcher(game, spec)?;
+        if let Some(margin) = spec.variety {
+            let own_seed = spec.seed.unwrap_or(0);
+            factory = PlayerFactory::new(spec.limits, move |seed| {
+                Box::new(VariedPlayer::new(game, factory.player(seed), margin, own_seed, seed))
+            });
+        }
         if book.is_none() && oracle.is_none() {
             return Ok(factory);
         }
@@ -75,7 +82,7 @@ impl Loader<'_> {
         }))
     }
 
-    /// The same, without any book or tables that `spec` names.
+    /// The same, without any book, tables or variety that `spec` names.
     pub fn searcher(&self, game: GameHandle, spec: &PlayerSpec) -> Result<PlayerFactory, PlayerError> {
         match &spec.kind {
             PlayerKind::Random => Ok(PlayerFactory::random()),
@@ -102,6 +109,16 @@ impl Loader<'_> {
             PlayerKind::Uci(_) => {
                 Err(PlayerError::invalid(format!("{spec}: an outside engine cannot play here")))
             }
+        }
+    }
+
+    /// The net that a player searches with, if it has one.
+    pub fn net_of(&self, game: GameHandle, spec: &PlayerSpec) -> Result<Option<Net>, PlayerError> {
+        match &spec.kind {
+            PlayerKind::Net(path) | PlayerKind::Hybrid(path) => {
+                self.net(game, path.as_deref(), &spec.placement).map(Some)
+            }
+            _ => Ok(None),
         }
     }
 

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use vibria_mcts::RootStatistics;
 use vibria_rules::{AnyHistory, MoveCode, Oracle};
 
 use crate::{Clock, Eval, Limits};
@@ -71,6 +72,8 @@ pub struct SearchResult {
     pub nodes: u64,
     /// The next best moves, if more than one line was asked for.
     pub alternatives: Vec<(Vec<MoveCode>, Eval)>,
+    /// How a tree search shared its simulations out.
+    pub root: Option<RootStatistics>,
     /// How many different games can follow, if it has played out every one.
     pub games: Option<u64>,
     /// Why it has no move, though there is a legal one. Only an outside engine fails so.

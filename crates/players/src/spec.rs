@@ -79,6 +79,11 @@ impl PlayerKind {
         matches!(self, Self::AlphaBeta | Self::Hybrid(_))
     }
 
+    /// Whether it grows a tree, and so has a prior and visits for every move.
+    pub fn is_tree_search(&self) -> bool {
+        matches!(self, Self::Rollouts | Self::Net(_))
+    }
+
     /// Whether it can think on several threads.
     pub fn has_threads(&self) -> bool {
         matches!(self, Self::AlphaBeta | Self::Hybrid(_) | Self::Net(_) | Self::Uci(_))
@@ -95,6 +100,9 @@ impl PlayerKind {
         };
         let mut names = vec!["depth", "nodes", "ms", "clock", "threads", "book", "tables"];
         names.extend(own);
+        if *self != Self::Random {
+            names.extend(["variety", "seed"]);
+        }
         if self.is_alpha_beta() {
             names.extend(Technique::ALL.iter().map(|technique| technique.name()));
         }
@@ -126,6 +134,10 @@ pub struct PlayerSpec {
     pub book: Option<String>,
     /// The folder of its endgame tables.
     pub tables: Option<String>,
+    /// The most expected score that an early move may give up, so that its games differ.
+    pub variety: Option<f32>,
+    /// What those choices follow from, together with each game's own seed.
+    pub seed: Option<u64>,
     pub(crate) is_exact: bool,
     pub(crate) switches: Vec<(Technique, bool)>,
     pub(crate) uses_policy: bool,
@@ -154,6 +166,8 @@ impl PlayerSpec {
             table_megabytes: None,
             book: None,
             tables: None,
+            variety: None,
+            seed: None,
             is_exact: false,
             switches: Vec::new(),
             uses_policy: true,
@@ -227,6 +241,8 @@ impl PlayerSpec {
             }
             ("book", _) => self.book = Some(value.into()),
             ("tables", _) => self.tables = Some(value.into()),
+            ("variety", _) => self.variety = Some(number(key, value, 0.0..=1.0)?),
+            ("seed", _) => self.seed = Some(number(key, value, 0..=u64::MAX)?),
             ("exact", _) => self.is_exact = switch(key, value)?,
             ("policy", _) => self.uses_policy = switch(key, value)?,
             ("exploration", _) => self.cpuct = Some(number(key, value, 0.01..=100.0)?),

@@ -139,6 +139,7 @@ fn result_of(tree: &dyn AnySearch, multipv: usize) -> SearchResult {
         eval: tree.decision().map(eval_of),
         nodes: tree.simulations().into(),
         alternatives: others.into_iter().map(|(decision, line)| (line, eval_of(decision))).collect(),
+        root: Some(tree.root_statistics()),
         ..SearchResult::default()
     }
 }

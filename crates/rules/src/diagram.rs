@@ -23,6 +23,9 @@ pub struct Diagram {
 }
 
 impl Diagram {
+    /// The letter of a king.
+    pub const KING: char = 'K';
+
     /// A diagram with no legend.
     pub fn new(tiling: Tiling, cells: Vec<DiagramCell>, columns: &str) -> Self {
         Self {
@@ -35,6 +38,26 @@ impl Diagram {
             block_owners: Vec::new(),
             note: String::new(),
         }
+    }
+
+    /// The places of the cells that hold something else in `after`.
+    pub fn changes<'a>(&'a self, after: &'a Self) -> impl Iterator<Item = usize> + 'a {
+        (0..after.cells.len()).filter(|&place| self.cells[place].piece != after.cells[place].piece)
+    }
+
+    /// Where the move that leads to `after` comes from, unless it places a mark, and where it goes.
+    /// A castling is its king's move.
+    pub fn ends_of_move(&self, after: &Self) -> (Option<usize>, usize) {
+        let arrivals = self.changes(after).filter_map(|place| Some((place, after.cells[place].piece?)));
+        let Some((to, (mover, letter))) = arrivals.min_by_key(|&(_, (_, letter))| letter != Self::KING)
+        else {
+            return (None, 0);
+        };
+        let is_origin = |&place: &usize| {
+            let left = self.cells[place].piece;
+            left.is_some_and(|(side, was)| side == mover && (was == Self::KING) == (letter == Self::KING))
+        };
+        (self.changes(after).find(is_origin), to)
     }
 }
 

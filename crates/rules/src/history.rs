@@ -142,7 +142,8 @@ impl<G: Game> History<G> {
 
 /// A position and the moves after it, as UCI writes them. In an EPD's operations the word is only text.
 fn split_moves(text: &str) -> (&str, &str) {
-    match text.split_once(" moves ") {
+    let without_moves = text.strip_suffix(" moves").map(|position| (position, ""));
+    match text.split_once(" moves ").or(without_moves) {
         Some((position, moves)) if !position.contains([';', '"']) => (position.trim_end(), moves),
         _ => (text, ""),
     }

@@ -21,7 +21,8 @@ impl FileError {
         Self { path: path.into(), line: None, cause: cause.to_string(), is_damaged: false }
     }
 
-    pub(crate) fn at_line(path: &Path, line: usize, cause: impl Display) -> Self {
+    /// A fault on a line, counted from 1.
+    pub fn at_line(path: &Path, line: usize, cause: impl Display) -> Self {
         Self { line: Some(line), ..Self::new(path, cause) }
     }
 }

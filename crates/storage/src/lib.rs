@@ -11,6 +11,7 @@ mod records;
 pub mod run;
 pub mod settings_file;
 mod sharing;
+mod sources;
 mod write;
 
 pub use envelope::{Envelope, EnvelopeError, text};
@@ -20,4 +21,5 @@ pub use lines::Lines;
 pub use read::{net_file, read_checkpoint, read_within};
 pub use records::{RecordFile, read_openings, read_records, records_in, write_records};
 pub use sharing::{for_sharing, without_folders};
+pub use sources::Sources;
 pub use write::{FileKind, PICTURE_START, check_writable, write_bytes, write_file};

@@ -20,7 +20,16 @@ pub fn read_records(
     rules: &'static Rules,
     path: &Path,
 ) -> Result<impl Iterator<Item = Result<(usize, Record), FileError>>, FileError> {
-    let mut records = records_in(rules, File::open(path).in_file(path)?).in_file(path)?;
+    records_of_file(rules, path, File::open(path).in_file(path)?)
+}
+
+/// The same, of a file that is open.
+pub(crate) fn records_of_file<'a>(
+    rules: &'static Rules,
+    path: &'a Path,
+    file: impl Read + 'a,
+) -> Result<impl Iterator<Item = Result<(usize, Record), FileError>> + 'a, FileError> {
+    let mut records = records_in(rules, file).in_file(path)?;
     let mut is_first = true;
     Ok(std::iter::from_fn(move || {
         let was_first = std::mem::take(&mut is_first);

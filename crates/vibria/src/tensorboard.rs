@@ -96,6 +96,8 @@ fn iteration_points(metrics: &IterationMetrics) -> Points {
         ("speed/evaluations_per_s".into(), batching.map(|speed| speed.evaluations_per_s)),
         ("speed/mean_batch_size".into(), batching.map(|speed| speed.mean_batch_size)),
         ("selfplay/teacher_share".into(), ratio(metrics.teacher_games, metrics.new_games)),
+        ("selfplay/white_score".into(), metrics.white_score),
+        ("selfplay/draw_share".into(), metrics.draw_share),
         ("selfplay/plies_per_game".into(), ratio(metrics.plies, metrics.new_games)),
         (
             "selfplay/false_resignations".into(),

@@ -61,6 +61,9 @@ pub(crate) struct Train {
     /// How often to go through --data [default: 1, or with --no-selfplay until the budget is spent]
     #[arg(long, value_name = "N", requires = "data", value_parser = whole_number::<u64>(1..=1_000_000))]
     epochs: Option<u64>,
+    /// Begin every game of a new run here: the game's position text, and any moves after the word 'moves'
+    #[arg(long, value_name = "TEXT")]
+    position: Option<String>,
     /// Decides every random choice of a new run
     #[arg(long, value_name = "N", value_parser = whole_number::<i64>(0..=i64::MAX))]
     seed: Option<i64>,
@@ -109,6 +112,9 @@ impl Train {
         options.overrides = overrides;
         if let Some(seed) = self.seed {
             options.overrides.add_assignment("--seed", &format!("seed={seed}"))?;
+        }
+        if let Some(position) = &self.position {
+            options.overrides.add_assignment("--position", &format!("selfplay.position={position}"))?;
         }
         if let Some(teacher) = &self.teacher {
             options.overrides.add_assignment("--teacher", &format!("teacher.player={teacher}"))?;

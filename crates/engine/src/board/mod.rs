@@ -3,5 +3,5 @@
 mod svg;
 mod text;
 
-pub(crate) use self::svg::{escaped, svg};
+pub(crate) use self::svg::{Arrow, escaped, svg};
 pub(crate) use self::text::text;

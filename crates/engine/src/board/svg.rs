@@ -8,6 +8,19 @@ const MARGIN: f64 = 5.0;
 const CAPTION_LINE: f64 = 6.0;
 const SHADES: [&str; 3] = ["#c49a6c", "#e0c39a", "#f6ead2"];
 const INK: &str = "#2b2118";
+const BEST_ARROW: &str = "#1b7837";
+const OTHER_ARROW: &str = "#2166ac";
+
+/// A move to point out. Cells go by their place in the diagram.
+pub(crate) struct Arrow {
+    /// None for a mark that is placed.
+    pub from: Option<usize>,
+    pub to: usize,
+    /// How bold it is, from 0 to 1.
+    pub weight: f64,
+    pub is_best: bool,
+    pub label: String,
+}
 
 /// Where the cells lie on the page.
 struct Layout {
@@ -79,6 +92,24 @@ impl Layout {
         drawing + "\n"
     }
 
+    /// An arrow's shaft, and the disc at its head that has its label.
+    fn arrow(&self, diagram: &Diagram, arrow: &Arrow) -> [String; 2] {
+        let centre = |place: usize| self.centre(diagram.cells[place].column, diagram.cells[place].row);
+        let (from_x, from_y) = centre(arrow.from.unwrap_or(arrow.to));
+        let (x, y) = centre(arrow.to);
+        let colour = if arrow.is_best { BEST_ARROW } else { OTHER_ARROW };
+        let opacity = 0.6 + 0.35 * arrow.weight;
+        let width = self.step.0 * (0.05 + 0.17 * arrow.weight);
+        let radius = self.step.0 * if self.is_hexagonal { 0.5 } else { 0.25 + 0.1 * arrow.weight };
+        let shaft = format!(
+            r#"<path d="M{from_x:.2} {from_y:.2}L{x:.2} {y:.2}" stroke="{colour}" stroke-width="{width:.2}" opacity="{opacity:.2}"/>"#
+        );
+        let disc = format!(
+            r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius:.2}" fill="{colour}" opacity="{opacity:.2}"/>"#
+        );
+        [shaft + "\n", disc + &label(&arrow.label, x, y, 0.6 * radius, "#fff") + "\n"]
+    }
+
     /// The outline of the small board whose first cell this is.
     fn outline(&self, cell: &DiagramCell, block: usize) -> String {
         let (x, y) = self.centre(cell.column, cell.row);
@@ -92,13 +123,18 @@ impl Layout {
     }
 }
 
-pub(crate) fn svg(diagram: &Diagram, title: &str) -> String {
+/// `notes` are lines of small print below it.
+pub(crate) fn svg(diagram: &Diagram, title: &str, arrows: &[Arrow], notes: &[String]) -> String {
     let layout = Layout::new(diagram);
     let mut body: String = diagram.cells.iter().map(|cell| layout.draw(cell)).collect();
     if let Some(block) = diagram.block.filter(|&block| block > 0) {
         let firsts = diagram.cells.iter().filter(|cell| cell.column % block == 0 && cell.row % block == 0);
         body.extend(firsts.map(|cell| layout.outline(cell, block)));
     }
+    // The first is drawn on top, and no shaft covers a label.
+    let drawn: Vec<_> = arrows.iter().rev().map(|arrow| layout.arrow(diagram, arrow)).collect();
+    body.extend(drawn.iter().map(|[shaft, _]| shaft.as_str()));
+    body.extend(drawn.iter().map(|[_, head]| head.as_str()));
     let mut y = layout.bottom() + CAPTION_LINE / 4.0;
     if diagram.cells.iter().all(|cell| cell.name.is_empty()) {
         y += CAPTION_LINE;
@@ -110,7 +146,9 @@ pub(crate) fn svg(diagram: &Diagram, title: &str) -> String {
         );
     }
     let legend: Vec<_> = diagram.legend.iter().map(|(letter, name)| format!("{letter} {name}")).collect();
-    for (caption, size) in [(title, 5.0), (&legend.join(" · "), 3.0), (&diagram.note, 3.0)] {
+    let legend = legend.join(" · ");
+    let small_print = notes.iter().chain([&legend, &diagram.note]).map(|line| (line.as_str(), 3.0));
+    for (caption, size) in [(title, 5.0)].into_iter().chain(small_print) {
         if !caption.is_empty() {
             y += CAPTION_LINE;
             body += &(label(caption, WIDTH / 2.0, y, size, INK) + "\n");

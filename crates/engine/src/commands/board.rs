@@ -40,7 +40,11 @@ impl Board {
         }
 
         if let Some(path) = &self.svg {
-            return Ok(write_bytes(path, FileKind::Picture, board::svg(&diagram, &title).as_bytes())?);
+            return Ok(write_bytes(
+                path,
+                FileKind::Picture,
+                board::svg(&diagram, &title, &[], &[]).as_bytes(),
+            )?);
         }
         let text = board::text(&diagram, &diagram, Side::White, console::colors_enabled());
         Ok(write!(io::stdout(), "{text}")?)

@@ -14,6 +14,7 @@ mod perft;
 mod play;
 mod replay;
 mod serve;
+mod stats;
 mod status;
 mod tablebase;
 mod uci;
@@ -41,9 +42,11 @@ pub enum Command {
     ExportWeb(export_web::ExportWeb),
     /// Be an engine that speaks UCI
     Uci(uci::Uci),
-    /// Show a position's best lines, or a record's mistakes
+    /// Show what a player makes of each move, or a record's mistakes
     #[command(alias = "analyze")]
     Analyse(analyse::Analyse),
+    /// Say what some games show: each side's score, their lengths and variety, and the values of the pieces
+    Stats(stats::Stats),
     /// Make and browse opening books
     #[command(subcommand)]
     Book(book::Book),
@@ -87,6 +90,7 @@ impl Command {
             Self::ExportWeb(command) => command.run(program),
             Self::Uci(command) => command.run(program),
             Self::Analyse(command) => command.run(program),
+            Self::Stats(command) => command.run(program),
             Self::Book(command) => command.run(program),
             Self::Tablebase(tablebase::Tablebase::Build(command)) => command.run(program),
             Self::Moves(command) => command.run(program),

@@ -34,6 +34,24 @@ pub(super) fn lines(
     lines.join("\n")
 }
 
+/// A tree search's visits, prior and value for each move, the most visited last, and then the position's own.
+pub(super) fn move_statistics(history: &AnyHistory, result: &SearchResult) -> Vec<String> {
+    let Some(root) = &result.root else { return Vec::new() };
+    let mut moves = root.moves.clone();
+    moves.sort_by(|a, b| a.visits.cmp(&b.visits).then(a.prior.total_cmp(&b.prior)));
+    let mut lines = Vec::new();
+    for counts in &moves {
+        let text = history.move_text(counts.game_move);
+        let value = counts.value.map_or("-.-----".into(), |value| format!("{:.5}", value.0));
+        let prior = 100.0 * counts.prior;
+        lines
+            .push(format!("info string {text:<8} N: {:>8} (P: {prior:6.2}%) (Q: {value:>8})", counts.visits));
+    }
+    let visits: u32 = moves.iter().map(|counts| counts.visits).sum();
+    lines.push(format!("info string node     N: {visits:>8} (V: {:8.5})", root.own_value.0));
+    lines
+}
+
 fn score(game: GameHandle, eval: Eval, shows_wdl: bool) -> String {
     match eval {
         Eval::WinIn(plies) => format!("mate {}", plies.div_ceil(2)),

@@ -18,6 +18,7 @@ pub(super) struct Options {
     pub offers_ponder_move: bool,
     pub shows_wdl: bool,
     pub analyses: bool,
+    pub shows_move_statistics: bool,
 }
 
 impl Default for Options {
@@ -28,6 +29,7 @@ impl Default for Options {
             offers_ponder_move: false,
             shows_wdl: true,
             analyses: false,
+            shows_move_statistics: false,
         }
     }
 }
@@ -49,6 +51,7 @@ impl Options {
             "Ponder type check default false".into(),
             "UCI_ShowWDL type check default true".into(),
             "UCI_AnalyseMode type check default false".into(),
+            "VerboseMoveStats type check default false".into(),
             path("BookFile", &spec.book),
             path("TablebasePath", &spec.tables),
         ];
@@ -75,6 +78,7 @@ impl Options {
             "ponder" => self.offers_ponder_move = check()?,
             "uci_showwdl" => self.shows_wdl = check()?,
             "uci_analysemode" => self.analyses = check()?,
+            "verbosemovestats" => self.shows_move_statistics = check()?,
             "hash" if !spec.kind.is_alpha_beta() => {}
             "threads" if !spec.kind.has_threads() => {}
             key @ ("hash" | "threads") => spec.set(key, value).map_err(|error| error.to_string())?,

@@ -165,6 +165,11 @@ impl<'a, 'output> Thinker<'a, 'output> {
             );
         }
         let pv = report(&result);
+        if options.shows_move_statistics {
+            for line in info::move_statistics(history, &result) {
+                output.say(&line);
+            }
+        }
         if let Some(forfeit) = &result.forfeit {
             output.complain(&forfeit.reason);
         }
@@ -172,7 +177,8 @@ impl<'a, 'output> Thinker<'a, 'output> {
     }
 }
 
-/// Interfaces often start an engine afresh for each game, and its book should not give the same line every time.
+/// Interfaces often start an engine afresh for each game, and its book or its variety should not give the same line every time.
 fn seed(spec: &PlayerSpec, game: u64) -> u64 {
-    if spec.book.is_some() { RandomState::new().hash_one(game) } else { game }
+    let varies = spec.book.is_some() || spec.variety.is_some();
+    if varies && spec.seed.is_none() { RandomState::new().hash_one(game) } else { game }
 }

@@ -30,10 +30,11 @@ impl NewGame {
         let mut random = seeds::random(settings.seed, Purpose::Game, id);
         let may_resign = random.random_bool(settings.selfplay.resign_share);
         let opening_plies = random.random_range(0..=settings.selfplay.random_plies);
-        let history = random_opening(rules, opening_plies, &mut random);
+        let history = random_opening(settings.selfplay.checked_start(rules), opening_plies, &mut random);
         let opening = history.moves().iter().map(|played| played.0).collect();
+        let start = history.first_position_text();
         let record =
-            StoredGame { id, opening, by_teacher: source == Source::Teacher, ..StoredGame::default() };
+            StoredGame { id, start, opening, by_teacher: source == Source::Teacher, ..StoredGame::default() };
         Self {
             history,
             random,
@@ -101,17 +102,19 @@ impl NewGame {
 pub(super) fn random_game_plies(rules: &Rules, settings: &Settings) -> f64 {
     const GAMES: usize = 8;
     let mut random = seeds::random(settings.seed, Purpose::Game, u64::MAX);
+    let start = settings.selfplay.checked_start(rules);
     let mut plies = 0;
     for _ in 0..GAMES {
-        plies += random_opening(rules, settings.selfplay.max_plies, &mut random).plies();
+        plies +=
+            random_opening(start.clone(), settings.selfplay.max_plies, &mut random).plies() - start.plies();
     }
     plies as f64 / GAMES as f64
 }
 
 /// Up to `plies` random moves that leave the game unfinished.
-fn random_opening(rules: &Rules, plies: usize, random: &mut impl Rng) -> AnyHistory {
-    let mut history = rules.start();
-    for played in 0..plies {
+fn random_opening(mut history: AnyHistory, plies: usize, random: &mut impl Rng) -> AnyHistory {
+    let given = history.plies();
+    for played in given..given + plies {
         let Some(&next) = history.legal_moves().choose(random) else { break };
         history.play(next);
         if history.ending().is_some() {

@@ -20,7 +20,7 @@ impl Reanalysis {
     /// The game must have a sample, and have been in the replay buffer, which checks its moves.
     pub fn new(rules: &Rules, mut record: StoredGame, run_seed: u64) -> Self {
         let random = seeds::random(run_seed, Purpose::Reanalysis, record.id);
-        let mut history = rules.start();
+        let mut history = record.beginning(rules).expect("the replay buffer has checked it");
         for &code in &record.opening {
             history.play(MoveCode(code));
         }

@@ -32,7 +32,11 @@ pub(crate) struct Gate<'a> {
     pub workers: Option<(&'a dyn Relay, [Checkpoint; 2])>,
     /// The openings to play. If there are none, they are random.
     pub book: Vec<AnyHistory>,
+    /// Where random ones begin.
+    pub start: AnyHistory,
     pub run_seed: u64,
+    /// The cores that its time counts for.
+    pub cores: usize,
 }
 
 pub(crate) struct GateOutcome {
@@ -65,7 +69,7 @@ impl Gate<'_> {
             let measured = EqualTime::measure(self.game, self.net(record.best), sample_game, should_stop);
             record.equal_time = measured.or(record.equal_time);
         }
-        let core_seconds = started.elapsed().as_secs_f64() * self.turn.threads as f64;
+        let core_seconds = started.elapsed().as_secs_f64() * self.cores as f64;
         if matches.games > 0 {
             record.core_seconds_per_game = Some(core_seconds / matches.games as f64);
         }
@@ -111,6 +115,9 @@ impl Referee for Matches<'_> {
             helpers = GateHelpers::hire(*relay, nets, seed, openings.start + threads..openings.end).ok();
         }
 
+        // The time is told once a round, as a stop in between would throw away openings that are nearly over.
+        let mut seconds = 0.0;
+        let mut played = 0;
         let mut next = openings.start;
         let mut flow = ControlFlow::Continue(());
         while flow.is_continue() && next < openings.end && !(self.should_stop)() {
@@ -129,12 +136,17 @@ impl Referee for Matches<'_> {
             let gauntlet = Gauntlet {
                 first_opening: next,
                 book: &gate.book,
+                start: Some(&gate.start),
                 ..Gauntlet::new(gate.game, count, seed, threads)
             };
             gauntlet.play(&player, &opponent, self.should_stop, &mut |pair| {
                 self.games += 2;
                 self.sample_game = Some(pair.0[0].history.clone());
-                flow = on_opening(pair.score(), self.started.elapsed().as_secs_f64());
+                played += 1;
+                if played % threads == 0 || played == openings.len() {
+                    seconds = self.started.elapsed().as_secs_f64();
+                }
+                flow = on_opening(pair.score(), seconds);
                 flow
             });
             next += count;

@@ -38,7 +38,7 @@ impl Simulation {
     /// The first net is as strong as rung 6.
     fn new(seed: u64) -> Self {
         let (mut settings, _) = Settings::for_new_run(GAME, &Overrides::default(), false).unwrap();
-        let turn_seconds = Budget::new(None, None, 2, &RunState::default(), &mut settings).gate_turn();
+        let turn_seconds = Budget::new(None, None, 2, &RunState::default(), &mut settings).gate_turn(1);
         let rung_elos = Scale::shipped(GAME).elos_up_to(Rung::TOP);
         Self {
             game: GAME,

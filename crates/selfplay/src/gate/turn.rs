@@ -51,6 +51,7 @@ pub(crate) struct Turn<'a> {
     pub candidate: u64,
     /// In any one match. An opening that is played twice gives the same games, and no more evidence.
     pub max_openings: usize,
+    /// The openings that are played at once.
     pub threads: usize,
     /// No opening is begun after this time.
     pub seconds: f64,

@@ -10,6 +10,7 @@ use vibria_arena::{Gauntlet, Rung};
 use vibria_model::Checkpoint;
 use vibria_net::Devices;
 use vibria_players::{GameHandle, PlayerFactory};
+use vibria_rules::AnyHistory;
 
 use super::message::{GATE_NETS, GateJob, GateScore, Message};
 use crate::agent::Agent;
@@ -103,6 +104,7 @@ pub(super) fn help(
         let agent = Agent::new(game, &weights, devices, settings.net.precision).ok()?;
         Some(agent.gate_player(game, settings))
     };
+    let start = &settings.selfplay.checked_start(game.rules());
     let mut checksums = [0; 2];
     let mut nets = None;
     while !should_stop() {
@@ -118,7 +120,7 @@ pub(super) fn help(
         let Some((candidate, best)) = &nets else { continue };
         thread::scope(|scope| {
             for job in jobs.iter().filter(|job| job.nets == checksums) {
-                scope.spawn(move || play(game, relay, job, [candidate, best], should_stop));
+                scope.spawn(move || play(game, start, relay, job, [candidate, best], should_stop));
             }
         });
     }
@@ -141,12 +143,17 @@ fn take_jobs(relay: &dyn Relay, count: usize) -> Result<Vec<GateJob>, RelayError
 
 fn play(
     game: GameHandle,
+    start: &AnyHistory,
     relay: &dyn Relay,
     job: &GateJob,
     [candidate, best]: [&PlayerFactory; 2],
     should_stop: ShouldStop<'_>,
 ) {
-    let gauntlet = Gauntlet { first_opening: job.opening.into(), ..Gauntlet::new(game, 1, job.seed, 1) };
+    let gauntlet = Gauntlet {
+        first_opening: job.opening.into(),
+        start: Some(start),
+        ..Gauntlet::new(game, 1, job.seed, 1)
+    };
     gauntlet.play(candidate, best, should_stop, &mut |pair| {
         let score = GateScore { gate: job.gate, opening: job.opening, score: pair.score() };
         let _ =

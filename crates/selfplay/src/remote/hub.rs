@@ -113,11 +113,17 @@ impl<'a> Host<'a> {
     }
 
     fn fetch(&self, arrivals: &Sender<Arrival>) -> Option<()> {
+        let rules = self.game.rules();
+        let start = self.settings.selfplay.checked_start(rules).first_position_text();
+        let check = |bytes: &[u8]| {
+            let played = check_message(rules, bytes)?;
+            if played.record.start == start { Ok(played) } else { Err("another start") }
+        };
         while !self.is_closed() {
             match self.relay.take(Queue::Games, GAMES_A_FETCH, FETCH_WAIT) {
                 Ok(taken) => {
                     for (bytes, receipt) in taken {
-                        arrivals.send((check_message(self.game.rules(), &bytes), receipt)).ok()?;
+                        arrivals.send((check(&bytes), receipt)).ok()?;
                     }
                 }
                 Err(error) => {

@@ -121,6 +121,7 @@ impl Worker {
         let mut next = Some(first);
         while let Some((briefing, weights)) = next {
             let settings = Settings::of_trainer(game.name(), &briefing.settings)?;
+            settings.selfplay.start(game.rules())?;
             let first_agent = agent(game, &weights, &settings, &options.devices)?;
             let feeding = plan(game, &settings, &first_agent, &options)?;
             let playing = Mutex::new((briefing.version, first_agent));

@@ -16,6 +16,9 @@ const LAST_GATE_SHARES: (f64, f64) = (0.005, 0.06);
 /// With no time limit, it may always take this many seconds.
 const MIN_UNTIMED_LAST_GATE_SECONDS: f64 = 4.0;
 
+/// A gate slows all else on its GPU by about this share, so it counts as this share of the cores.
+const GPU_GATE_SHARE: f64 = 0.25;
+
 pub(crate) struct Budget {
     pub time: Option<Duration>,
     /// The run's iteration count at which to stop.
@@ -83,13 +86,14 @@ impl Budget {
     }
 
     /// The cores that a gate takes while learning goes on.
-    pub fn gate_threads(&self) -> usize {
-        ((self.gate_share * self.threads as f64).ceil() as usize).max(1)
+    pub fn gate_threads(&self, is_on_gpu: bool) -> usize {
+        let share = if is_on_gpu { self.gate_share.max(GPU_GATE_SHARE) } else { self.gate_share };
+        ((share * self.threads as f64).ceil() as usize).max(1)
     }
 
     /// The seconds that a turn of a gate may take, while learning goes on.
-    pub fn gate_turn(&self) -> f64 {
-        let share = self.gate_share * TURN_SHARE * self.threads as f64 / self.gate_threads() as f64;
+    pub fn gate_turn(&self, gate_threads: usize) -> f64 {
+        let share = self.gate_share * TURN_SHARE * self.threads as f64 / gate_threads as f64;
         match self.time {
             Some(time) => share * time.as_secs_f64(),
             // A budget of iterations has no known length, so the run's time so far stands in for it.
@@ -112,7 +116,7 @@ impl Budget {
     }
 
     /// Whether the last gate opened long enough ago, and a new one would have a turn well before the end.
-    pub fn can_open_gate(&self, progress_since_last: f64) -> bool {
-        progress_since_last >= 1.0 / MAX_GATES && self.seconds_left() > 2.0 * self.gate_turn()
+    pub fn can_open_gate(&self, progress_since_last: f64, gate_threads: usize) -> bool {
+        progress_since_last >= 1.0 / MAX_GATES && self.seconds_left() > 2.0 * self.gate_turn(gate_threads)
     }
 }

@@ -10,6 +10,9 @@ use crate::seeds::{self, Purpose};
 use crate::snapshot::Snapshot;
 use crate::state::RunState;
 
+/// A game waits for a GPU nearly all the time, and the games' small batches share passes, so many are played at once.
+const GPU_OPENINGS_AT_ONCE: usize = 32;
+
 pub(super) struct Candidate {
     pub snapshot: Snapshot,
     /// The run as it stood, so that it could resume from this net. None once that has been stored.
@@ -55,7 +58,7 @@ impl Candidate {
                 settings: &settings.gate,
                 candidate: self.iteration(),
                 max_openings: if book.is_empty() { settings.gate.max_openings } else { book.len() },
-                threads,
+                threads: if context.plays_on_gpus() { GPU_OPENINGS_AT_ONCE } else { threads },
                 seconds,
                 is_last,
                 is_best_untrained: best.is_untrained(),
@@ -65,7 +68,9 @@ impl Candidate {
             workers: relay
                 .map(|relay| (relay, [self.snapshot.checkpoint(settings), best.checkpoint(settings)])),
             book,
+            start: settings.selfplay.checked_start(game.rules()),
             run_seed: settings.seed,
+            cores: threads,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vibria_model::{Checkpoint, Weights};
+use vibria_model::{Checkpoint, InputKind, Weights};
 use vibria_net::Devices;
 use vibria_players::GameHandle;
 use vibria_rules::{AnyHistory, Rules};
@@ -42,6 +42,11 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// Whether the net plays on GPUs. A sparse net may learn on one, but never plays there.
+    pub fn plays_on_gpus(&self) -> bool {
+        self.devices.are_gpus() && self.settings.net.architecture.input_kind() == InputKind::Planes
+    }
+
     /// Makes weights ready to play on the run's devices.
     pub fn snapshot(
         &self,

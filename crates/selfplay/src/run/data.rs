@@ -38,18 +38,10 @@ impl Data {
     }
 
     fn add_run(&mut self, rules: &Rules, path: &Path) -> Result<(), FileError> {
-        let run = RunFolder::new(path);
-        let game = run.game()?;
-        if game != rules.name {
-            return Err(FileError::new(path, format!("it is a run of {game}, not {}", rules.name)));
-        }
-        let shards = run.shards()?;
-        if shards.is_empty() {
-            return Err(FileError::new(path, "this run has no stored games yet"));
-        }
+        let shards = RunFolder::new(path).shards_of(rules)?;
         let mut faults = Faults::default();
         let whole: Vec<_> =
-            shards.into_values().filter(|path| faults.sift(Shard::check(path)).is_some()).collect();
+            shards.into_iter().filter(|path| faults.sift(Shard::check(path)).is_some()).collect();
         if whole.is_empty() {
             faults.first()?;
         }
@@ -64,7 +56,7 @@ impl Data {
         path: &Path,
         chunk_size: usize,
     ) -> Result<(), FileError> {
-        const RULE: &str = "a result, and moves from the initial position";
+        const RULE: &str = "moves and a result";
         let mut games = Vec::new();
         let mut skipped = 0;
         let mut faults = Faults::default();
@@ -114,7 +106,7 @@ impl Data {
 /// A record has no search, so each position's targets are the move played and the game's result.
 fn game_of(record: &Record) -> Option<StoredGame> {
     let history = &record.history;
-    if !history.is_from_start() || !(1..=StoredGame::MAX_PLIES).contains(&history.plies()) {
+    if !(1..=StoredGame::MAX_PLIES).contains(&history.plies()) {
         return None;
     }
     let result = record.value()?;
@@ -131,6 +123,7 @@ fn game_of(record: &Record) -> Option<StoredGame> {
     }
     let ending = history.ending();
     Some(StoredGame {
+        start: history.first_position_text(),
         turns,
         result: Wdl::exact(result.for_side(mover)).into(),
         cause: ending.map_or("as recorded", |ending| ending.cause).into(),

@@ -193,14 +193,11 @@ impl<'run, 'a: 'run> Scheduler<'run, 'a> {
         let budget = &self.context.budget;
         let state = &self.journal.state;
         let since_last_gate = budget.progress(state.counters.iterations) - self.progress_at_last_gate;
-        let can_open_gate = state.counters.steps > 0 && budget.can_open_gate(since_last_gate);
+        let threads = budget.gate_threads(self.context.plays_on_gpus());
+        let can_open_gate = state.counters.steps > 0 && budget.can_open_gate(since_last_gate, threads);
         let is_gate_due = self.journal.waiting.is_some() || can_open_gate;
         if is_gate_due && self.has_candidate() && budget.has_room_for_turn(state.gate_core_seconds) {
-            self.start_turn(Allowance {
-                threads: budget.gate_threads(),
-                seconds: budget.gate_turn(),
-                is_last: false,
-            });
+            self.start_turn(Allowance { threads, seconds: budget.gate_turn(threads), is_last: false });
             return true;
         }
         if self.queue.is_full() {

@@ -71,6 +71,7 @@ pub(super) fn begin(options: &TrainOptions, existing: Option<&RunFolder>) -> Res
         preset = Some(chosen);
         settings
     };
+    settings.selfplay.start(game.rules())?;
     let devices = options.devices.for_net(settings.net.architecture.input_kind());
     let memory = MemoryPlan::for_training(game, &settings, &devices, options.threads, options.memory)?;
     let saved = match saved {

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::time::Instant;
 
+use vibria_arena::Scores;
+use vibria_rules::Rules;
 use vibria_storage::InFile;
 use vibria_storage::run::{IterationMetrics, Shard, StoredGame};
 
@@ -94,7 +96,7 @@ fn learn(
         held_out_value_loss: held_out.map(|mean| mean.value),
         held_out_policy_loss: held_out.map(|mean| mean.policy),
         live_units: held_out.and_then(|mean| mean.live_units),
-        ..metrics_of(shard, *origin)
+        ..metrics_of(context.game.rules(), shard, *origin)
     }))
 }
 
@@ -114,10 +116,10 @@ fn store(context: &Context<'_>, path: &Path, shard: &Shard) -> Result<Vec<u8>, T
     Ok(bytes)
 }
 
-fn metrics_of(shard: &Shard, origin: Origin) -> IterationMetrics {
+fn metrics_of(rules: &Rules, shard: &Shard, origin: Origin) -> IterationMetrics {
     let metrics = IterationMetrics::of_shard(shard);
     match origin {
-        Origin::SelfPlay => metrics,
+        Origin::SelfPlay => with_results(rules, shard, metrics),
         Origin::Data => IterationMetrics {
             new_games: metrics.new_games,
             data_games: metrics.new_games,
@@ -126,4 +128,20 @@ fn metrics_of(shard: &Shard, origin: Origin) -> IterationMetrics {
             ..IterationMetrics::default()
         },
     }
+}
+
+fn with_results(rules: &Rules, shard: &Shard, mut metrics: IterationMetrics) -> IterationMetrics {
+    let Some(Ok(start)) = shard.games.first().map(|game| game.beginning(rules)) else { return metrics };
+    let mut scores = Scores::default();
+    let mut draws = 0;
+    for result in shard.games.iter().filter_map(|game| game.outcome(start.side_to_move())) {
+        scores.add((1.0 + f64::from(result.0)) / 2.0);
+        draws += u64::from(result.0.abs() < 1.0);
+    }
+    if scores.count() > 0 {
+        metrics.white_score = Some(scores.mean());
+        metrics.white_score_error = Some(scores.error());
+        metrics.draw_share = Some(draws as f64 / scores.count() as f64);
+    }
+    metrics
 }

@@ -3,7 +3,7 @@
 use vibria_model::NetSize;
 
 /// These define the net, its origin or its ratings, so a run keeps them for life.
-pub(super) const FIXED: [&str; 9] = [
+pub(super) const FIXED: [&str; 10] = [
     "game",
     "seed",
     "net.architecture",
@@ -11,6 +11,7 @@ pub(super) const FIXED: [&str; 9] = [
     "net.move_width",
     "net.blocks",
     "net.channels",
+    "selfplay.position",
     "teacher.player",
     "gate.simulations",
 ];

@@ -16,12 +16,16 @@ use vibria_mcts::{Algorithm, SearchSettings};
 use vibria_model::nnue::Nnue;
 use vibria_model::{Architecture, NetSize, NetSpec};
 use vibria_net::{OptimiserSettings, Precision};
+use vibria_rules::{AnyHistory, Rules};
 
 pub use self::overrides::{Overrides, SettingsError};
 pub use self::preset::Preset;
 pub(crate) use self::resolve::absolute;
 pub use self::span::{Count, Horizon, Span};
 pub use self::teacher::{Teacher, TeacherSpec};
+
+/// They count towards the length of a stored game.
+const MAX_START_PLIES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -60,6 +64,7 @@ pub struct Batching {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SelfPlay {
+    pub position: String,
     pub games_per_iteration: u64,
     pub weights: SelfPlayWeights,
     pub simulations: u32,
@@ -152,6 +157,7 @@ impl Settings {
                 precision: Precision::Auto,
             },
             selfplay: SelfPlay {
+                position: "startpos".into(),
                 games_per_iteration: 64,
                 weights: SelfPlayWeights::Newest,
                 simulations: 20,
@@ -219,6 +225,26 @@ impl Settings {
 
     fn to_table(&self) -> toml::Table {
         toml::Table::try_from(self).expect("settings within their limits are valid TOML")
+    }
+}
+
+impl SelfPlay {
+    /// Where the run's games begin.
+    pub fn start(&self, rules: &Rules) -> Result<AnyHistory, SettingsError> {
+        let refusal = |cause: String| SettingsError::new("selfplay.position", cause);
+        let history = rules.parse(&self.position).map_err(|error| refusal(error.to_string()))?;
+        if history.plies() > MAX_START_PLIES {
+            return Err(refusal(format!("it has more moves than the limit of {MAX_START_PLIES}")));
+        }
+        match history.ending() {
+            Some(ending) => Err(refusal(format!("the game is over there ({})", ending.cause))),
+            None => Ok(history),
+        }
+    }
+
+    /// The same, for settings that have been checked.
+    pub(crate) fn checked_start(&self, rules: &Rules) -> AnyHistory {
+        self.start(rules).expect("the position was checked before any game began")
     }
 }
 

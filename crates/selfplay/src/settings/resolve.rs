@@ -60,7 +60,8 @@ impl Settings {
         for (key, old, new) in settings.changes_since(&saved) {
             // A teacher's net may have been moved.
             let name = |value: &Value| value.as_str().map(without_folders);
-            if limits::FIXED.contains(&key.as_str()) && !(old.is_str() && name(&old) == name(&new)) {
+            let has_only_moved = key == "teacher.player" && name(&old) == name(&new);
+            if limits::FIXED.contains(&key.as_str()) && !has_only_moved {
                 let origin = overrides
                     .entries
                     .iter()
@@ -110,7 +111,7 @@ impl Settings {
         let refusal = |reason: &str| format!("{key} cannot be {value}: {}", reason.trim());
         let mut changed = self.try_value(key, value.clone())?;
         let mut number = value.as_float().or(value.as_integer().map(|whole| whole as f64));
-        for reading in other_readings(value) {
+        for reading in other_readings(key, value) {
             if changed.is_err()
                 && let Ok(settings) = self.try_value(key, reading.clone())?
             {
@@ -141,13 +142,15 @@ impl Settings {
 }
 
 /// What a value may mean if it does not fit its setting as it is. A path always fits, and so keeps its case.
-fn other_readings(value: &Value) -> Vec<Value> {
+fn other_readings(key: &str, value: &Value) -> Vec<Value> {
     let text = value.as_str().map_or_else(|| value.to_string(), String::from);
     let readings = [
         read_number(&text).map(Value::Integer),
         read_number(&text).map(Value::Float),
         read_switch(&text).map(Value::Boolean),
         value.as_str().map(|word| word.to_lowercase().into()),
+        // A position of Connect Four is all digits.
+        if key == "selfplay.position" { Some(text.as_str().into()) } else { None },
     ];
     readings.into_iter().flatten().collect()
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use vibria_rules::text::is_same_name;
 use vibria_rules::{Record, Rules};
 
 use super::Shard;
@@ -102,17 +103,26 @@ impl RunFolder {
         stored.ok_or_else(|| FileError::new(&self.0, "it is not a run folder"))
     }
 
+    /// Its shards, oldest first, if it is a run of this game and has any.
+    pub fn shards_of(&self, rules: &Rules) -> Result<Vec<PathBuf>, FileError> {
+        let game = self.game()?;
+        if !is_same_name(&game, rules.name) && !is_same_name(&game, rules.title) {
+            return Err(FileError::new(&self.0, format!("it is a run of {game}, not {}", rules.name)));
+        }
+        let shards: Vec<_> = self.shards()?.into_values().collect();
+        if shards.is_empty() {
+            return Err(FileError::new(&self.0, "this run has no stored games yet"));
+        }
+        Ok(shards)
+    }
+
     /// The games that it has kept, oldest first. They are read as they are asked for.
     pub fn records(
         &self,
         rules: &'static Rules,
     ) -> Result<impl Iterator<Item = Result<Record, FileError>> + use<>, FileError> {
-        let shards = self.shards()?;
-        if shards.is_empty() {
-            return Err(FileError::new(&self.0, "this run has no stored games yet"));
-        }
         // A run that is still going may prune a shard before its turn comes.
-        let remaining = shards.into_values().filter(|path| path.exists());
+        let remaining = self.shards_of(rules)?.into_iter().filter(|path| path.exists());
         Ok(remaining.flat_map(move |path| match Shard::read(&path, rules.name) {
             Ok(shard) => shard.games.iter().map(|game| game.record(rules).in_file(&path)).collect(),
             Err(error) => vec![Err(error)],

@@ -1,17 +1,20 @@
 //! Self-play games as they are stored, and as workers send them.
 
 use serde::{Deserialize, Serialize};
-use vibria_rules::{AnyHistory, MoveCode, Oracle, Record, Rules, Termination, Value, Wdl};
+use vibria_rules::{AnyHistory, MoveCode, Oracle, Record, Rules, Side, Termination, Value, Wdl, WhiteValue};
 
 /// A stored probability of 1.
 pub const PROBABILITY_ONE: f32 = u16::MAX as f32;
 
-/// A game from the initial position.
+/// A game, with what its searches found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct StoredGame {
     /// Counted across the run.
     pub id: u64,
-    /// The codes of the random moves that opened it.
+    /// The text of its first position, unless that is the initial one. A file holds it once for all its games.
+    #[serde(skip)]
+    pub start: Option<String>,
+    /// The codes of the given or random moves that opened it.
     pub opening: Vec<u32>,
     /// The searched moves that followed.
     pub turns: Vec<StoredTurn>,
@@ -63,7 +66,7 @@ impl From<StoredWdl> for Wdl {
 
 impl StoredGame {
     /// The most random moves and searched ones that the settings allow together.
-    pub const MAX_PLIES: usize = 4000;
+    pub const MAX_PLIES: usize = 4200;
     /// The cause of a game that a side gave up.
     pub const RESIGNATION: &str = "resignation";
     /// That of one that went on too long.
@@ -76,6 +79,23 @@ impl StoredGame {
     /// Whether a worker played it.
     pub fn is_remote(&self) -> bool {
         self.id >= Self::FIRST_REMOTE_ID
+    }
+
+    /// The game before its first move.
+    pub fn beginning(&self, rules: &Rules) -> Result<AnyHistory, String> {
+        let Some(start) = &self.start else { return Ok(rules.start()) };
+        Ok(rules.parse(start).map_err(|error| error.to_string())?.beginning())
+    }
+
+    /// Its result, if it was played to one, given who moved first.
+    pub fn outcome(&self, first_mover: Side) -> Option<WhiteValue> {
+        let plies = self.opening.len() + self.turns.len();
+        let last_mover = if plies.is_multiple_of(2) { first_mover } else { !first_mover };
+        match self.cause.as_str() {
+            Self::MOVE_LIMIT => None,
+            Self::RESIGNATION => Some(Value(self.result.value.signum()).for_white(last_mover)),
+            _ => Some(Value(self.result.value).for_white(last_mover)),
+        }
     }
 
     /// The whole game, if its moves are legal.
@@ -94,7 +114,7 @@ impl StoredGame {
         }
         let opening = self.opening.iter().map(|&code| (code, None));
         let searched = self.turns.iter().map(|turn| (turn.move_code, Some(turn)));
-        let mut history = rules.start();
+        let mut history = self.beginning(rules)?;
         for (code, turn) in opening.chain(searched) {
             visit(&history, turn);
             if !history.try_play(MoveCode(code)) {
@@ -112,11 +132,10 @@ impl StoredGame {
         record.set_tag("Round", self.id.to_string());
         record.set_tag("White", player);
         record.set_tag("Black", player);
-        let mover = record.history.side_to_move();
-        match self.cause.as_str() {
-            Self::RESIGNATION => record.set_result(Value(self.result.value.signum()).for_white(mover)),
-            Self::ENDGAME_TABLE => record.set_result(Value(self.result.value).for_white(mover)),
-            _ => {}
+        if !self.ended_by_rule
+            && let Some(result) = self.outcome(record.history.beginning().side_to_move())
+        {
+            record.set_result(result);
         }
         let termination = match record.value() {
             None => Termination::Unterminated,

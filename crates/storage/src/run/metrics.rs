@@ -43,6 +43,12 @@ pub struct IterationMetrics {
     pub reanalyse_simulations: u64,
     /// How many games each cause ended.
     pub endings: BTreeMap<String, u64>,
+    /// White's mean score in the new games that have a result, from 0 to 1.
+    pub white_score: Option<f64>,
+    /// Half the width of its 95% interval.
+    pub white_score_error: Option<f64>,
+    /// The share of those games that nobody won outright.
+    pub draw_share: Option<f64>,
     /// Games played on after a side would have resigned.
     pub resignations_checked: u64,
     /// Those of them that the side did not lose.

@@ -1,4 +1,4 @@
-//! Version 2 of a shard's body: like figures side by side in columns, deflated. `docs/formats.md` describes it.
+//! Versions 2 and 3 of a shard's body: like figures side by side in columns, deflated. `docs/formats.md` describes it.
 
 use std::vec::IntoIter;
 
@@ -23,6 +23,9 @@ const MAX_LEVEL: f32 = 255.0;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Packed<'a> {
     pub game: &'a str,
+    /// Version 3 has it before all the rest.
+    #[serde(skip)]
+    pub start: Option<&'a str>,
     /// The games after these are reanalysed ones.
     pub new_games: u64,
     #[serde(serialize_with = "as_bytes")]
@@ -64,6 +67,7 @@ pub(super) fn pack<'a>(games: impl Iterator<Item = &'a StoredGame>) -> (Vec<u8>,
     let mut policies = PolicyColumns::default();
     for game in games {
         let outline = StoredGame {
+            start: None,
             turns: Vec::new(),
             opening: game.opening.clone(),
             cause: game.cause.clone(),
@@ -96,6 +100,7 @@ pub(super) fn unpack(packed: &Packed<'_>) -> Result<Vec<StoredGame>, String> {
     let mut turns = columns.moves.into_iter().zip(columns.value_changes).zip(columns.draws);
     let mut games = Vec::new();
     for (mut game, turn_count) in columns.outlines {
+        game.start = packed.start.map(String::from);
         let mut value = 0i32;
         let mut last_codes = [Vec::new(), Vec::new()];
         for ply in 0..turn_count as usize {

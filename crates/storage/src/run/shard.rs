@@ -11,8 +11,25 @@ use crate::{Envelope, EnvelopeError, FileError, read_within};
 const ENVELOPE: Envelope = Envelope { magic: b"VIBGAMES", version: 2, max_bytes: Shard::MAX_BYTES };
 /// Its body is a [`Shard`] as it stands.
 const ENVELOPE_1: Envelope = Envelope { version: 1, ..ENVELOPE };
+/// For games that do not begin at the initial position.
+const ENVELOPE_3: Envelope = Envelope { version: 3, ..ENVELOPE };
 
-/// The games of one iteration.
+fn open(bytes: &[u8]) -> Result<Packed<'_>, EnvelopeError> {
+    match ENVELOPE_3.open::<(&str, Packed<'_>)>(bytes) {
+        Ok((start, packed)) => Ok(Packed { start: Some(start), ..packed }),
+        Err(EnvelopeError::OtherVersion { found: ..3, .. }) => ENVELOPE.open(bytes),
+        Err(error) => Err(error),
+    }
+}
+
+fn seal(packed: &Packed<'_>) -> Vec<u8> {
+    match packed.start {
+        Some(start) => ENVELOPE_3.seal(&(start, packed)),
+        None => ENVELOPE.seal(packed),
+    }
+}
+
+/// The games of one iteration. Those that are to be stored must all begin at the same position.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Shard {
     /// The name of the game that they are of.
@@ -42,7 +59,7 @@ impl Shard {
     /// Checks a file's checksum, which is far quicker than reading its games.
     pub fn check(path: &Path) -> Result<(), FileError> {
         let bytes = read_within(path, Self::MAX_BYTES)?;
-        match ENVELOPE.open::<Packed<'_>>(&bytes) {
+        match open(&bytes) {
             Ok(_) => Ok(()),
             Err(_) => Self::from_bytes(&bytes).map(drop).map_err(|error| FileError::new(path, error)),
         }
@@ -61,8 +78,9 @@ impl Shard {
     /// The file's contents. Values and probabilities are rounded to about three digits.
     pub fn to_bytes(&self) -> Vec<u8> {
         let (games, policies) = pack(self.games.iter().chain(&self.reanalysed));
-        ENVELOPE.seal(&Packed {
+        seal(&Packed {
             game: &self.game,
+            start: self.games.first().and_then(|game| game.start.as_deref()),
             new_games: self.games.len() as u64,
             games: &games,
             policies: &policies,
@@ -71,7 +89,7 @@ impl Shard {
 
     /// Reads a file's contents, of any version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, EnvelopeError> {
-        let packed = match ENVELOPE.open::<Packed<'_>>(bytes) {
+        let packed = match open(bytes) {
             Err(EnvelopeError::OtherVersion { found: 1, .. }) => return ENVELOPE_1.open(bytes),
             outcome => outcome?,
         };
@@ -86,13 +104,13 @@ impl Shard {
 
     /// Whether a file's contents are a whole shard whose policies have been dropped.
     pub(super) fn lacks_policies(bytes: &[u8]) -> bool {
-        ENVELOPE.open::<Packed<'_>>(bytes).is_ok_and(|packed| packed.policies.is_empty())
+        open(bytes).is_ok_and(|packed| packed.policies.is_empty())
     }
 
     /// A file's contents with no policies, which are most of it.
     pub(super) fn without_policies(bytes: &[u8]) -> Result<Vec<u8>, EnvelopeError> {
-        match ENVELOPE.open::<Packed<'_>>(bytes) {
-            Ok(packed) => Ok(ENVELOPE.seal(&Packed { policies: &[], ..packed })),
+        match open(bytes) {
+            Ok(packed) => Ok(seal(&Packed { policies: &[], ..packed })),
             Err(_) => Self::without_policies(&Self::from_bytes(bytes)?.to_bytes()),
         }
     }

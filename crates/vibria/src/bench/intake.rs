@@ -36,6 +36,7 @@ pub(super) fn measure(
     let game = options.game;
     let (settings, _) =
         Settings::for_new_run(game.name(), &options.overrides, options.devices.first().is_gpu())?;
+    settings.selfplay.start(game.rules())?;
     let links = (0..workers).map(|_| Link::connect(&address)).collect::<Result<Vec<_>, _>>()?;
     let agent =
         Agent::new(game, &untrained(game, &settings).weights, &options.devices, settings.net.precision)?;

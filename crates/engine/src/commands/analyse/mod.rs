@@ -1,4 +1,5 @@
 mod annotation;
+mod table;
 mod tree;
 
 use std::io::Write;
@@ -6,13 +7,16 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use indicatif::ProgressBar;
+use serde_json::json;
 use vibria_arena::search_in_time;
-use vibria_players::{GameHandle, Limits, PlayerFactory, PlayerSpec, SearchRequest, SearchResult};
+use vibria_players::{GameHandle, Limits, Opinion, PlayerSpec, SearchRequest, SearchResult};
 use vibria_rules::AnyHistory;
+use vibria_storage::{FileKind, check_writable, write_bytes};
 
+use self::table::MoveTable;
 use crate::Program;
 use crate::arguments::whole_number;
 use crate::arguments::{PLAYER_HELP, PositionArgument};
@@ -20,6 +24,8 @@ use crate::interrupt;
 use crate::terminal;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(1);
+const DEFAULT_LINES: usize = 3;
+const DEFAULT_TREE_LINES: usize = 10;
 
 #[derive(Args)]
 pub struct Analyse {
@@ -29,9 +35,15 @@ pub struct Analyse {
     player: PlayerSpec,
     #[command(flatten)]
     position: PositionArgument,
-    /// How many of the best moves to show
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = whole_number::<u16>(1..=u16::MAX))]
-    lines: u16,
+    /// How many of the best moves to show [default: 3; for a tree search 10, or all with --json]
+    #[arg(long, value_name = "N", value_parser = whole_number::<u16>(1..=u16::MAX))]
+    lines: Option<u16>,
+    /// Draw the best moves on the board in this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "tree"])]
+    svg: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long, conflicts_with_all = ["record", "tree"])]
+    json: bool,
     /// Print this file's games again, with comments on their mistakes
     #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "lines"])]
     record: Option<PathBuf>,
@@ -51,15 +63,36 @@ impl Analyse {
         if let Some(path) = &self.record {
             annotation::annotate_file(program, game, path, &self.player)
         } else if let Some(announcement) = history.announcement() {
-            Ok(writeln!(terminal::stdout(), "{announcement}")?)
+            ensure!(self.svg.is_none(), "there is no move to draw. {announcement}");
+            let over = json!({ "game": game.name(), "ending": announcement, "moves": [] });
+            Ok(writeln!(terminal::stdout(), "{}", if self.json { over.to_string() } else { announcement })?)
         } else if self.tree {
             tree::draw(game, &history, &self.player)
         } else {
-            self.show_best_lines(game, &program.player(game, &self.player)?, &history)
+            self.show_moves(program, game, &history)
         }
     }
 
-    fn show_best_lines(&self, game: GameHandle, factory: &PlayerFactory, history: &AnyHistory) -> Result<()> {
+    /// A tree search has a value for every move, while each line costs alpha-beta a search.
+    fn line_count(&self, history: &AnyHistory) -> usize {
+        match self.lines {
+            Some(lines) => lines.into(),
+            None if !self.player.kind.is_tree_search() => DEFAULT_LINES,
+            None if self.json => history.legal_moves().len(),
+            None => DEFAULT_TREE_LINES,
+        }
+    }
+
+    fn show_moves(&self, program: Program, game: GameHandle, history: &AnyHistory) -> Result<()> {
+        if let Some(path) = &self.svg {
+            check_writable(path, FileKind::Picture)?;
+        }
+        let factory = program.player(game, &self.player)?;
+        let mut net_chances = None;
+        if let Some(net) = program.loader.net_of(game, &self.player)? {
+            net_chances = Some(Opinion::of(&net, game, history)?.chances);
+        }
+
         let interrupt = interrupt::flag()?;
         let mut player = factory.player(0);
         let status = ProgressBar::new_spinner();
@@ -67,7 +100,7 @@ impl Analyse {
             status.set_message(format!("depth {depth}, {nodes} nodes; Ctrl-C shows the best so far"));
         };
         let request = SearchRequest {
-            multipv: self.lines.into(),
+            multipv: self.line_count(history),
             is_analysis: true,
             should_stop: &|| interrupt.load(Relaxed),
             on_progress: &on_progress,
@@ -82,22 +115,11 @@ impl Analyse {
             bail!("{}: {}", self.player, forfeit.reason);
         }
 
-        let mut output = terminal::stdout();
-        let mover = history.rules().side_names[history.side_to_move()];
-        writeln!(
-            output,
-            "{}: depth {}, {} nodes, {seconds:.2} s. Values are for {mover}.",
-            self.player, result.depth, result.nodes
-        )?;
-        let values: Vec<_> =
-            result.lines().map(|(_, eval)| eval.map_or(String::new(), |eval| eval.to_string())).collect();
-        let width = values.iter().map(String::len).max().unwrap_or(0);
-        for ((pv, _), value) in result.lines().zip(values) {
-            writeln!(output, "  {value:>width$}  {}", history.line_text(pv))?;
+        let table = MoveTable::new(game, self.player.to_string(), history, &result, net_chances, seconds);
+        if let Some(path) = &self.svg {
+            write_bytes(path, FileKind::Picture, table.svg().as_bytes())?;
         }
-        if let Some(games) = result.games {
-            writeln!(output, "It played out all {games} games.")?;
-        }
-        Ok(())
+        let text = if self.json { serde_json::to_string(&table)? + "\n" } else { table.to_string() };
+        Ok(write!(terminal::stdout(), "{text}")?)
     }
 }

@@ -4,9 +4,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use indicatif::ProgressBar;
-use vibria_rules::Record;
-use vibria_storage::run::RunFolder;
-use vibria_storage::{Faults, check_writable, read_records};
+use vibria_storage::{Sources, check_writable};
 use vibria_tables::{Book, BookBuilder};
 
 use crate::Program;
@@ -45,27 +43,14 @@ impl Build {
         let status = ProgressBar::new_spinner();
         let mut games = 0;
         let mut skipped = 0;
-        let mut count = |record: Record| {
+        let faults = Sources::open(rules, &self.sources)?.for_each(&mut |record, _| {
             if builder.add(&record.history, record.value()) {
                 games += 1;
             } else {
                 skipped += 1;
             }
             status.set_message(format!("{games} games"));
-        };
-        let mut faults = Faults::default();
-        for source in &self.sources {
-            if source.is_dir() {
-                for record in RunFolder::new(source).records(rules)?.filter_map(|record| faults.sift(record))
-                {
-                    count(record);
-                }
-            } else {
-                for (_, record) in read_records(rules, source)?.filter_map(|record| faults.sift(record)) {
-                    count(record);
-                }
-            }
-        }
+        })?;
         status.finish_and_clear();
         if games == 0 {
             faults.first()?;

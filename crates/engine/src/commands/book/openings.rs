@@ -10,7 +10,7 @@ use vibria_storage::{FileKind, check_writable, write_records};
 use vibria_tables::Book;
 
 use crate::Program;
-use crate::arguments::whole_number;
+use crate::arguments::{PositionArgument, whole_number};
 use crate::terminal;
 
 #[derive(Args)]
@@ -20,6 +20,8 @@ pub struct Openings {
     /// A new file of records. One named .epd or .fen gets only their positions
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    position: PositionArgument,
     /// How many to write
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = whole_number::<u32>(1..=100_000))]
     count: u32,
@@ -40,6 +42,7 @@ pub struct Openings {
 impl Openings {
     pub(super) fn run(self, program: Program) -> Result<()> {
         let game = program.game(&self.game)?;
+        let start = self.position.unfinished(game)?;
         let book = self.book.as_deref().map(|path| Book::open(game.rules(), path)).transpose()?;
         let plies = self.plies.unwrap_or(if book.is_some() { 8 } else { 4 });
         let wanted = self.count as usize;
@@ -47,7 +50,9 @@ impl Openings {
 
         let bar = ProgressBar::new(self.count.into());
         let mut records = Vec::new();
-        for opening in level_openings(game, book.as_ref(), plies.into(), self.nodes, self.seed).take(wanted) {
+        for opening in
+            level_openings(game, &start, book.as_ref(), plies.into(), self.nodes, self.seed).take(wanted)
+        {
             let mut record = Record::new(opening);
             record.set_tag("Event", "Opening");
             record.set_tag("Round", (records.len() + 1).to_string());

@@ -37,6 +37,7 @@ pub(super) struct MatchRunner<'a> {
     pairs: usize,
     tables: Option<Tablebase>,
     book: Vec<AnyHistory>,
+    start: AnyHistory,
     file: Option<RecordFile>,
 }
 
@@ -45,6 +46,7 @@ impl<'a> MatchRunner<'a> {
         let arguments = &session.arguments;
         let rules = session.game.rules();
         let mut pairs = arguments.games.unwrap_or(default_games).div_ceil(2) as usize;
+        let start = arguments.position.unfinished(session.game)?;
         let mut book = Vec::new();
         if let Some(path) = &arguments.openings {
             book = read_openings(rules, path, pairs)?;
@@ -61,7 +63,7 @@ impl<'a> MatchRunner<'a> {
         }
         let tables = arguments.tables.as_deref().map(|folder| Tablebase::open(rules, folder)).transpose()?;
         let file = arguments.record.as_deref().map(RecordFile::open).transpose()?;
-        Ok(Self { session, pairs, tables, book, file })
+        Ok(Self { session, pairs, tables, book, start, file })
     }
 
     /// The report is for `player`.
@@ -75,6 +77,8 @@ impl<'a> MatchRunner<'a> {
         memory::check_hash(table_megabytes * threads.clamp(1, self.pairs), 0).map_err(anyhow::Error::msg)?;
         let mut gauntlet = Gauntlet::new(session.game, self.pairs, arguments.seed, threads);
         gauntlet.book = &self.book;
+        gauntlet.start = Some(&self.start);
+        gauntlet.plies = arguments.plies;
         gauntlet.adjudicator.by_agreement = arguments.adjudicate;
         gauntlet.adjudicator.oracle = self.tables.as_ref().map(|tables| tables as &dyn Oracle);
 
@@ -103,7 +107,7 @@ impl<'a> MatchRunner<'a> {
         });
         bar.finish_and_clear();
         written?;
-        Ok(MatchReport::new(session.game.name(), &player.name, &opponent.name, &tally, arguments.sprt))
+        Ok(MatchReport::new(session.game.rules(), &player.name, &opponent.name, &tally, arguments.sprt))
     }
 }
 

@@ -2,6 +2,7 @@ mod checkpoints;
 mod ladder;
 mod matches;
 mod report;
+mod suite;
 mod tournament;
 
 use std::fmt::Display;
@@ -13,15 +14,30 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
-use vibria_arena::Sprt;
+use vibria_arena::{OPENING_PLIES, Sprt};
 use vibria_players::{GameHandle, Limits, PlayerKind, PlayerSpec};
 
 use self::matches::Competitor;
 use crate::arguments::whole_number;
-use crate::arguments::{PLAYER_HELP, ThreadsArgument};
+use crate::arguments::{PLAYER_HELP, PositionArgument, ThreadsArgument};
 use crate::failure::bad_usage;
 use crate::terminal;
 use crate::{Program, interrupt};
+
+/// The arguments that are about games.
+const NOT_FOR_SUITES: [&str; 11] = [
+    "opponents",
+    "games",
+    "sprt",
+    "adjudicate",
+    "tables",
+    "gauntlet",
+    "checkpoints",
+    "position",
+    "plies",
+    "openings",
+    "record",
+];
 
 #[derive(Args)]
 pub struct Eval {
@@ -53,15 +69,23 @@ pub struct Eval {
     /// Draw those ratings against training time in this file
     #[arg(long, value_name = "FILE", requires = "checkpoints")]
     svg: Option<PathBuf>,
+    /// Score the player on the test positions in this file: EPD, or solved Connect Four
+    #[arg(long, value_name = "FILE", conflicts_with_all = NOT_FOR_SUITES)]
+    suite: Option<PathBuf>,
     #[command(flatten)]
     limits: SharedLimits,
+    #[command(flatten, next_help_heading = None)]
+    position: PositionArgument,
+    /// The random plies that follow --position in each opening
+    #[arg(long, value_name = "N", default_value_t = OPENING_PLIES, value_parser = whole_number::<usize>(0..=200))]
+    plies: usize,
     /// Start from the games or positions in this file, in order, each with both colours
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["position", "plies"])]
     openings: Option<PathBuf>,
     /// Add every game to this file
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
-    /// Decides the random openings
+    /// Decides the random openings, and any chance in the players
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
@@ -103,7 +127,9 @@ impl Eval {
     pub(super) fn run(self, program: Program) -> Result<()> {
         let game = program.game(&self.game)?;
         let session = Session { arguments: self, program, game, interrupt: interrupt::flag()? };
-        if session.arguments.checkpoints {
+        if let Some(path) = &session.arguments.suite {
+            suite::score(&session, path)?;
+        } else if session.arguments.checkpoints {
             checkpoints::rate(&session)?;
         } else if !session.arguments.opponents.is_empty() {
             tournament::play(&session)?;

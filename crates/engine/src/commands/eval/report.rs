@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 use vibria_arena::{Hypothesis, Sprt, Tally};
+use vibria_rules::{Rules, Side};
 
 use crate::units::shares;
 
@@ -25,6 +26,15 @@ pub(super) struct MatchReport {
     pub score: f64,
     elo: f64,
     elo_error: f64,
+    /// Whoever had White.
+    white_score: f64,
+    white_score_error: f64,
+    score_as_white: f64,
+    score_as_white_error: f64,
+    score_as_black: f64,
+    score_as_black_error: f64,
+    #[serde(skip)]
+    sides: [&'static str; 2],
     endings: BTreeMap<&'static str, u64>,
     forfeits: Vec<ForfeitReport>,
     ms_per_move: [f64; 2],
@@ -49,7 +59,7 @@ struct SprtReport {
 }
 
 impl MatchReport {
-    pub fn new(game: &'static str, player: &str, opponent: &str, tally: &Tally, test: Option<Sprt>) -> Self {
+    pub fn new(rules: &Rules, player: &str, opponent: &str, tally: &Tally, test: Option<Sprt>) -> Self {
         let elo = tally.elo();
         let forfeits = [player, opponent].into_iter().zip(&tally.forfeits).flat_map(|(player, by_cause)| {
             by_cause.iter().map(|(&cause, (games, reason))| ForfeitReport {
@@ -60,7 +70,7 @@ impl MatchReport {
             })
         });
         Self {
-            game,
+            game: rules.name,
             player: player.into(),
             opponent: opponent.into(),
             games: tally.games(),
@@ -72,6 +82,13 @@ impl MatchReport {
             score: tally.scores.mean(),
             elo: elo.difference,
             elo_error: elo.error,
+            white_score: tally.white_score.mean(),
+            white_score_error: tally.white_score.error(),
+            score_as_white: tally.by_colour[Side::White].mean(),
+            score_as_white_error: tally.by_colour[Side::White].error(),
+            score_as_black: tally.by_colour[Side::Black].mean(),
+            score_as_black_error: tally.by_colour[Side::Black].error(),
+            sides: rules.side_names.0,
             endings: tally.endings.clone(),
             forfeits: forfeits.collect(),
             ms_per_move: tally.time_per_move().map(|time| 1e3 * time.as_secs_f64()),
@@ -119,6 +136,17 @@ impl fmt::Display for MatchReport {
         )?;
         writeln!(formatter, "  score    {:.3}", self.score)?;
         writeln!(formatter, "  Elo      {} (95%)", self.elo_text())?;
+        let [white, black] = self.sides;
+        writeln!(
+            formatter,
+            "  colours  {:.3} ± {:.3} as {white}, {:.3} ± {:.3} as {black}",
+            self.score_as_white, self.score_as_white_error, self.score_as_black, self.score_as_black_error
+        )?;
+        writeln!(
+            formatter,
+            "  {white:<8} scores {:.3} ± {:.3}, whoever has it",
+            self.white_score, self.white_score_error
+        )?;
         if let Some(SprtReport { llr, threshold, accepted }) = self.sprt {
             writeln!(
                 formatter,

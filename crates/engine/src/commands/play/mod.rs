@@ -56,7 +56,9 @@ impl Play {
         };
         let factory = program.player(game, &self.player)?;
         let human = self.side.map_or(record.history.side_to_move(), |choice| Side::BOTH[choice as usize]);
-        let seed = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_nanos() as u64);
+        let by_clock = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_nanos() as u64);
+        // A player with a seed of its own plays the same game again.
+        let seed = if self.player.seed.is_some() { 0 } else { by_clock };
         let limits = factory.limits.or(Limits::time(DEFAULT_TIME));
         let mut session = GameSession {
             record,
