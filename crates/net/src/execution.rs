@@ -1,25 +1,57 @@
 //! Doing work on a device: on which thread, and what becomes of a failure.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{LazyLock, mpsc};
+use std::sync::LazyLock;
+use std::sync::mpsc::{self, SyncSender};
+use std::thread;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use tch::Tensor;
 use vibria_model::EvaluationError;
 
 use crate::libtorch::advice;
 use crate::{Device, Libtorch};
 
-/// One lasting thread for each GPU. cuDNN keeps its plans for each thread, and a new one would make them all again.
-static GPU_THREADS: LazyLock<Vec<ThreadPool>> = LazyLock::new(|| {
-    let start = |card| {
-        let builder = ThreadPoolBuilder::new().num_threads(1).thread_name(move |_| format!("cuda:{card}"));
-        builder.start_handler(|_| set_threads(1)).build().expect("a thread can be started")
-    };
-    (0..Libtorch::gpu_count().unwrap_or(0)).map(start).collect()
-});
+static GPU_THREADS: LazyLock<Vec<GpuThreads>> =
+    LazyLock::new(|| (0..Libtorch::gpu_count().unwrap_or(0)).map(GpuThreads::start).collect());
 
-/// Waits for work that was begun.
-pub(crate) type Begun<T> = Box<dyn FnOnce() -> Result<T, EvaluationError> + Send>;
+/// What a pass through a net is for.
+#[derive(Clone, Copy)]
+pub(crate) enum Role {
+    Playing,
+    Learning,
+}
+
+type Continuation = Box<dyn FnOnce(Result<(), EvaluationError>) + Send>;
+
+/// The lasting threads of one GPU. cuDNN keeps its plans for each thread, and a new one would make them all again.
+///
+/// Launching a pass takes a core about as long as a fast card takes to compute it. So play and learning have a
+/// thread each, and a third waits for the results.
+struct GpuThreads {
+    playing: ThreadPool,
+    learning: ThreadPool,
+    /// It has no room, so play is never more than one pass ahead of the card, and batches gather meanwhile.
+    waiting: SyncSender<Continuation>,
+}
+
+impl GpuThreads {
+    fn start(card: usize) -> Self {
+        let lasting = |role: &'static str| {
+            let builder =
+                ThreadPoolBuilder::new().num_threads(1).thread_name(move |_| format!("cuda:{card} {role}"));
+            builder.start_handler(|_| set_threads(1)).build().expect("a thread can be started")
+        };
+        let (waiting, continuations) = mpsc::sync_channel::<Continuation>(0);
+        thread::spawn(move || {
+            set_threads(1);
+            for then in continuations {
+                then(Device(tch::Device::Cuda(card)).attempt(|| tch::Cuda::synchronize(card as i64)));
+            }
+        });
+        Self { playing: lasting("plays"), learning: lasting("learns"), waiting }
+    }
+}
 
 impl Device {
     /// Does some work on the calling thread. libtorch reports failure by a panic that carries a long C++ trace.
@@ -31,27 +63,41 @@ impl Device {
         })
     }
 
-    /// The same for a pass through a net, which for a GPU takes its turn on that GPU's thread.
-    pub(crate) fn compute<T: Send>(self, work: impl FnOnce() -> T + Send) -> Result<T, EvaluationError> {
-        match self.thread() {
-            Some(thread) => thread.install(|| self.attempt(work)),
-            None => self.attempt(work),
+    /// The same for a pass through a net, which for a GPU takes its turn on one of that GPU's threads.
+    pub(crate) fn compute<T: Send>(
+        self,
+        role: Role,
+        work: impl FnOnce() -> T + Send,
+    ) -> Result<T, EvaluationError> {
+        match (self.threads(), role) {
+            (Some(threads), Role::Playing) => threads.playing.install(|| self.attempt(work)),
+            (Some(threads), Role::Learning) => threads.learning.install(|| self.attempt(work)),
+            (None, _) => self.attempt(work),
         }
     }
 
-    /// The same, but the caller does not wait for a GPU.
-    pub(crate) fn begin<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> Begun<T> {
-        let (answer, result) = mpsc::sync_channel(1);
-        // The caller may have lost interest.
-        let job = move || drop(answer.send(self.attempt(work)));
-        match self.thread() {
-            Some(thread) => thread.spawn(job),
-            None => job(),
+    /// Queues some play for a GPU's thread, and does not wait for it.
+    pub(crate) fn launch(self, work: impl FnOnce() + Send + 'static) {
+        match self.threads() {
+            Some(threads) => threads.playing.spawn(work),
+            None => work(),
         }
-        Box::new(move || result.recv().expect("every job answers"))
     }
 
-    fn thread(self) -> Option<&'static ThreadPool> {
+    /// A tensor's copy on the CPU, which may be read only [when the device is done](Self::when_done).
+    pub(crate) fn begin_download(self, tensor: &Tensor) -> Tensor {
+        tensor.to_device_(tch::Device::Cpu, tensor.kind(), self.is_gpu(), false)
+    }
+
+    /// Calls back, for a GPU on another thread, once all that has been launched is done or has failed.
+    pub(crate) fn when_done(self, then: impl FnOnce(Result<(), EvaluationError>) + Send + 'static) {
+        match self.threads() {
+            Some(threads) => threads.waiting.send(Box::new(then)).expect("the thread lasts"),
+            None => then(Ok(())),
+        }
+    }
+
+    fn threads(self) -> Option<&'static GpuThreads> {
         self.card().map(|card| &GPU_THREADS[card])
     }
 
@@ -97,7 +143,7 @@ mod tests {
 
     #[test]
     fn a_failure_in_libtorch_comes_back_as_one_line() {
-        let zeros = |count: i64| drop(tch::Tensor::zeros([count], (tch::Kind::Float, tch::Device::Cpu)));
+        let zeros = |count: i64| drop(Tensor::zeros([count], (tch::Kind::Float, tch::Device::Cpu)));
         assert_eq!(Device::CPU.attempt(|| zeros(1 << 55)), Err(EvaluationError::OutOfMemory("cpu".into())));
         let message = Device::CPU.attempt(|| zeros(-1)).unwrap_err().to_string();
         assert!(message.starts_with("libtorch failed on cpu: ") && message.len() < 150, "{message}");

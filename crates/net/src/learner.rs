@@ -4,7 +4,7 @@ use vibria_model::{Encoding, NetSpec, Tensors, Weights};
 use crate::adam::Step;
 use crate::architecture::{TorchArchitecture, Trainable};
 use crate::convert::values_of;
-use crate::execution::keep_freed_memory;
+use crate::execution::{Role, keep_freed_memory};
 use crate::loss::Prediction;
 use crate::{Batch, Device, Losses, NetError, OptimiserSettings, Precision};
 
@@ -54,7 +54,7 @@ impl Learner {
     pub fn train(&mut self, batch: &Batch, step: u64, rate_share: f64) -> Result<(), NetError> {
         let rate = self.settings.rate_at(step) * rate_share;
         let this_step = Step { number: step, rate, speed: 1.0, decay_share: 1.0, settings: &self.settings };
-        let losses = self.device.compute(|| self.net.learn(batch, this_step))?;
+        let losses = self.device.compute(Role::Learning, || self.net.learn(batch, this_step))?;
         self.unread_losses.push((step, losses));
         Ok(())
     }
@@ -100,7 +100,7 @@ impl Learner {
 
     fn inspect<T: Send>(&mut self, batch: &Batch, read: fn(Prediction) -> T) -> Result<T, NetError> {
         let net = &mut self.net;
-        Ok(self.device.compute(move || {
+        Ok(self.device.compute(Role::Learning, move || {
             let _no_gradients = tch::no_grad_guard();
             read(net.predict(batch))
         })?)

@@ -44,16 +44,14 @@ pub(super) struct Board {
 
 /// A batch as the host has it ready. Planes stay packed, eight to a byte.
 pub(super) struct PackedBatch {
+    positions: usize,
     bytes: Vec<u8>,
     /// The row of every move's origin, then of every destination, then of every kind. A cell has two rows.
     move_rows: Vec<i32>,
 }
 
 impl PackedBatch {
-    /// With `padded_len` positions, of which those beyond the batch's are empty boards.
-    pub fn new(batch: &GridBatch, grid: Grid, padded_len: usize) -> Self {
-        let mut bytes = batch.planes().to_vec();
-        bytes.resize(padded_len * grid.position_bytes(), 0);
+    pub fn new(batch: &GridBatch, grid: Grid) -> Self {
         let mut move_rows = vec![0; 3 * batch.moves().len()];
         let (origins, rest) = move_rows.split_at_mut(batch.moves().len());
         let (destinations, kinds) = rest.split_at_mut(origins.len());
@@ -67,7 +65,35 @@ impl PackedBatch {
             }
             first += count;
         }
-        Self { bytes, move_rows }
+        Self { positions: batch.len(), bytes: batch.planes().to_vec(), move_rows }
+    }
+
+    /// Some batches one after another, and then empty boards up to this many `positions`.
+    pub fn joined(batches: &[&Self], grid: Grid, positions: usize) -> Self {
+        let mut bytes = Vec::with_capacity(positions * grid.position_bytes());
+        let mut origins = Vec::new();
+        let mut destinations = Vec::new();
+        let mut kinds = Vec::new();
+        let mut base = 0;
+        for batch in batches {
+            let (own_origins, rest) = batch.move_rows.split_at(batch.move_count());
+            let (own_destinations, own_kinds) = rest.split_at(batch.move_count());
+            bytes.extend_from_slice(&batch.bytes);
+            origins.extend(own_origins.iter().map(|row| base + row));
+            destinations.extend(own_destinations.iter().map(|row| base + row));
+            kinds.extend_from_slice(own_kinds);
+            base += (2 * batch.positions * grid.cell_count()) as i32;
+        }
+        bytes.resize(positions * grid.position_bytes(), 0);
+        Self { positions, bytes, move_rows: [origins, destinations, kinds].concat() }
+    }
+
+    pub fn positions(&self) -> usize {
+        self.positions
+    }
+
+    pub fn move_count(&self) -> usize {
+        self.move_rows.len() / 3
     }
 }
 
@@ -96,7 +122,7 @@ impl Board {
     /// A batch's planes as an image, and the three lists of its moves' rows.
     pub fn upload(&self, batch: &PackedBatch) -> (Tensor, Tensor) {
         let bytes = upload(&batch.bytes, self.device);
-        let move_rows = upload(&batch.move_rows, self.device).view([3, batch.move_rows.len() as i64 / 3]);
+        let move_rows = upload(&batch.move_rows, self.device).view([3, batch.move_count() as i64]);
         let bits = bytes.unsqueeze(1).bitwise_and_tensor(&self.bit_masks);
         let planes = bits.ne_scalar_out(&Tensor::empty(bits.size(), (self.kind, self.device)), 0);
         (self.image(&planes, self.grid.planes as i64), move_rows)

@@ -80,7 +80,7 @@ impl Resnet {
     fn forward(&self, batch: &Batch, norm: Norm) -> (Prediction, Tensor) {
         let targets = TargetTensors::new(batch, self.board.device);
         let tower = Tower { named: &self.named, board: &self.board, blocks: self.blocks, norm };
-        let heads = tower.forward(&PackedBatch::new(batch.inputs.planes(), self.board.grid, batch.len()));
+        let heads = tower.forward(&PackedBatch::new(batch.inputs.planes(), self.board.grid));
         let length = Some(heads.value.select(1, 3));
         let shortfall = (-heads.value_sums).relu().sum(Kind::Float) / batch.len() as f64;
         let wdl_logits = heads.value.narrow(1, 0, 3);

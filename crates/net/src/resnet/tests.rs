@@ -1,3 +1,6 @@
+use std::collections::VecDeque;
+use std::sync::mpsc;
+
 use vibria_model::{Encode, EvaluationError, InputKind, NetSize, NetSpec};
 use vibria_rules::{Cescacs, Connect4, TicTacToe};
 
@@ -55,6 +58,29 @@ fn a_position_evaluates_alike_alone_in_any_batch_folded_and_after_being_stored()
     check_folding::<Cescacs>();
     check_folding::<Connect4>();
     check_folding::<TicTacToe>();
+}
+
+#[test]
+fn batches_that_share_a_pass_each_get_their_own_logits() {
+    let weights = trained::<Cescacs>(5, Precision::F32).weights().unwrap();
+    let net = ResnetEvaluator::new(&weights, Device::CPU, Precision::F32).unwrap().net();
+    let positions = random_game::<Cescacs>();
+    let parts = [&positions[..3], &positions[3..4], &positions[4..11]];
+    let logits_together = |parts: &[&[Cescacs]]| {
+        let mut waiting = VecDeque::new();
+        let mut answers = Vec::new();
+        for part in parts {
+            let (answer, logits) = mpsc::sync_channel(1);
+            let batch = PackedBatch::new(batch(InputKind::Planes, part).inputs.planes(), net.board.grid);
+            waiting.push_back(evaluator::Request { batch, answer });
+            answers.push(logits);
+        }
+        evaluator::evaluate(&net, Device::CPU, evaluator::take_a_pass(&mut waiting));
+        answers.iter().map(|logits| logits.try_recv().unwrap().unwrap()).collect::<Vec<_>>()
+    };
+    for (part, shared) in parts.iter().zip(logits_together(&parts)) {
+        assert!(largest_difference(&shared, &logits_together(&[part])[0]) < 1e-4);
+    }
 }
 
 #[test]

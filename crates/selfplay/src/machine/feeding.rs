@@ -13,12 +13,15 @@ use crate::error::TrainError;
 use crate::settings::{Count, Settings};
 use crate::speed::Work;
 
-const GPU_BATCH_SIZES: [usize; 5] = [64, 128, 256, 512, 1024];
+const GPU_PASS_SIZES: [usize; 5] = [64, 128, 256, 512, 1024];
 const TIME_PER_TRIAL: Duration = Duration::from_millis(200);
-/// A smaller batch means fresher games, so it is preferred until it is this much slower than the fastest.
+/// A smaller pass means fresher games, so it is preferred until it is this much slower than the fastest.
 const FAST_ENOUGH: f64 = 0.9;
 /// The trial is of openings, and later positions take longer to search.
-const SPARE_SEARCH: f64 = 1.5;
+const SPARE_SEARCH: f64 = 2.0;
+/// The threads' batches add up to this many passes, and each thread has two batches in flight. That is one pass on
+/// the card, one being launched, and the rest being searched for. More would only make the games older.
+const PASSES_OF_BATCHES: usize = 2;
 /// For the learner, the gate and the GPUs' own threads.
 const CORES_KEPT: usize = 3;
 
@@ -107,23 +110,29 @@ struct Trials<'a> {
 impl Trials<'_> {
     fn batch_size_and_threads(&self, max_threads: usize) -> Result<(usize, usize), TrainError> {
         let batching = &self.settings.batching;
-        let (batch_size, net_rate) = match (batching.batch_size, batching.threads_per_gpu) {
-            (Count::Fixed(size), Count::Fixed(threads)) => return Ok((size, threads)),
-            (Count::Fixed(size), Count::Auto) => self.best_batch_size(&[size])?,
-            (Count::Auto, _) => self.best_batch_size(&GPU_BATCH_SIZES)?,
-        };
-        if let Count::Fixed(threads) = batching.threads_per_gpu {
-            return Ok((batch_size, threads));
+        if let (Count::Fixed(size), Count::Fixed(threads)) = (batching.batch_size, batching.threads_per_gpu) {
+            return Ok((size, threads));
         }
-        let needed = SPARE_SEARCH * net_rate / self.search_rate(batch_size)?;
-        Ok((batch_size, (needed.ceil() as usize).clamp(1, max_threads)))
+        let (pass_size, net_rate) = self.best_pass_size()?;
+        let threads = match batching.threads_per_gpu {
+            Count::Fixed(threads) => threads,
+            Count::Auto => {
+                let needed = SPARE_SEARCH * net_rate / self.search_rate(pass_size)?;
+                (needed.ceil() as usize).clamp(1, max_threads)
+            }
+        };
+        let batch_size = match batching.batch_size {
+            Count::Fixed(size) => size,
+            Count::Auto => pass_size / threads.div_ceil(PASSES_OF_BATCHES),
+        };
+        Ok((batch_size.max(1), threads))
     }
 
     /// The smallest that is nearly as fast as any, and its evaluations a second.
-    fn best_batch_size(&self, sizes: &[usize]) -> Result<(usize, f64), TrainError> {
+    fn best_pass_size(&self) -> Result<(usize, f64), TrainError> {
         let samples = Samples::new(self.game, &quick_games(self.game, self.settings)?);
         let mut trials = Vec::new();
-        for &size in sizes {
+        for size in GPU_PASS_SIZES {
             match batched_rate(&**self.net, &samples, size, TIME_PER_TRIAL) {
                 Err(EvaluationError::OutOfMemory(_)) if !trials.is_empty() => break,
                 rate => trials.push((size, rate.map_err(TrainError::in_selfplay)?)),

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use vibria_model::{BatchedNet, Encoding, EvaluationError, Evaluations, GridBatch, Pending};
 use vibria_rules::mix;
 
-const TIME_PER_BATCH: Duration = Duration::from_micros(500);
+const TIME_TO_LAUNCH: Duration = Duration::from_micros(500);
 const TIME_PER_POSITION: Duration = Duration::from_micros(1);
 
-/// Works through its batches one at a time, in the order they came.
+/// Works through its batches one at a time, in the order they came. One is launched while another is computed.
 pub(super) struct MockGpu {
     encoding: Encoding,
     busy_until: Mutex<Instant>,
@@ -31,7 +31,8 @@ impl BatchedNet for MockGpu {
         let positions = batch.len();
         let moves = batch.moves().len();
         let mut busy_until = self.busy_until.lock().unwrap_or_else(PoisonError::into_inner);
-        *busy_until = Instant::now().max(*busy_until) + TIME_PER_BATCH + TIME_PER_POSITION * positions as u32;
+        *busy_until =
+            (Instant::now() + TIME_TO_LAUNCH).max(*busy_until) + TIME_PER_POSITION * positions as u32;
         let ready = *busy_until;
         Ok(Box::new(move || {
             // Outputs differ, so that games part ways and trees take the shapes of real ones.

@@ -51,6 +51,7 @@ pub(super) struct Rates {
 pub(super) fn measure(game: GameHandle, options: &BenchOptions) -> Result<Rates, TrainError> {
     let has_gpu = options.mock_gpu || options.devices.first().is_gpu();
     let (settings, _) = Settings::for_new_run(game.name(), &options.overrides, has_gpu)?;
+    settings.selfplay.start(game.rules())?;
     let devices = &options.devices.for_net(settings.net.architecture.input_kind());
     let checkpoint = untrained(game, &settings);
     let agent = if options.mock_gpu {

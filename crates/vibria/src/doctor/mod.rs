@@ -81,14 +81,14 @@ fn advise(output: &mut impl Write, device: Device, checkup: &Checkup) -> io::Res
     }
     let fastest = rates.iter().max_by(|a, b| a.1.total_cmp(&b.1));
     let precision = fastest.map_or(Precision::Auto, |&(precision, _)| precision);
-    let settings = format!("--set batching.batch_size={batch_size} --set net.precision={precision}");
     if device.is_gpu() {
-        writeln!(output, "Suggested: vibria train --device {device} {settings}")
+        writeln!(output, "Suggested: vibria train --device {device} --set net.precision={precision}")
     } else {
         writeln!(
             output,
             "Suggested: vibria train --device cpu, whose sparse net learns far faster on cores."
         )?;
+        let settings = format!("--set batching.batch_size={batch_size} --set net.precision={precision}");
         writeln!(output, "  For a resnet, add --set net.architecture=resnet {settings}")
     }
 }
