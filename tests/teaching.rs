@@ -36,7 +36,7 @@ fn knowledge_passes_from_alphabeta_to_a_resnet_and_on_to_a_sparse_net() {
     sandbox.run(&format!(
         "train connect4 --run resnet --iterations 8 --teacher alphabeta {only_taught} {resnet}"
     ));
-    sandbox.run(&format!("train connect4 --run sparse --iterations 3 --teacher net:resnet {only_taught}"));
+    sandbox.run(&format!("train connect4 --run sparse --iterations 3 --teacher net:resnet/checkpoints/latest.safetensors {only_taught}"));
     for run in ["resnet", "sparse"] {
         assert_eq!(column(&sandbox, run, "teacher_games"), column(&sandbox, run, "new_games"));
         assert!(
