@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rand::rngs::Xoshiro256PlusPlus;
 use vibria_rules::{AnyHistory, Game, MoveCode, Oracle};
 
+use crate::decision::Results;
 use crate::tree::ROOT;
 use crate::{Decision, Plan, RootStatistics, Search};
 
@@ -44,6 +45,16 @@ pub trait AnySearch: Send {
     fn root_statistics(&self) -> RootStatistics;
 }
 
+impl<G: Game> Search<G> {
+    fn results(&self) -> Results<'_, G::Move> {
+        Results {
+            tree: &self.tree,
+            selector: &self.selector,
+            code_of: |legal| Some(MoveCode::of::<G>(legal)),
+        }
+    }
+}
+
 impl<G: Game> AnySearch for Search<G> {
     fn set_oracle(&mut self, oracle: Arc<dyn Oracle>) {
         self.oracle = Some(oracle);
@@ -72,23 +83,22 @@ impl<G: Game> AnySearch for Search<G> {
     }
 
     fn decision(&self) -> Option<Decision> {
-        self.decide()
+        self.results().decision()
     }
 
     fn improved_policy(&self) -> Vec<(MoveCode, f32)> {
-        let moves = self.tree.edges(ROOT).iter().map(|edge| MoveCode::of::<G>(edge.game_move));
-        moves.zip(self.policy_target()).collect()
+        self.results().improved_policy()
     }
 
     fn principal_variation(&self) -> Vec<MoveCode> {
-        self.line_from(ROOT)
+        self.results().line_from(ROOT)
     }
 
     fn alternatives(&self, count: usize) -> Vec<(Decision, Vec<MoveCode>)> {
-        self.other_root_edges().into_iter().take(count).map(|edge| self.alternative(edge)).collect()
+        self.results().alternatives(count)
     }
 
     fn root_statistics(&self) -> RootStatistics {
-        self.statistics()
+        self.results().statistics()
     }
 }

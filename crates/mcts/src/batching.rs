@@ -2,9 +2,9 @@
 
 use vibria_rules::{Game, Wdl};
 
+use crate::Search;
 use crate::search::Step;
 use crate::tree::{NodeId, ROOT};
-use crate::{Algorithm, AnySearch, Search};
 
 /// A position that a search wants evaluated. It can be used again, which saves allocating.
 #[derive(Clone, Debug)]
@@ -51,8 +51,7 @@ impl<G: Game> Search<G> {
     /// for the moves that lead to it, which steers the next walk elsewhere. Gumbel has one at a time.
     pub fn gather(&mut self, leaf: &mut Leaf<G>) -> Gathered {
         let out = self.tree.nodes[ROOT].virtual_losses;
-        let is_sequential = self.settings.algorithm == Algorithm::Gumbel;
-        if out > 0 && (is_sequential || self.simulations() + out >= self.plan.simulations) {
+        if !self.selector.has_room(self.simulations, out) {
             return Gathered::Collision;
         }
         match self.advance() {
@@ -78,7 +77,7 @@ impl<G: Game> Search<G> {
         Gathered::Leaf
     }
 
-    /// Finishes the simulation of a leaf. Every leaf must be applied before the next [`AnySearch::begin`].
+    /// Finishes the simulation of a leaf. Every leaf must be applied before the next [`begin`](crate::AnySearch::begin).
     ///
     /// # Panics
     /// If there is not one logit for each move.

@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
-use vibria_rules::{Game, MoveCode, Value, Wdl};
+use vibria_rules::{MoveCode, Value, Wdl};
 
 use crate::gumbel::QTransform;
-use crate::tree::{Node, NodeId, ROOT, best_of};
-use crate::{Algorithm, Search, puct};
+use crate::selection::Selector;
+use crate::tree::{Edge, Node, NodeId, ROOT, Tree, best_of};
+use crate::{Algorithm, puct};
 
 /// The move that a search settles on.
 #[derive(Clone, Copy, Debug)]
@@ -41,13 +42,25 @@ pub struct RootMove {
     pub value: Option<Value>,
 }
 
-impl<G: Game> Search<G> {
-    pub(crate) fn statistics(&self) -> RootStatistics {
+/// A search's tree, to be read.
+pub(crate) struct Results<'a, M> {
+    pub tree: &'a Tree<M>,
+    pub selector: &'a Selector,
+    /// None for a move that is not known to be legal. Those of the root all are.
+    pub code_of: fn(M) -> Option<MoveCode>,
+}
+
+impl<M: Copy + Eq> Results<'_, M> {
+    fn root_code(&self, edge: &Edge<M>) -> MoveCode {
+        (self.code_of)(edge.game_move).expect("the root's moves are legal")
+    }
+
+    pub fn statistics(&self) -> RootStatistics {
         let mut moves = Vec::new();
         for (edge, child) in self.tree.edges(ROOT).iter().zip(self.root_children()) {
             let child = child.filter(|child| child.visits > 0);
             moves.push(RootMove {
-                game_move: MoveCode::of::<G>(edge.game_move),
+                game_move: self.root_code(edge),
                 prior: edge.prior,
                 visits: child.map_or(0, |child| child.visits),
                 value: child.map(|child| Value(child.value_for_parent())),
@@ -56,17 +69,17 @@ impl<G: Game> Search<G> {
         RootStatistics { own_value: self.tree.nodes[ROOT].own_value, moves }
     }
 
-    pub(crate) fn decide(&self) -> Option<Decision> {
-        let root = &self.tree.nodes[ROOT];
+    pub fn decision(&self) -> Option<Decision> {
+        let root = self.tree.nodes[ROOT];
         if !root.is_expanded() {
             return None;
         }
         let mut best = self.best_edge(ROOT);
         let mut chosen = best;
-        match self.settings.algorithm {
+        match self.selector.settings.algorithm {
             _ if root.proof.is_some() => {}
             Algorithm::Gumbel => {
-                best = self.gumbel_root.winner(&self.tree, &self.settings).unwrap_or(best);
+                best = self.selector.gumbel_root.winner(self.tree, &self.selector.settings).unwrap_or(best);
                 chosen = best;
             }
             Algorithm::Puct => chosen = self.sampled_edge().unwrap_or(best),
@@ -77,15 +90,23 @@ impl<G: Game> Search<G> {
             _ => root.estimate(),
         };
         Some(Decision {
-            chosen: MoveCode::of::<G>(self.tree.edges(ROOT)[chosen].game_move),
+            chosen: self.root_code(&self.tree.edges(ROOT)[chosen]),
             estimate,
             proven_in: root.proof.map(|proof| proof.plies),
         })
     }
 
+    pub fn improved_policy(&self) -> Vec<(MoveCode, f32)> {
+        self.tree.edges(ROOT).iter().map(|edge| self.root_code(edge)).zip(self.policy_target()).collect()
+    }
+
+    pub fn alternatives(&self, count: usize) -> Vec<(Decision, Vec<MoveCode>)> {
+        self.other_root_edges().into_iter().take(count).map(|edge| self.alternative(edge)).collect()
+    }
+
     /// A probability for each root edge.
-    pub(crate) fn policy_target(&self) -> Vec<f32> {
-        let transform = QTransform::at(&self.tree, ROOT, &self.settings);
+    fn policy_target(&self) -> Vec<f32> {
+        let transform = QTransform::at(self.tree, ROOT, &self.selector.settings);
         let proven_value = self.tree.nodes[ROOT].proof.map(|proof| proof.value.for_opponent());
         let mut weights = Vec::with_capacity(self.tree.edges(ROOT).len());
         for (edge, child) in self.tree.edges(ROOT).iter().zip(self.root_children()) {
@@ -93,7 +114,7 @@ impl<G: Game> Search<G> {
                 let keeps_result =
                     child.and_then(|child| child.proof).map(|proof| proof.value) == proven_value;
                 if keeps_result { edge.prior } else { 0.0 }
-            } else if self.settings.algorithm == Algorithm::Gumbel {
+            } else if self.selector.settings.algorithm == Algorithm::Gumbel {
                 edge.prior * transform.boost(child)
             } else {
                 visit_weight(child)
@@ -112,7 +133,7 @@ impl<G: Game> Search<G> {
     }
 
     /// The root edges that were tried, but for the best, with the most visited first and the proven losers last.
-    pub(crate) fn other_root_edges(&self) -> Vec<usize> {
+    fn other_root_edges(&self) -> Vec<usize> {
         let best = self.best_edge(ROOT);
         let mut order = Vec::new();
         for (edge, (_, child)) in self.tree.children(ROOT).enumerate() {
@@ -125,21 +146,22 @@ impl<G: Game> Search<G> {
     }
 
     /// What the search makes of a root edge that it has tried, and the line that it leads to.
-    pub(crate) fn alternative(&self, edge: usize) -> (Decision, Vec<MoveCode>) {
-        let chosen = MoveCode::of::<G>(self.tree.edges(ROOT)[edge].game_move);
+    fn alternative(&self, edge: usize) -> (Decision, Vec<MoveCode>) {
+        let chosen = self.root_code(&self.tree.edges(ROOT)[edge]);
         let child_id = self.tree.child(ROOT, edge);
-        let child = &self.tree.nodes[child_id];
+        let child = self.tree.nodes[child_id];
         let proven_in = child.proof.map(|proof| proof.plies + 1);
         let mut line = vec![chosen];
         line.extend(self.line_from(child_id));
         (Decision { chosen, estimate: child.estimate().for_opponent(), proven_in }, line)
     }
 
-    pub(crate) fn line_from(&self, mut node: NodeId) -> Vec<MoveCode> {
+    pub fn line_from(&self, mut node: NodeId) -> Vec<MoveCode> {
         let mut line = Vec::new();
         while self.tree.nodes[node].is_expanded() {
             let edge = self.best_edge(node);
-            line.push(MoveCode::of::<G>(self.tree.edges(node)[edge].game_move));
+            let Some(code) = (self.code_of)(self.tree.edges(node)[edge].game_move) else { break };
+            line.push(code);
             if edge >= self.tree.open_count(node) {
                 break;
             }
@@ -150,20 +172,20 @@ impl<G: Game> Search<G> {
 
     fn best_edge(&self, node: NodeId) -> usize {
         if self.tree.nodes[node].proof.is_none() {
-            return puct::most_visited(&self.tree, node);
+            return puct::most_visited(self.tree, node);
         }
         let children = self.tree.children(node).enumerate();
         best_of(children.filter_map(|(index, (_, child))| Some((index, -child.proof?.merit())))).unwrap_or(0)
     }
 
     fn sampled_edge(&self) -> Option<usize> {
-        if self.plan.move_temperature <= 0.0 {
+        if self.selector.plan.move_temperature <= 0.0 {
             return None;
         }
-        let power = self.plan.move_temperature.recip();
+        let power = self.selector.plan.move_temperature.recip();
         let max_visits = self.root_children().map(visit_weight).fold(1.0, f32::max);
         let weights = self.root_children().map(|child| (visit_weight(child) / max_visits).powf(power));
-        Some(WeightedIndex::new(weights).ok()?.sample(&mut self.random.clone()))
+        Some(WeightedIndex::new(weights).ok()?.sample(&mut self.selector.random.clone()))
     }
 
     /// The child of each root edge, if it has one.

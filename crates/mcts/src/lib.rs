@@ -1,7 +1,8 @@
 //! Monte Carlo tree search, PUCT and Gumbel, over any evaluator.
 //!
 //! [`Search::simulate`] asks an [`Evaluator`] about one position at a time. For batches, [`Search::gather`] gives
-//! the leaves to evaluate and [`Search::apply`] takes the answers.
+//! the leaves to evaluate and [`Search::apply`] takes the answers. [`ModelSearch`] does the same with a learned model
+//! in place of the rules.
 //!
 //! ```
 //! use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
@@ -22,10 +23,12 @@ mod decision;
 mod evaluator;
 mod gumbel;
 mod halving;
+mod model_search;
 mod move_history;
 mod parallel;
 mod puct;
 mod search;
+mod selection;
 mod settings;
 mod softmax;
 #[cfg(test)]
@@ -36,6 +39,7 @@ pub use any_search::AnySearch;
 pub use batching::{Gathered, Leaf};
 pub use decision::{Decision, RootMove, RootStatistics};
 pub use evaluator::{Evaluator, Rollouts};
+pub use model_search::{ModelLeaf, ModelMove, ModelSearch, Question};
 pub use parallel::SearchThread;
 pub use search::Search;
 pub use settings::{Algorithm, Plan, SearchSettings};

@@ -55,7 +55,7 @@ impl<G: Game> Search<G> {
         count: u32,
         should_stop: &dyn Fn() -> bool,
     ) -> bool {
-        let pause_at = self.simulations.saturating_add(count).min(self.plan.simulations);
+        let pause_at = self.simulations.saturating_add(count).min(self.selector.plan.simulations);
         let (main, helpers) = threads.split_first_mut().expect("there is a thread");
         let search = Mutex::new(&mut *self);
         let is_stopped = AtomicBool::new(false);
@@ -101,7 +101,7 @@ impl<G: Game> SearchThread<G> {
             position: search.history.position().clone(),
             keys: search.history.earlier_keys().to_vec(),
             oracle: search.oracle.clone(),
-            prior_temperature: search.settings.prior_temperature,
+            prior_temperature: search.selector.settings.prior_temperature,
         };
         drop(search);
         loop {
@@ -132,7 +132,7 @@ impl<G: Game> SearchThread<G> {
             leaf.path.push(node);
             leaf.line.clear();
             while tree.nodes[node].is_expanded() && tree.nodes[node].proof.is_none() {
-                let edge = puct::select(tree, node, &search.settings, false);
+                let edge = puct::select(tree, node, &search.selector.settings, false);
                 let (chosen, child) = tree.follow(node, edge);
                 tree.nodes[child].history_slot = MoveHistory::slot(mover, G::move_code(chosen));
                 leaf.line.push(chosen);

@@ -6,9 +6,10 @@ use rand::{Rng, SeedableRng};
 use vibria_rules::{Game, History, Oracle, Outcome, Side, Value, Wdl};
 
 use crate::move_history::MoveHistory;
+use crate::selection::Selector;
 use crate::softmax::softmax;
 use crate::tree::{NodeId, Proof, ROOT, Tree};
-use crate::{Algorithm, Evaluator, Plan, SearchSettings, gumbel, puct};
+use crate::{Algorithm, Evaluator, Plan, SearchSettings};
 
 pub(crate) enum Step {
     NeedsValue,
@@ -19,11 +20,8 @@ pub(crate) enum Step {
 
 /// A search tree, and the search that is growing it.
 pub struct Search<G: Game> {
-    pub(crate) settings: SearchSettings,
-    pub(crate) plan: Plan,
+    pub(crate) selector: Selector,
     pub(crate) tree: Tree<G::Move>,
-    pub(crate) gumbel_root: gumbel::Root,
-    pub(crate) random: Xoshiro256PlusPlus,
     spare_tree: Tree<G::Move>,
     pub(crate) simulations: u32,
     pub(crate) oracle: Option<Arc<dyn Oracle>>,
@@ -46,11 +44,8 @@ impl<G: Game> Search<G> {
     pub fn new(settings: SearchSettings) -> Self {
         let history = History::<G>::default();
         Self {
-            settings,
-            plan: Plan::best_play(0),
+            selector: Selector::new(settings),
             tree: Tree::new(),
-            gumbel_root: gumbel::Root::default(),
-            random: Xoshiro256PlusPlus::seed_from_u64(0),
             spare_tree: Tree::new(),
             simulations: 0,
             oracle: None,
@@ -77,12 +72,12 @@ impl<G: Game> Search<G> {
         self.keys.clear();
         self.keys.extend_from_slice(history.earlier_keys());
         self.search_moves.clear();
-        self.plan = plan;
+        self.selector.plan = plan;
         self.simulations = 0;
-        self.random = Xoshiro256PlusPlus::seed_from_u64(random.next_u64());
+        self.selector.random = Xoshiro256PlusPlus::seed_from_u64(random.next_u64());
         self.return_to_root();
         if self.tree.nodes[ROOT].is_expanded() {
-            self.prepare_root();
+            self.selector.prepare_root(&mut self.tree);
         }
     }
 
@@ -116,11 +111,11 @@ impl<G: Game> Search<G> {
         self.priors.extend_from_slice(logits);
         let root_mover = self.history.position().side_to_move();
         let mover = if self.path.len() % 2 == 1 { root_mover } else { !root_mover };
-        let temperature = self.settings.prior_temperature;
+        let temperature = self.selector.settings.prior_temperature;
         turn_into_priors::<G>(&mut self.priors, &self.moves, mover, &self.move_history, temperature);
         self.tree.expand(self.current(), &self.moves, &self.priors);
         if self.current() == ROOT {
-            self.prepare_root();
+            self.selector.prepare_root(&mut self.tree);
         }
     }
 
@@ -162,26 +157,15 @@ impl<G: Game> Search<G> {
         let same_game = history.first_position() == self.history.first_position();
         let since = history.moves().strip_prefix(self.history.moves())?;
         // Halving counts on unvisited root moves, and the old root's priors may hold noise.
-        if self.settings.algorithm == Algorithm::Gumbel || since.is_empty() || !same_game {
+        if self.selector.settings.algorithm == Algorithm::Gumbel || since.is_empty() || !same_game {
             return None;
         }
         let node = since.iter().try_fold(ROOT, |node, &played| self.tree.find_child(node, played))?;
         if self.tree.nodes[node].is_expanded() { Some(node) } else { None }
     }
 
-    fn prepare_root(&mut self) {
-        let tree = &mut self.tree;
-        let settings = &self.settings;
-        let plan = self.plan;
-        match settings.algorithm {
-            Algorithm::Gumbel => self.gumbel_root.draw(tree, settings, plan, &mut self.random),
-            Algorithm::Puct if plan.root_noise => puct::add_root_noise(tree, settings, &mut self.random),
-            Algorithm::Puct => {}
-        }
-    }
-
     pub(crate) fn is_done(&self) -> bool {
-        self.simulations >= self.plan.simulations
+        self.simulations >= self.selector.plan.simulations
             || self.tree.nodes[ROOT].proof.is_some()
             || self.tree.is_full()
     }
@@ -191,13 +175,7 @@ impl<G: Game> Search<G> {
     }
 
     fn descend(&mut self, node: NodeId) {
-        let tree = &self.tree;
-        let settings = &self.settings;
-        let edge = match settings.algorithm {
-            Algorithm::Gumbel if node == ROOT => self.gumbel_root.select(tree, settings, self.simulations),
-            Algorithm::Gumbel => gumbel::select(tree, node, settings),
-            Algorithm::Puct => puct::select(tree, node, settings, node == ROOT && self.plan.root_noise),
-        };
+        let edge = self.selector.edge(&self.tree, node, self.simulations);
         let (chosen, child) = self.tree.follow(node, edge);
         self.tree.nodes[child].history_slot =
             MoveHistory::slot(self.position.side_to_move(), G::move_code(chosen));

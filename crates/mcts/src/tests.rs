@@ -78,7 +78,7 @@ fn worked_example() -> Tree<u8> {
 fn gumbel_reproduces_the_values_of_mctx() {
     let mut search = new_search::<Connect4>(Algorithm::Gumbel);
     search.tree = worked_example();
-    let transform = QTransform::at(&search.tree, ROOT, &search.settings);
+    let transform = QTransform::at(&search.tree, ROOT, &search.selector.settings);
     let children = search.tree.children(ROOT).map(|(_, child)| Some(child)).chain([None]);
     assert_close([transform.mixed_value], &[0.209375]);
     assert_close(children.map(|child| transform.sigma(child)), &[0.0, 5.2, 1.895833]);
@@ -86,7 +86,7 @@ fn gumbel_reproduces_the_values_of_mctx() {
         search.improved_policy().into_iter().map(|(code, chance)| (code.0, chance)).unzip();
     assert_eq!(moves, [200, 7, 93]);
     assert_close(policy, &[0.008895, 0.967417, 0.023689]);
-    assert_eq!(crate::gumbel::select(&search.tree, ROOT, &search.settings), 1);
+    assert_eq!(crate::gumbel::select(&search.tree, ROOT, &search.selector.settings), 1);
 }
 
 #[test]

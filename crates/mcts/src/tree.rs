@@ -10,7 +10,7 @@ pub(crate) type NodeId = usize;
 pub(crate) const ROOT: NodeId = 0;
 
 /// The tree stops growing at about this size.
-const MAX_BYTES: usize = 256 << 20;
+pub(crate) const MAX_BYTES: usize = 256 << 20;
 /// Visits to proven nodes take no memory, so the count needs a limit of its own.
 const MAX_VISITS: u32 = 1 << 30;
 

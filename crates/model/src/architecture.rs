@@ -7,11 +7,13 @@ use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
-    CheckpointError, Encoding, InlineNet, InputKind, Shapes, Tensor, Tensors, Weights, nnue, resnet, sparse,
+    CheckpointError, Encoding, InlineNet, InputKind, Shapes, Tensor, Tensors, Weights, muzero, nnue, resnet,
+    sparse,
 };
 
 /// Every architecture.
-pub const ARCHITECTURES: &[&dyn Architecture] = &[&nnue::Nnue, &sparse::Sparse, &resnet::Resnet];
+pub const ARCHITECTURES: &[&dyn Architecture] =
+    &[&nnue::Nnue, &sparse::Sparse, &resnet::Resnet, &muzero::MuZero];
 
 /// The architecture that settings and checkpoints call by this name.
 pub fn architecture_named(name: &str) -> Option<&'static dyn Architecture> {
@@ -25,6 +27,11 @@ pub trait Architecture: Sync {
 
     /// What it reads.
     fn input_kind(&self) -> InputKind;
+
+    /// Whether it learns what moves lead to, and so needs games that are unrolled.
+    fn has_dynamics(&self) -> bool {
+        false
+    }
 
     /// `size`, with 0 for all that this architecture has no use for.
     fn own_size(&self, size: NetSize) -> NetSize;
@@ -77,7 +84,7 @@ impl<'de> Deserialize<'de> for &'static dyn Architecture {
 /// The size of a net of any architecture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NetSize {
-    /// Residual blocks, each of two convolutions.
+    /// Residual blocks, each of two layers.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub blocks: usize,
     /// The width of the tower.
@@ -100,6 +107,13 @@ impl NetSize {
     pub const MAX_WIDTH: usize = 1024;
     /// The most blocks that a tower may have.
     pub const MAX_BLOCKS: usize = 64;
+
+    pub(crate) fn check_blocks(self) -> Result<(), CheckpointError> {
+        if (1..=Self::MAX_BLOCKS).contains(&self.blocks) {
+            return Ok(());
+        }
+        Err(CheckpointError::Mismatched(format!("a tower has 1 to {} blocks", Self::MAX_BLOCKS)))
+    }
 
     pub(crate) fn check_widths(widths: &[usize]) -> Result<(), CheckpointError> {
         for width in widths {

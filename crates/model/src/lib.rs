@@ -19,9 +19,12 @@
 
 mod architecture;
 mod checkpoint;
+mod dynamics;
 mod encoding;
 mod incremental;
 mod inputs;
+mod layout;
+pub mod muzero;
 mod net;
 pub mod nnue;
 mod planes;
@@ -35,6 +38,7 @@ mod weights;
 
 pub use architecture::{ARCHITECTURES, Architecture, NetSize, NetSpec, architecture_named};
 pub use checkpoint::{Checkpoint, CheckpointError, Provenance};
+pub use dynamics::{Dynamics, Imagined, Steps};
 pub use encoding::{Encode, InputShape};
 pub use incremental::{FeatureChanges, IncrementalEncoder, SLOT_COUNT};
 pub use inputs::{FeatureBatch, GridBatch, Inputs};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use vibria_rules::{Value, Wdl};
 
-use crate::{Encoding, FeatureBatch, FeatureChanges, GridBatch, Inputs};
+use crate::{Dynamics, Encoding, FeatureBatch, FeatureChanges, GridBatch, Inputs};
 
 /// A net that is ready to evaluate. Clones share the weights.
 #[derive(Clone)]
@@ -92,6 +92,11 @@ pub trait BatchedNet: Send + Sync {
 
     /// Starts on a batch that is not empty. A GPU carries on by itself until the result is asked for.
     fn submit(&self, batch: &GridBatch) -> Result<Pending, EvaluationError>;
+
+    /// Its learned model of the game, if it has one. A search then takes that in place of the rules.
+    fn dynamics(&self) -> Option<&dyn Dynamics> {
+        None
+    }
 }
 
 /// Waits for a submitted batch.
@@ -116,6 +121,7 @@ pub enum EvaluationError {
 pub struct Evaluations {
     numbers: Vec<f32>,
     positions: usize,
+    states: Vec<f32>,
 }
 
 impl Evaluations {
@@ -129,7 +135,18 @@ impl Evaluations {
         if !numbers.iter().fold(true, |finite, number| finite & number.is_finite()) {
             return Err(EvaluationError::NotFinite);
         }
-        Ok(Self { numbers, positions })
+        Ok(Self { numbers, positions, states: Vec::new() })
+    }
+
+    /// The same with the positions' hidden states, one after another.
+    pub fn with_states(self, states: Vec<f32>) -> Self {
+        Self { states, ..self }
+    }
+
+    /// A position's hidden state, which is empty unless the net has dynamics.
+    pub fn state(&self, position: usize) -> &[f32] {
+        let width = self.states.len() / self.positions;
+        &self.states[position * width..][..width]
     }
 
     /// The chances of the side to move in each position.

@@ -12,12 +12,11 @@
 
 use std::sync::Arc;
 
-use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
+use crate::layout::{Init, Layout, random_tensors, shapes_of};
 use crate::{
-    Architecture, CheckpointError, Encoding, Grid, InlineNet, InputKind, NetSize, Shapes, Tensor, Tensors,
-    Weights,
+    Architecture, CheckpointError, Encoding, Grid, InlineNet, InputKind, NetSize, Shapes, Tensors, Weights,
 };
 
 /// A residual tower, as AlphaZero has, evaluated in batches on a device.
@@ -48,46 +47,18 @@ impl Architecture for Resnet {
 
     fn shapes(&self, size: NetSize, encoding: Encoding) -> Result<Shapes, CheckpointError> {
         NetSize::check_widths(&[size.channels, size.position_width, size.move_width])?;
-        if !(1..=NetSize::MAX_BLOCKS).contains(&size.blocks) {
-            return Err(CheckpointError::Mismatched(format!(
-                "a tower has 1 to {} blocks",
-                NetSize::MAX_BLOCKS
-            )));
-        }
-        Ok(layout(size, encoding.grid()).into_iter().map(|(name, shape, _)| (name, shape)).collect())
+        size.check_blocks()?;
+        Ok(shapes_of(layout(size, encoding.grid())))
     }
 
     fn random(&self, size: NetSize, encoding: Encoding, random: &mut Xoshiro256PlusPlus) -> Tensors {
-        let mut tensors = Tensors::new();
-        for (name, shape, init) in layout(size, encoding.grid()) {
-            let count: usize = shape.iter().product();
-            let fan_in = if shape.len() > 1 { count / shape[0] } else { count };
-            let values = match init {
-                Init::Constant(value) => vec![value; count],
-                Init::Uniform(gain) => {
-                    let bound = gain * (3.0 / fan_in as f32).sqrt();
-                    (0..count).map(|_| bound * random.random_range(-1.0..1.0)).collect()
-                }
-            };
-            tensors.insert(name, Tensor::new(shape, values));
-        }
-        tensors
+        random_tensors(layout(size, encoding.grid()), random)
     }
 
     fn inline_net(&self, _weights: &Weights) -> Option<Arc<dyn InlineNet>> {
         None
     }
 }
-
-/// How a tensor starts.
-#[derive(Clone, Copy)]
-enum Init {
-    Constant(f32),
-    /// With a deviation of this gain over the root of the fan-in.
-    Uniform(f32),
-}
-
-type Layout = Vec<(String, Vec<usize>, Init)>;
 
 fn layout(size: NetSize, grid: Grid) -> Layout {
     use Init::{Constant, Uniform};

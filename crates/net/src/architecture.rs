@@ -7,9 +7,10 @@ use vibria_model::{BatchedNet, EvaluationError, Net, Tensors, Weights};
 
 use crate::adam::Step;
 use crate::loss::Prediction;
-use crate::{Batch, Device, NetError, Precision, nnue, resnet, sparse};
+use crate::{Batch, Device, NetError, Precision, muzero, nnue, resnet, sparse};
 
-const ARCHITECTURES: &[TorchArchitecture] = &[nnue::ARCHITECTURE, sparse::ARCHITECTURE, resnet::ARCHITECTURE];
+const ARCHITECTURES: &[TorchArchitecture] =
+    &[nnue::ARCHITECTURE, sparse::ARCHITECTURE, resnet::ARCHITECTURE, muzero::ARCHITECTURE];
 
 /// Makes a net to train from its weights and a saved optimiser, which is empty for a fresh start.
 type NewTrainable = fn(&Weights, &Tensors, Device, Precision) -> Result<Box<dyn Trainable>, NetError>;

@@ -12,6 +12,19 @@ pub struct Targets {
     pub policy: Vec<f32>,
     /// For each position, how much longer the game went on, unless it was cut short.
     pub plies_left: Vec<Option<u32>>,
+    /// For a net with dynamics, the moves that lead from one position to the next, in order.
+    pub steps: Vec<UnrolledStep>,
+}
+
+/// A move that was played between two neighbours in a batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UnrolledStep {
+    /// The place of the earlier position.
+    pub from: usize,
+    /// The move's place among that position's.
+    pub played: usize,
+    /// Whether the game is over in the later one.
+    pub ends_game: bool,
 }
 
 /// Positions to learn from, with their targets. Making one does not touch libtorch, so any thread can.

@@ -12,7 +12,9 @@ mod execution;
 mod learner;
 mod libtorch;
 mod loss;
+mod muzero;
 mod nnue;
+mod parameters;
 mod precision;
 mod resnet;
 mod rows;
@@ -22,7 +24,7 @@ mod sparse;
 mod testing;
 
 pub use architecture::to_device;
-pub use batch::{Batch, Targets};
+pub use batch::{Batch, Targets, UnrolledStep};
 pub use device::{Device, Devices};
 pub use error::NetError;
 pub use execution::set_threads;

@@ -90,6 +90,8 @@ pub(crate) struct Prediction {
     pub log_wdl: Tensor,
     /// The log-probability of each move among its position's.
     pub log_policy: Tensor,
+    /// The same among all moves, legal or not, for a net that must learn which are legal.
+    pub log_policy_of_all: Option<Tensor>,
     /// ln(1 + the plies left) for each position.
     pub length: Option<Tensor>,
     /// The activations of the layers that can die, with a column for each unit.
@@ -121,6 +123,7 @@ impl Prediction {
         Self {
             log_wdl: wdl_logits.log_softmax(1, Kind::Float),
             log_policy: padded.view(shape).log_softmax(1, Kind::Float).view([-1]).gather(0, places, false),
+            log_policy_of_all: None,
             length,
             hidden_layers,
             targets,
@@ -142,10 +145,11 @@ impl Prediction {
             let log_ratio = target.clamp_min(1e-30).log() - log_predicted.view([-1]);
             (target * log_ratio).sum(Kind::Float) / count.max(1) as f64
         };
+        let log_policy = self.log_policy_of_all.as_ref().unwrap_or(&self.log_policy);
         LossTensors {
             moves_left: self.length.as_ref().map(|length| moves_left_loss(length, targets)),
             value: divergence(&self.log_wdl, &targets.wdl, targets.shape[0] as usize),
-            policy: divergence(&self.log_policy, &targets.policy, targets.policy_count),
+            policy: divergence(log_policy, &targets.policy, targets.policy_count),
         }
     }
 }

@@ -33,6 +33,8 @@ pub struct OptimiserSettings {
     pub quiet_value_weight: f64,
     /// The weight of a residual net's moves-left loss.
     pub moves_left_share: f64,
+    /// The weight of the distance between the states that a MuZero net foresees and those of the real positions.
+    pub consistency_weight: f64,
 }
 
 impl OptimiserSettings {
@@ -67,6 +69,7 @@ impl Default for OptimiserSettings {
             policy_gradient_share: 0.03,
             quiet_value_weight: 1.0,
             moves_left_share: 0.02,
+            consistency_weight: 2.0,
         }
     }
 }

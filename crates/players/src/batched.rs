@@ -47,8 +47,7 @@ impl SingleTreeBatches {
             }
         }
         self.batch.submit(&*self.net)?;
-        self.batch
-            .collect(Some(&mut self.cache), |leaf, wdl, logits| self.search.apply(leaf, wdl, logits))?;
+        self.batch.collect(Some(&mut self.cache), |leaf, answer| self.search.apply(leaf, answer))?;
         Ok(true)
     }
 }
@@ -56,6 +55,10 @@ impl SingleTreeBatches {
 impl TreeSearch for SingleTreeBatches {
     fn tree(&mut self) -> &mut dyn AnySearch {
         self.search.tree()
+    }
+
+    fn uses_rules(&self) -> bool {
+        self.net.dynamics().is_none()
     }
 
     fn step(&mut self) -> bool {

@@ -96,7 +96,7 @@ impl PlayerFactory {
         let new_search: NewSearch = Arc::new(move |_| match &net {
             Net::Inline(net) => game.inline_search(settings, LeafEvaluator::Net(Arc::clone(net), threads)),
             Net::Batched(net) => {
-                let search = game.batched_search(settings, net.encoding());
+                let search = game.batched_search(settings, net.as_ref());
                 Box::new(SingleTreeBatches::new(search, Arc::clone(net), batch_size))
             }
         });

@@ -4,11 +4,15 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use vibria_alphabeta::{GameTree, Heuristics, Techniques};
-use vibria_model::{Encode, Encoding, Encodings, GamePositions, InlineNet, Inputs, Snapshots};
+use vibria_model::{
+    BatchedNet, Encode, Encoding, Encodings, GamePositions, GridBatch, InlineNet, Inputs, PlaneEncoder,
+    Snapshots,
+};
 use vibria_rules::text::is_same_name;
 use vibria_rules::{AnyHistory, MoveCode, Rules};
 
 use crate::mates::{Goal, MateSearch, Mates};
+use crate::model_search::OnModel;
 use crate::{BatchedSearch, LeafEvaluator, Player, PlayerError, TreeSearch, alphabeta, tree_search};
 
 /// A game that every player can play.
@@ -68,12 +72,15 @@ pub trait AnyGame: Sync {
         evaluator: LeafEvaluator,
     ) -> Box<dyn TreeSearch>;
 
-    /// A tree search whose leaves go into batches in this encoding.
-    fn batched_search(
+    /// A tree search by the rules, whose leaves go into batches in this encoding.
+    fn batched_search_by_rules(
         &self,
         settings: vibria_mcts::SearchSettings,
         encoding: Encoding,
     ) -> Box<dyn BatchedSearch>;
+
+    /// Adds the position reached to a batch, and gives its legal moves in the order of their logits.
+    fn add_planes(&self, history: &AnyHistory, encoding: Encoding, batch: &mut GridBatch) -> Vec<MoveCode>;
 
     /// A search for a forced win that starts with one of `search_moves`, or with any move if there are none.
     fn mate_search(&self, history: &AnyHistory, search_moves: &[MoveCode], goal: Goal)
@@ -87,6 +94,18 @@ impl dyn AnyGame {
     /// Its name on the command line and in files.
     pub fn name(&self) -> &'static str {
         self.rules().name
+    }
+
+    /// A tree search whose leaves go into batches for `net`. It is by the net's own model of the game if it has one.
+    pub fn batched_search(
+        &'static self,
+        settings: vibria_mcts::SearchSettings,
+        net: &dyn BatchedNet,
+    ) -> Box<dyn BatchedSearch> {
+        match net.dynamics() {
+            Some(_) => Box::new(OnModel::new(self, settings, net.encoding())),
+            None => self.batched_search_by_rules(settings, net.encoding()),
+        }
     }
 
     /// A batch of `count` copies of the position reached, and its legal moves in the order of their logits.
@@ -177,7 +196,14 @@ impl<G: Playable> AnyGame for Typed<G> {
         Box::new(tree_search::Inline::<G>::new(settings, evaluator))
     }
 
-    fn batched_search(
+    fn add_planes(&self, history: &AnyHistory, encoding: Encoding, batch: &mut GridBatch) -> Vec<MoveCode> {
+        let position = history.typed::<G>().position();
+        let moves = position.legal_moves();
+        batch.push(PlaneEncoder::of(encoding), position, &moves);
+        MoveCode::of_all::<G>(&moves)
+    }
+
+    fn batched_search_by_rules(
         &self,
         settings: vibria_mcts::SearchSettings,
         encoding: Encoding,

@@ -29,6 +29,7 @@ mod lines;
 mod loader;
 mod lookup;
 mod mates;
+mod model_search;
 mod opinion;
 #[cfg(unix)]
 mod outside;
@@ -45,7 +46,7 @@ pub use error::PlayerError;
 pub use eval::Eval;
 pub use factory::PlayerFactory;
 pub use games::{AnyGame, BUILT_IN_GAMES, GameHandle, Playable, built_in_game, find_game, game_handle};
-pub use leaf_batch::LeafBatch;
+pub use leaf_batch::{Answer, LeafBatch, Questions};
 pub use limits::{Clock, Limits, UCI_CLOCK_WORDS};
 pub use loader::{Loader, NetPlacement, ToDevice};
 pub use mates::{Goal, MateSearch};

@@ -80,7 +80,7 @@ impl TreePlayer {
         let is_forced = request.limits.clock.is_some() && history.legal_moves().len() == 1;
         let soft_time_limit = if is_forced { 0.0 } else { 1.0 };
         let mut next_report = FIRST_REPORT;
-        let mut next_mate_search = FIRST_MATE_SEARCH;
+        let mut next_mate_search = if self.search.uses_rules() { FIRST_MATE_SEARCH } else { u32::MAX };
         let mut mates = None;
         let should_stop = || (request.should_stop)() || (request.time_used)() > soft_time_limit;
         while self.search.long_step(next_report.min(next_mate_search), &should_stop) {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use vibria_mcts::{AnySearch, Evaluator, Gathered, Leaf, Rollouts, Search, SearchSettings, SearchThread};
-use vibria_model::{Encode, Encoding, GridBatch, InlineNet, PlaneEncoder};
-use vibria_rules::Wdl;
+use vibria_model::{Encode, Encoding, InlineNet, PlaneEncoder};
 
 use crate::evaluator::NetEvaluator;
+use crate::{Answer, Questions};
 
 /// Few enough to watch a clock by, and enough that asking it costs nothing.
 const SIMULATIONS_PER_STEP: u32 = 8;
@@ -21,6 +21,11 @@ pub trait TreeSearch: Send {
     /// Runs a few simulations, and says whether the plan calls for more. After one step there is a move to play.
     fn step(&mut self) -> bool;
 
+    /// Whether it may ask the rules about positions below the root.
+    fn uses_rules(&self) -> bool {
+        true
+    }
+
     /// As a step, but a search on several threads may go on until `should_stop`, or until it has made `simulations`.
     fn long_step(&mut self, _simulations: u32, _should_stop: &dyn Fn() -> bool) -> bool {
         self.step()
@@ -32,11 +37,11 @@ pub trait BatchedSearch: Send {
     /// The search, to begin and to read the results of.
     fn tree(&mut self) -> &mut dyn AnySearch;
 
-    /// [`Search::gather`]. A leaf gets this number, and is added to `batch`.
-    fn gather(&mut self, leaf: usize, batch: &mut GridBatch) -> Gathered;
+    /// [`Search::gather`]. A leaf gets this number, and is added to `questions`.
+    fn gather(&mut self, leaf: usize, questions: &mut Questions) -> Gathered;
 
     /// [`Search::apply`].
-    fn apply(&mut self, leaf: usize, wdl: Wdl, logits: &[f32]);
+    fn apply(&mut self, leaf: usize, answer: Answer<'_>);
 }
 
 /// What evaluates the leaves of an inline search.
@@ -105,19 +110,19 @@ impl<G: Encode> BatchedSearch for Batched<G> {
         &mut self.search
     }
 
-    fn gather(&mut self, leaf: usize, batch: &mut GridBatch) -> Gathered {
+    fn gather(&mut self, leaf: usize, questions: &mut Questions) -> Gathered {
         if self.leaves.len() <= leaf {
             self.leaves.resize_with(leaf + 1, Leaf::default);
         }
         let leaf = &mut self.leaves[leaf];
         let gathered = self.search.gather(leaf);
         if gathered == Gathered::Leaf {
-            batch.push(self.encoder, leaf.position(), leaf.moves());
+            questions.positions.push(self.encoder, leaf.position(), leaf.moves());
         }
         gathered
     }
 
-    fn apply(&mut self, leaf: usize, wdl: Wdl, logits: &[f32]) {
-        self.search.apply(&self.leaves[leaf], wdl, logits);
+    fn apply(&mut self, leaf: usize, answer: Answer<'_>) {
+        self.search.apply(&self.leaves[leaf], answer.wdl, answer.logits);
     }
 }

@@ -9,7 +9,7 @@ use vibria_net::{Batch, Device, Learner, Losses, NetError, set_threads};
 use vibria_players::GameHandle;
 use vibria_storage::run::{Shard, StoredGame};
 
-use crate::replay::{ReplayBuffer, ReplayGame};
+use crate::replay::{BatchShape, ReplayBuffer, ReplayGame};
 use crate::seeds::{self, Purpose};
 use crate::settings::Settings;
 use crate::state::Counters;
@@ -171,8 +171,8 @@ impl<'a> Trainer<'a> {
             return Ok(None);
         }
         let mut random = seeds::random(self.settings.seed, Purpose::HeldOut, self.counters.iterations);
-        let size = self.settings.training.batch_size;
-        let batch = self.buffer.batch(self.learner.encoding(), size, size, positions, &mut random);
+        let shape = BatchShape::new(self.settings, self.learner.encoding());
+        let batch = self.buffer.batch(BatchShape { policies: shape.size, ..shape }, positions, &mut random);
         self.learner.losses(&batch).map(Some)
     }
 
@@ -222,8 +222,6 @@ impl<'a> Trainer<'a> {
 
 /// The batch of the step that comes after this many.
 fn draw_batch(buffer: &ReplayBuffer, settings: &Settings, encoding: Encoding, steps_done: u64) -> Batch {
-    let size = settings.training.batch_size;
-    let policies = (settings.training.policy_share * size as f64).ceil() as usize;
     let mut random = seeds::random(settings.seed, Purpose::Batch, steps_done);
-    buffer.batch(encoding, size, policies, u64::MAX, &mut random)
+    buffer.batch(BatchShape::new(settings, encoding), u64::MAX, &mut random)
 }

@@ -7,9 +7,9 @@ use vibria_model::{BatchedNet, Encoding, EvaluationError, Evaluations, Grid, Gri
 
 use super::board::{Board, PackedBatch};
 use super::folded::FoldedNet;
-use super::tower::Named;
 use crate::convert::{to_torch, values_of};
 use crate::execution::{Role, keep_freed_memory};
+use crate::parameters::Named;
 use crate::{Device, Precision, set_threads};
 
 /// A GPU takes no longer for this many positions than for one.

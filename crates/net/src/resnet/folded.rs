@@ -6,7 +6,8 @@
 use tch::{Kind, Tensor};
 
 use super::board::{Board, PackedBatch, Shared, by_cell, convolve};
-use super::tower::{NORM_EPSILON, Named};
+use super::tower::NORM_EPSILON;
+use crate::parameters::Named;
 
 #[derive(Clone)]
 struct Convolution {

@@ -2,16 +2,13 @@
 //!
 //! The tower may run in bf16; the heads are always f32.
 
-use std::collections::BTreeMap;
-
 use tch::{Kind, Tensor};
 
 use super::board::{Board, PackedBatch, by_cell, convolve};
+use crate::parameters::Named;
 
 pub(super) const NORM_EPSILON: f64 = 1e-5;
 const NORM_MOMENTUM: f64 = 0.05;
-
-pub(super) type Named = BTreeMap<String, Tensor>;
 
 /// What the batch norms do.
 #[derive(Clone, Copy, PartialEq)]

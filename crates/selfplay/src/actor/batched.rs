@@ -133,10 +133,10 @@ impl<'a> BatchedGames<'a> {
         let settings = self.settings;
         let [Group { games, batch, is_stale }, other] = &mut self.groups;
         let cache = if mem::take(is_stale) { None } else { Some(&mut self.cache) };
-        batch.collect(cache, |index, wdl, logits| {
+        batch.collect(cache, |index, answer| {
             let search = &mut games[index].search;
             let before = search.tree().simulations();
-            search.apply(ONLY_LEAF, wdl, logits);
+            search.apply(ONLY_LEAF, answer);
             finished.work.simulations += u64::from(search.tree().simulations() - before);
         })?;
 
@@ -145,7 +145,7 @@ impl<'a> BatchedGames<'a> {
             let index = batch.len();
             if index == games.len() {
                 let Some(task) = self.waiting.pop_front() else { break };
-                let mut search = self.game.batched_search(settings.search, net.encoding());
+                let mut search = self.game.batched_search(settings.search, net);
                 let head_start = self.head_starts.pop().unwrap_or(0);
                 let episode = Episode::begin(self.game.rules(), task, head_start, search.tree(), settings);
                 games.push(GameInFlight { episode, search });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use vibria_model::{GamePositions, Inputs};
-use vibria_net::Targets;
+use vibria_net::{Targets, UnrolledStep};
 use vibria_players::GameHandle;
 use vibria_rules::{MoveCode, Wdl};
 use vibria_storage::run::{PROBABILITY_ONE, StoredGame};
@@ -13,6 +13,8 @@ pub struct ReplayGame {
     pub(super) id: u64,
     /// Its length, unless it was cut short.
     plies: Option<u32>,
+    /// For the side to move at its end.
+    result: Wdl,
     positions: Box<dyn GamePositions>,
     /// The last position first.
     pub(super) samples: Vec<Sample>,
@@ -22,6 +24,7 @@ pub struct ReplayGame {
 
 pub(super) struct Sample {
     pub ply: u32,
+    played: MoveCode,
     policy: Range<u32>,
     pub value_target: Wdl,
     is_quiet: bool,
@@ -57,12 +60,20 @@ impl ReplayGame {
                 policies.extend(&turn.policy);
                 let ply = (stored.opening.len() + index) as u32;
                 let is_quiet = quiet_moves[ply as usize];
-                samples.push(Sample { ply, policy: start..policies.len() as u32, value_target, is_quiet });
+                let policy = start..policies.len() as u32;
+                samples.push(Sample {
+                    ply,
+                    played: MoveCode(turn.move_code),
+                    policy,
+                    value_target,
+                    is_quiet,
+                });
             }
         }
         policies.shrink_to_fit();
         let plies = if stored.ended_by_rule { Some(history.plies() as u32) } else { None };
-        Ok(Self { id: stored.id, plies, positions: game.positions(&history), samples, policies })
+        let result = stored.result.into();
+        Ok(Self { id: stored.id, plies, result, positions: game.positions(&history), samples, policies })
     }
 
     /// How many of its positions had a full search.
@@ -71,7 +82,7 @@ impl ReplayGame {
     }
 
     /// Adds a sample to a batch, under the symmetry that `choose_symmetry` picks from the number there are.
-    /// Unless `wants_policy`, a sparse net is spared its moves, which are most of its cost.
+    /// Unless `wants_policy`, a sparse net is spared its moves, which are most of its cost. It gives those that it added.
     pub fn add_sample(
         &self,
         index: usize,
@@ -79,7 +90,7 @@ impl ReplayGame {
         choose_symmetry: &mut dyn FnMut(usize) -> usize,
         inputs: &mut Inputs,
         targets: &mut Targets,
-    ) {
+    ) -> Vec<MoveCode> {
         let sample = &self.samples[index];
         let stored_policy = &self.policies[sample.policy.start as usize..sample.policy.end as usize];
         let wants_moves = wants_policy && !stored_policy.is_empty();
@@ -88,6 +99,43 @@ impl ReplayGame {
         targets.wdl.push(sample.value_target.probabilities());
         targets.is_quiet.push(sample.is_quiet);
         targets.plies_left.push(self.plies.map(|plies| plies - sample.ply));
+        moves
+    }
+
+    /// Adds a sample and up to `steps` positions after it, all under one symmetry.
+    pub fn add_unrolled(
+        &self,
+        mut index: usize,
+        steps: usize,
+        choose_symmetry: &mut dyn FnMut(usize) -> usize,
+        inputs: &mut Inputs,
+        targets: &mut Targets,
+    ) {
+        let mut chosen = None;
+        let same_symmetry =
+            &mut |count: usize| chosen.get_or_insert_with(|| choose_symmetry(count)).to_owned() % count;
+        let mut moves = self.add_sample(index, true, same_symmetry, inputs, targets);
+        for _ in 0..steps {
+            let sample = &self.samples[index];
+            let next_ply = sample.ply + 1;
+            let ends_game = self.plies == Some(next_ply);
+            // After a fast search, or where the game was cut short, there is nothing to learn.
+            if !ends_game && (index == 0 || self.samples[index - 1].ply != next_ply) {
+                return;
+            }
+            let played = moves.iter().position(|&legal| legal == sample.played).expect("the move was legal");
+            targets.steps.push(UnrolledStep { from: targets.wdl.len() - 1, played, ends_game });
+            if ends_game {
+                let moves = self.positions.encode(next_ply as usize, false, same_symmetry, inputs);
+                add_policy(&[], &moves, &mut targets.policy);
+                targets.wdl.push(self.result.probabilities());
+                targets.is_quiet.push(false);
+                targets.plies_left.push(Some(0));
+                return;
+            }
+            index -= 1;
+            moves = self.add_sample(index, true, same_symmetry, inputs, targets);
+        }
     }
 }
 

@@ -11,6 +11,31 @@ use vibria_model::{Encoding, Inputs};
 use vibria_net::{Batch, Targets};
 
 pub use self::game::ReplayGame;
+use crate::settings::Settings;
+
+/// What a net's batches hold.
+#[derive(Clone, Copy)]
+pub(crate) struct BatchShape {
+    pub encoding: Encoding,
+    /// In samples.
+    pub size: usize,
+    /// At least this many of them have their policy.
+    pub policies: usize,
+    /// The most positions that follow each.
+    pub unroll_steps: usize,
+}
+
+impl BatchShape {
+    pub fn new(settings: &Settings, encoding: Encoding) -> Self {
+        let training = &settings.training;
+        Self {
+            encoding,
+            size: training.batch_size,
+            policies: (training.policy_share * training.batch_size as f64).ceil() as usize,
+            unroll_steps: if settings.net.architecture.has_dynamics() { training.unroll_steps } else { 0 },
+        }
+    }
+}
 
 /// Samples are numbered from the first that was ever added.
 #[derive(Default)]
@@ -61,29 +86,21 @@ impl ReplayBuffer {
         }
     }
 
-    /// A batch of `size` samples drawn from the `newest` ones, each under a random symmetry. At least `policies`
-    /// of them have their policy.
-    pub fn batch(
-        &self,
-        encoding: Encoding,
-        size: usize,
-        policies: usize,
-        newest: u64,
-        random: &mut impl Rng,
-    ) -> Batch {
+    /// A batch drawn from the `newest` samples, each under a random symmetry.
+    pub fn batch(&self, shape: BatchShape, newest: u64, random: &mut impl Rng) -> Batch {
+        let BatchShape { encoding, size, policies, unroll_steps } = shape;
         let mut inputs = Inputs::new(encoding);
         let mut targets = Targets::default();
         for place in 0..size {
             let sample = self.end - 1 - random.random_range(0..newest.min(self.len()));
             let (start, game) = &self.games[self.index_of(sample)];
             let choose_symmetry = &mut |count| random.random_range(0..count);
-            game.add_sample(
-                (sample - start) as usize,
-                place < policies,
-                choose_symmetry,
-                &mut inputs,
-                &mut targets,
-            );
+            let index = (sample - start) as usize;
+            if unroll_steps > 0 {
+                game.add_unrolled(index, unroll_steps, choose_symmetry, &mut inputs, &mut targets);
+            } else {
+                game.add_sample(index, place < policies, choose_symmetry, &mut inputs, &mut targets);
+            }
         }
         Batch::new(inputs, targets)
     }

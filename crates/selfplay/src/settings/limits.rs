@@ -34,7 +34,7 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
         // With these three and `reanalyse_share` at their most, a shard still fits its format's limit.
         "selfplay.games_per_iteration" => (1.0, 4096.0),
         "selfplay.most_plies" => (1.0, 2000.0),
-        "replay.policy_moves" => (1.0, 64.0),
+        "replay.policy_moves" | "training.unroll_steps" => (1.0, 64.0),
         "selfplay.simulations" | "selfplay.fast_simulations" | "gate.simulations" => (1.0, 1e6),
         "selfplay.full_search_share" => (0.01, 1.0),
         "selfplay.random_plies" | "selfplay.opening_plies" => (0.0, 2000.0),
@@ -55,7 +55,9 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
         | "optimiser.steady_steps"
         | "optimiser.decay_warmup_steps"
         | "optimiser.averaged_steps" => (0.0, 1e9),
-        "search.history_weight" | "optimiser.quiet_value_weight" => (0.0, 100.0),
+        "search.history_weight" | "optimiser.quiet_value_weight" | "optimiser.consistency_weight" => {
+            (0.0, 100.0)
+        }
         "optimiser.epsilon" => (1e-12, 1.0),
         "gate.work_share" => (0.0, 0.9),
         "gate.most_openings" => (1.0, 100_000.0),
