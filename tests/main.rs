@@ -12,6 +12,7 @@ mod games;
 mod gates;
 mod keeping_work;
 mod learning;
+mod muzero;
 mod outside_engines;
 mod parsing;
 mod records;

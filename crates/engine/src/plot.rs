@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use vibria_storage::PICTURE_START;
 
-use crate::board::escaped;
 use crate::terminal::printable;
+use vibria_export::picture::escaped;
 
 const STYLE: &str = "text{font:12px sans-serif;fill:#333}.level{stroke:#bbb;stroke-dasharray:3 4}\
                      .axis{stroke:#333;fill:none}.series{stroke-width:1.5}";

@@ -84,7 +84,7 @@ impl<'de> Deserialize<'de> for &'static dyn Architecture {
 /// The size of a net of any architecture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NetSize {
-    /// Residual blocks, each of two layers.
+    /// Residual blocks, each of two convolutions.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub blocks: usize,
     /// The width of the tower.

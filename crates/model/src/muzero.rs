@@ -1,19 +1,26 @@
-//! The `muzero` architecture. A hidden state is one vector, `norm` is a layer norm with no weights, and each block is
-//! `x + second · relu(first · norm(x) + bias)`:
+//! The `muzero` architecture. A hidden state has some channels for each cell of the grid. `norm` is a layer norm of each
+//! cell with no weights, `pool` is each channel's mean and maximum, and a block is:
 //!
 //! ```text
-//! state   = norm(blocks(representation.input · planes + bias))
-//! state'  = norm(blocks(dynamics.input · state + rows of the move's origin, destination and kind))
-//! outputs = prediction.heads · relu(prediction.hidden · state + bias) + bias
+//! h = relu(first(norm(x)));  x = x + second(h) + pool(h) · pool
 //! ```
 //!
-//! The outputs are the logits of a win, a draw and a loss, the logit that the game is over, a logit for each
-//! destination, and a `context`. There are too many moves to list, so a move's probability is a product:
+//! The three functions are these, where `turn` moves each cell to its place in the opponent's view of the board:
 //!
 //! ```text
-//! p(destination)
-//! p(origin | destination)       = softmax(policy.origin_head · relu(context + policy.destination[destination]))
-//! p(kind | origin, destination) = softmax(policy.kind_head · relu(the same + policy.origin[origin]))
+//! state   = norm(blocks(representation.input(planes) + place))
+//! state'  = norm(blocks(turn(dynamics.input · state + origin[kind] at the origin + destination[kind] at the destination)))
+//! h       = relu(prediction.hidden · state)
+//! outputs = value.head · relu(value.hidden · pool(h))
+//! ```
+//!
+//! The outputs are the logits of a win, a draw and a loss, and the logit that the game is over. `policy.cells · h` gives each
+//! cell a logit, a `stay`, a `query` and a `key`. There are too many moves to list, so a move's probability is a product:
+//!
+//! ```text
+//! p(destination)                = softmax(logit)
+//! p(origin | destination)       = softmax(query[destination] · key[origin], plus stay[destination] if they are one cell)
+//! p(kind | origin, destination) = softmax(policy.kind · (query[destination] + key[origin]))
 //! ```
 
 use std::sync::Arc;
@@ -24,9 +31,6 @@ use crate::layout::{Init, Layout, random_tensors, shapes_of};
 use crate::{
     Architecture, CheckpointError, Encoding, Grid, InlineNet, InputKind, NetSize, Shapes, Tensors, Weights,
 };
-
-/// The outputs that come before the destinations.
-pub const VALUE_OUTPUTS: usize = 4;
 
 /// Representation, dynamics and prediction nets, with which a search needs the rules only at its root.
 pub struct MuZero;
@@ -45,16 +49,16 @@ impl Architecture for MuZero {
     }
 
     fn own_size(&self, size: NetSize) -> NetSize {
-        NetSize { channels: 0, ..size }
+        size
     }
 
     fn describe(&self, size: NetSize) -> String {
-        let NetSize { blocks, position_width, move_width, .. } = size;
-        format!("{blocks}-block MuZero net (widths {position_width} and {move_width})")
+        let NetSize { blocks, channels, position_width, move_width } = size;
+        format!("{blocks}×{channels} MuZero net (widths {position_width} and {move_width})")
     }
 
     fn shapes(&self, size: NetSize, encoding: Encoding) -> Result<Shapes, CheckpointError> {
-        NetSize::check_widths(&[size.position_width, size.move_width])?;
+        NetSize::check_widths(&[size.channels, size.position_width, size.move_width])?;
         size.check_blocks()?;
         Ok(shapes_of(layout(size, encoding.grid())))
     }
@@ -70,37 +74,31 @@ impl Architecture for MuZero {
 
 fn layout(size: NetSize, grid: Grid) -> Layout {
     use Init::{Constant, Uniform};
-    let NetSize { blocks, position_width: width, move_width, .. } = size;
-    let cells = grid.cell_count();
-    let outputs = VALUE_OUTPUTS + cells + move_width;
+    let NetSize { blocks, channels, position_width, move_width } = size;
     // Only one row of a table is read at a time, so its size does not depend on its width.
-    let row_of = |width: usize| Uniform(0.3 * (width as f32).sqrt());
-
-    let mut layout = Layout::new();
-    for (name, shape, init) in [
-        ("representation.input", vec![width, cells * grid.planes], Uniform(1.0)),
-        ("representation.input_bias", vec![width], Constant(0.0)),
-        ("dynamics.input", vec![width, width], Uniform(1.0)),
-        ("dynamics.origin", vec![cells, width], row_of(width)),
-        ("dynamics.destination", vec![cells, width], row_of(width)),
-        ("dynamics.kind", vec![grid.move_kinds, width], row_of(width)),
-        ("prediction.hidden", vec![width, width], Uniform(1.0)),
-        ("prediction.hidden_bias", vec![width], Constant(0.0)),
-        ("prediction.heads", vec![outputs, width], Uniform(0.1)),
-        ("prediction.heads_bias", vec![outputs], Constant(0.0)),
-        ("policy.destination", vec![cells, move_width], Uniform((move_width as f32).sqrt())),
-        ("policy.origin", vec![cells, move_width], row_of(move_width)),
-        ("policy.origin_head", vec![cells, move_width], Uniform(0.1)),
-        ("policy.kind_head", vec![grid.move_kinds, move_width], Uniform(0.1)),
-    ] {
-        layout.push((name.into(), shape, init));
-    }
+    let row = |deviation: f32| Uniform(deviation * (channels as f32).sqrt());
+    let mut layout: Layout = vec![
+        ("representation.place".into(), vec![grid.cell_count(), channels], row(0.1)),
+        ("dynamics.origin".into(), vec![grid.move_kinds, channels], row(0.7)),
+        ("dynamics.destination".into(), vec![grid.move_kinds, channels], row(0.7)),
+    ];
+    let mut add_layer = |name: &str, shape: Vec<usize>, gain: f32| {
+        layout.push((format!("{name}_bias"), vec![shape[0]], Constant(0.0)));
+        layout.push((name.into(), shape, Uniform(gain)));
+    };
+    add_layer("representation.input", vec![channels, 3, 3, grid.planes], 1.0);
+    add_layer("dynamics.input", vec![channels, channels], 1.0);
     for net in ["representation", "dynamics"] {
         for block in 0..blocks {
-            layout.push((format!("{net}.block{block}.first"), vec![width, width], Uniform(1.0)));
-            layout.push((format!("{net}.block{block}.first_bias"), vec![width], Constant(0.0)));
-            layout.push((format!("{net}.block{block}.second"), vec![width, width], Uniform(0.5)));
+            add_layer(&format!("{net}.block{block}.first"), vec![channels, 3, 3, channels], 1.0);
+            add_layer(&format!("{net}.block{block}.second"), vec![channels, 3, 3, channels], 0.5);
+            add_layer(&format!("{net}.block{block}.pool"), vec![channels, 2 * channels], 0.1);
         }
     }
+    add_layer("prediction.hidden", vec![channels, channels], 1.0);
+    add_layer("value.hidden", vec![position_width, 2 * channels], 0.5);
+    add_layer("value.head", vec![4, position_width], 0.1);
+    add_layer("policy.cells", vec![2 + 2 * move_width, channels], 0.3);
+    add_layer("policy.kind", vec![grid.move_kinds, move_width], 0.3);
     layout
 }

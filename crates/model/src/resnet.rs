@@ -19,6 +19,9 @@ use crate::{
     Architecture, CheckpointError, Encoding, Grid, InlineNet, InputKind, NetSize, Shapes, Tensors, Weights,
 };
 
+/// What a batch norm adds to a variance.
+pub const NORM_EPSILON: f64 = 1e-5;
+
 /// A residual tower, as AlphaZero has, evaluated in batches on a device.
 pub struct Resnet;
 

@@ -73,6 +73,16 @@ pub enum InputKind {
     Planes,
 }
 
+impl InputKind {
+    /// What exported nets and the Python package call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Features => "features",
+            Self::Planes => "planes",
+        }
+    }
+}
+
 /// Which inputs a net reads: those of one game, of one kind, in one version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding {

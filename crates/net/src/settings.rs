@@ -14,7 +14,7 @@ pub struct OptimiserSettings {
     pub steady_steps: u64,
     /// An NNUE plays with a moving average of its weights over about this many steps.
     pub averaged_steps: f64,
-    /// The weight of a loss for each hidden unit's distance below zero, in an NNUE or a resnet's value head. It is
+    /// The weight of a loss for each hidden unit's distance below zero, in an NNUE or another net's value head. It is
     /// too small to matter to a live unit, but it is all the gradient that a dead one gets, so Adam revives it.
     pub revival_weight: f64,
     /// A sparse net's move layer learns this many times faster, since each of its rows is seldom decisive.

@@ -29,6 +29,14 @@ pub fn net_file(path: &Path) -> PathBuf {
     if path.is_dir() { RunFolder::new(path).best() } else { path.into() }
 }
 
+/// The name of the game that a checkpoint or a run folder is of.
+pub fn game_of_net(path: &Path) -> Result<String, FileError> {
+    if path.is_dir() {
+        return RunFolder::new(path).game();
+    }
+    Checkpoint::game_of(&read_within(path, Checkpoint::MAX_BYTES)?).in_file(path)
+}
+
 /// Reads a checkpoint of the game that has these encodings.
 pub fn read_checkpoint(path: &Path, encodings: &Encodings) -> Result<Checkpoint, FileError> {
     Checkpoint::from_bytes(&read_within(path, Checkpoint::MAX_BYTES)?, encodings).map_err(|error| FileError {

@@ -26,6 +26,12 @@ const FOREIGN_EXTENSIONS: &str = "bz2 csv docx gif gz h5 jpeg jpg json jsonl npy
 pub enum FileKind<'a> {
     /// A checkpoint outside a run.
     Net,
+    /// A net in ONNX.
+    Onnx,
+    /// A net with its search, as source code.
+    Bot,
+    /// Games as NumPy's arrays.
+    Arrays,
     /// Games or positions as text.
     Records,
     /// A picture in SVG.
@@ -52,11 +58,14 @@ impl FileKind<'_> {
     /// Why a file of this kind may not have the name of `path`, if it may not.
     pub(crate) fn misnomer(self, path: &Path) -> Option<String> {
         let format = match self {
-            Self::Net => "a net is written as .safetensors",
-            Self::Records => "games are written as .pgn or .ctl-pgn, and positions as .epd or .fen",
+            Self::Net => "a net is written as .safetensors or .onnx",
+            Self::Bot => "a bot is written as .rs",
+            Self::Records => {
+                "records of games are written as .pgn or .ctl-pgn, and positions as .epd or .fen"
+            }
             Self::Picture => "a picture is written as .svg",
             Self::Sealed { .. } => "this is a format of vibria's own",
-            Self::Site { .. } | Self::Run => return None,
+            Self::Onnx | Self::Arrays | Self::Site { .. } | Self::Run => return None,
         };
         let extension = path.extension()?.to_str()?.to_lowercase();
         let is_foreign = FOREIGN_EXTENSIONS.split(' ').any(|foreign| foreign == extension);
@@ -67,7 +76,9 @@ impl FileKind<'_> {
     fn objection(self, path: &Path) -> Option<String> {
         let (may_replace, kind) = match self {
             Self::Run => return None,
-            Self::Net | Self::Records => return Some("it already exists; choose a new file".into()),
+            Self::Net | Self::Onnx | Self::Bot | Self::Arrays | Self::Records => {
+                return Some("it already exists; choose a new file".into());
+            }
             Self::Picture => (head(path).starts_with(PICTURE_START.as_bytes()), "picture of vibria's".into()),
             Self::Sealed { name, envelope, game } => {
                 (envelope.is_for(&head(path), game), format!("{name} of {game}"))
@@ -82,6 +93,11 @@ impl FileKind<'_> {
             Some(format!("it already exists, and is no {kind}; choose another name"))
         }
     }
+}
+
+/// Whether a file's name ends in a dot and this, in any case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// The first bytes of a file; none if it cannot be read.

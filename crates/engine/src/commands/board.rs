@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use vibria_export::picture;
 use vibria_rules::Side;
 use vibria_storage::{FileKind, write_bytes};
 
@@ -43,7 +44,7 @@ impl Board {
             return Ok(write_bytes(
                 path,
                 FileKind::Picture,
-                board::svg(&diagram, &title, &[], &[]).as_bytes(),
+                picture::svg(&diagram, &title, &[], &[]).as_bytes(),
             )?);
         }
         let text = board::text(&diagram, &diagram, Side::White, console::colors_enabled());

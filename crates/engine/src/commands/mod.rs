@@ -5,7 +5,9 @@ mod board;
 mod book;
 mod codingame;
 mod completions;
+mod drift;
 mod eval;
+mod export_bot;
 mod export_games;
 mod export_net;
 mod export_web;
@@ -47,6 +49,8 @@ pub enum Command {
     Analyse(analyse::Analyse),
     /// Say what some games show: each side's score, their lengths and variety, and the values of the pieces
     Stats(stats::Stats),
+    /// Show how far a MuZero net's model strays from the real game, by depth
+    Drift(drift::Drift),
     /// Make and browse opening books
     #[command(subcommand)]
     Book(book::Book),
@@ -59,10 +63,12 @@ pub enum Command {
     Perft(perft::Perft),
     /// Check a file of games or positions, and print where each ends
     Replay(replay::Replay),
-    /// Write a run's self-play games as records
+    /// Write a run's self-play games as records, or as NumPy arrays
     ExportGames(export_games::ExportGames),
-    /// Write a run's best net at half the size, to share
+    /// Write a net at half the size to share, or as ONNX
     ExportNet(export_net::ExportNet),
+    /// Write a net and its search as one file of Rust, for CodinGame
+    ExportBot(export_bot::ExportBot),
     /// Draw a position, or an empty board to print
     Board(board::Board),
     /// Be a CodinGame bot for tic-tac-toe and Ultimate Tic-Tac-Toe
@@ -91,6 +97,7 @@ impl Command {
             Self::Uci(command) => command.run(program),
             Self::Analyse(command) => command.run(program),
             Self::Stats(command) => command.run(program),
+            Self::Drift(command) => command.run(program),
             Self::Book(command) => command.run(program),
             Self::Tablebase(tablebase::Tablebase::Build(command)) => command.run(program),
             Self::Moves(command) => command.run(program),
@@ -98,6 +105,7 @@ impl Command {
             Self::Replay(command) => command.run(program),
             Self::ExportGames(command) => command.run(program),
             Self::ExportNet(command) => command.run(program),
+            Self::ExportBot(command) => command.run(program),
             Self::Board(command) => command.run(program),
             Self::Codingame(command) => command.run(program),
             Self::Completions(command) => command.run(program),

@@ -11,10 +11,11 @@ use crate::net::wdl_of_logits;
 use crate::{Encoding, FeatureChanges, InlineEvaluator, InlineNet, SLOT_COUNT, Weights};
 
 /// What 1 is stored as in the position table. A sum can then reach ±32, which is several times what nets learn.
-pub(super) const POSITION_SCALE: f32 = 1024.0;
-/// The same for the move table and the policy head.
-pub(super) const MOVE_SCALE: f32 = 512.0;
-const POLICY_HEAD_SCALE: f32 = 1024.0;
+pub const POSITION_SCALE: f32 = 1024.0;
+/// The same for the move table and the context.
+pub const MOVE_SCALE: f32 = 512.0;
+/// The same for the policy head.
+pub const POLICY_HEAD_SCALE: f32 = 1024.0;
 
 /// The weights in blocks, with each perspective padded to a whole number of them. Threads can share it.
 pub(super) struct QuantisedNet {

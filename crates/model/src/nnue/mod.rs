@@ -21,6 +21,7 @@ use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use self::inference::QuantisedNet;
+pub use self::inference::{MOVE_SCALE, POLICY_HEAD_SCALE, POSITION_SCALE};
 use crate::{
     Architecture, CheckpointError, Encoding, InlineNet, InputKind, NetSize, Shapes, Tensor, Tensors, Weights,
 };

@@ -24,7 +24,7 @@ const PIECES: usize = ATTACKED_TWICE + 2;
 
 impl Planes for Chess {
     const PLANES_VERSION: u32 = 1;
-    const GRID: Grid = Grid::squares(8, 8, PIECES + 4 * KINDS, KINDS * (KINDS + 2));
+    const GRID: Grid = Grid::squares(8, 8, PIECES + 4 * KINDS, KINDS * (KINDS + 2)).reflected_for_black();
 
     fn mark_planes(&self, moves: &[Move], cells: &mut [u64]) {
         let mover = self.side_to_move();

@@ -28,7 +28,7 @@ impl<V: Variant> Planes for Position<V> {
     const PLANES_VERSION: u32 = 1;
     const GRID: Grid = {
         let ranks = V::KINDS.len();
-        Grid::hexagon(V::RADIUS, PIECES + 4 * ranks, ranks * (ranks + 2) + CASTLINGS)
+        Grid::hexagon(V::RADIUS, PIECES + 4 * ranks, ranks * (ranks + 2) + CASTLINGS).reflected_for_black()
     };
 
     fn mark_planes(&self, moves: &[Move], cells: &mut [u64]) {

@@ -67,6 +67,7 @@ pub struct Grid {
     /// How many kinds of move there are.
     pub move_kinds: usize,
     is_hexagon: bool,
+    is_reflected: bool,
 }
 
 impl Grid {
@@ -76,12 +77,37 @@ impl Grid {
     /// If there are more than 64 planes.
     pub const fn squares(rows: usize, columns: usize, planes: usize, move_kinds: usize) -> Self {
         assert!(planes <= 64);
-        Self { rows, columns, planes: planes.next_multiple_of(8), move_kinds, is_hexagon: false }
+        Self {
+            rows,
+            columns,
+            planes: planes.next_multiple_of(8),
+            move_kinds,
+            is_hexagon: false,
+            is_reflected: false,
+        }
     }
 
     /// A hexagon of hexes, sheared so that it is a square less its first and last corners.
     pub const fn hexagon(radius: usize, planes: usize, move_kinds: usize) -> Self {
         Self { is_hexagon: true, ..Self::squares(2 * radius + 1, 2 * radius + 1, planes, move_kinds) }
+    }
+
+    /// The same, for planes that show Black the board reflected, so that each side plays upwards.
+    pub const fn reflected_for_black(self) -> Self {
+        Self { is_reflected: true, ..self }
+    }
+
+    /// Where a cell is in the planes of the other side.
+    pub fn in_opponents_view(self, cell: usize) -> usize {
+        if !self.is_reflected || !self.is_on_board(cell) {
+            return cell;
+        }
+        let row = cell / self.columns;
+        let column = cell % self.columns;
+        // The columns of a hexagon each begin half a row higher than the last.
+        let opposite_row =
+            if self.is_hexagon { 3 * (self.rows / 2) - column - row } else { self.rows - 1 - row };
+        opposite_row * self.columns + column
     }
 
     /// The cells of the grid, whether on the board or not.

@@ -75,9 +75,9 @@ impl Dynamics for MuZeroEvaluator {
     fn imagine(&self, steps: &Steps) -> Result<Vec<Imagined>, EvaluationError> {
         let count = steps.moves.len();
         let (states, end_logits, numbers, moves) = self.compute(|functions| {
-            let device = functions.shape.device;
-            let before = upload(&steps.states, device).view([count as i64, -1]);
-            let states = functions.dynamics(&before, &Moves::new(&steps.moves, device));
+            let Shape { grid, device, .. } = functions.shape;
+            let before = upload(&steps.states, device).view([count as i64, grid.cell_count() as i64, -1]);
+            let states = functions.dynamics(&before, &Moves::new(&steps.moves, 1, device));
             let heads = functions.prediction(&states);
             let (moves, logits) = likeliest_moves(&functions, &heads);
             let numbers = Tensor::cat(&[chances(&heads), logits], 0);
@@ -113,17 +113,13 @@ fn chances(heads: &Heads) -> Tensor {
 fn likeliest_moves(functions: &Functions<'_>, heads: &Heads) -> (Vec<MoveAddress>, Tensor) {
     let each = MAX_PROPOSED_MOVES.min(functions.shape.grid.cell_count()) as i64;
     let (log_destinations, destinations) = heads.log_destinations.topk(each, 1, true, false);
-    let destinations = destinations.view([-1]);
-    let context = heads.context.repeat_interleave_self_int(each, 0, None);
-    let context = functions.with_destinations(&context, &destinations);
-    let (log_origins, origins) =
-        functions.origin_logits(&context).log_softmax(1, Kind::Float).max_dim(1, false);
-    let kinds = functions.kind_logits(&context, &origins).argmax(1, false);
+    let (log_origins, origins) = heads.log_origins(&destinations).max_dim(2, false);
+    let kinds = functions.log_kinds(heads, &origins, &destinations).argmax(2, false);
 
-    let parts = values_of(&Tensor::stack(&[origins, destinations, kinds], 1).to_kind(Kind::Float));
+    let parts = values_of(&Tensor::stack(&[origins, destinations, kinds], 2).to_kind(Kind::Float));
     let mut moves = Vec::with_capacity(parts.len() / 3);
     for &[origin, destination, kind] in parts.as_chunks().0 {
         moves.push(MoveAddress { origin: origin as u16, destination: destination as u16, kind: kind as u16 });
     }
-    (moves, log_destinations.view([-1]) + log_origins)
+    (moves, (log_destinations + log_origins).view([-1]))
 }

@@ -49,6 +49,8 @@ struct Pass {
     ending_loss: Tensor,
     /// How far the foreseen states are from those of the real positions, as in EfficientZero (Ye and others, 2021).
     consistency_loss: Tensor,
+    /// How far below zero a position's hidden units in the value head are, in all.
+    shortfall: Tensor,
 }
 
 impl MuZero {
@@ -74,9 +76,10 @@ impl MuZero {
 
         let log_policy = functions.log_policy(&heads, positions);
         let mut prediction =
-            Prediction::new(targets, &heads.wdl_logits, &log_policy, None, vec![heads.hidden]);
+            Prediction::new(targets, &heads.wdl_logits, &log_policy, None, vec![heads.value_sums.relu()]);
         prediction.log_policy_of_all = Some(log_policy);
-        Pass { prediction, ending_loss, consistency_loss: consistency_loss.to_kind(Kind::Float) }
+        let shortfall = (-heads.value_sums).relu().sum(Kind::Float) / batch.len() as f64;
+        Pass { prediction, ending_loss, consistency_loss, shortfall }
     }
 }
 
@@ -87,11 +90,12 @@ impl Trainable for MuZero {
 
     fn learn(&mut self, batch: &Batch, step: Step<'_>) -> Tensor {
         let settings = step.settings;
-        let Pass { prediction, ending_loss, consistency_loss } = self.forward(batch);
+        let Pass { prediction, ending_loss, consistency_loss, shortfall } = self.forward(batch);
         let losses = prediction.losses();
         let mut total = &losses.value + &losses.policy * settings.policy_gradient_share;
         total += ending_loss;
         total += consistency_loss * settings.consistency_weight;
+        total += shortfall * settings.revival_weight;
         self.parameters.descend(total, step);
         losses.stacked()
     }

@@ -8,7 +8,7 @@ use crate::{Batch, Device, Precision, UnrolledStep, to_device};
 const PLIES: usize = 6;
 
 fn spec() -> NetSpec {
-    NetSpec::new(&MuZero, NetSize { blocks: 1, position_width: 32, ..NetSize::default() })
+    NetSpec::new(&MuZero, NetSize { blocks: 1, channels: 16, ..NetSize::default() })
 }
 
 /// Two samples of three positions. The moves need not be the ones that were played.

@@ -67,7 +67,7 @@ impl Unrolling {
             if depth > 0 {
                 parents = parents.detach().lerp(&parents, GRADIENT_SHARE);
             }
-            by_depth.push(functions.dynamics(&parents, &Moves::new(&level.moves, device)));
+            by_depth.push(functions.dynamics(&parents, &Moves::new(&level.moves, 1, device)));
             later_rows.extend_from_slice(&level.rows);
         }
         let states = Tensor::cat(&by_depth, 0);

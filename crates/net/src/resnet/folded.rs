@@ -4,9 +4,9 @@
 //! is folded into its kernel, and cuDNN does a convolution, its sum and its ReLU in one launch.
 
 use tch::{Kind, Tensor};
+use vibria_model::resnet::NORM_EPSILON;
 
 use super::board::{Board, PackedBatch, Shared, by_cell, convolve};
-use super::tower::NORM_EPSILON;
 use crate::parameters::Named;
 
 #[derive(Clone)]

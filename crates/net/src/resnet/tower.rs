@@ -3,11 +3,11 @@
 //! The tower may run in bf16; the heads are always f32.
 
 use tch::{Kind, Tensor};
+use vibria_model::resnet::NORM_EPSILON;
 
 use super::board::{Board, PackedBatch, by_cell, convolve};
 use crate::parameters::Named;
 
-pub(super) const NORM_EPSILON: f64 = 1e-5;
 const NORM_MOMENTUM: f64 = 0.05;
 
 /// What the batch norms do.

@@ -6,7 +6,7 @@ use vibria_model::{GamePositions, Inputs};
 use vibria_net::{Targets, UnrolledStep};
 use vibria_players::GameHandle;
 use vibria_rules::{MoveCode, Wdl};
-use vibria_storage::run::{PROBABILITY_ONE, StoredGame};
+use vibria_storage::run::{StoredGame, spread_policy};
 
 /// A stored game whose moves have proved legal, with its targets.
 pub struct ReplayGame {
@@ -95,7 +95,7 @@ impl ReplayGame {
         let stored_policy = &self.policies[sample.policy.start as usize..sample.policy.end as usize];
         let wants_moves = wants_policy && !stored_policy.is_empty();
         let moves = self.positions.encode(sample.ply as usize, wants_moves, choose_symmetry, inputs);
-        add_policy(stored_policy, &moves, &mut targets.policy);
+        spread_policy(stored_policy, &moves, &mut targets.policy);
         targets.wdl.push(sample.value_target.probabilities());
         targets.is_quiet.push(sample.is_quiet);
         targets.plies_left.push(self.plies.map(|plies| plies - sample.ply));
@@ -127,7 +127,7 @@ impl ReplayGame {
             targets.steps.push(UnrolledStep { from: targets.wdl.len() - 1, played, ends_game });
             if ends_game {
                 let moves = self.positions.encode(next_ply as usize, false, same_symmetry, inputs);
-                add_policy(&[], &moves, &mut targets.policy);
+                spread_policy(&[], &moves, &mut targets.policy);
                 targets.wdl.push(self.result.probabilities());
                 targets.is_quiet.push(false);
                 targets.plies_left.push(Some(0));
@@ -135,24 +135,6 @@ impl ReplayGame {
             }
             index -= 1;
             moves = self.add_sample(index, true, same_symmetry, inputs, targets);
-        }
-    }
-}
-
-/// Gives each legal move its stored probability, or an equal share of what the stored ones leave.
-fn add_policy(stored: &[(u32, u16)], moves: &[MoveCode], policies: &mut Vec<f32>) {
-    if stored.is_empty() || moves.is_empty() {
-        policies.resize(policies.len() + moves.len(), 0.0);
-        return;
-    }
-    let listed: f32 = stored.iter().map(|&(_, probability)| f32::from(probability)).sum();
-    let others = moves.len().saturating_sub(stored.len());
-    let total = if others == 0 { listed } else { listed.max(PROBABILITY_ONE) };
-    let start = policies.len();
-    policies.resize(start + moves.len(), (1.0 - listed / total) / others.max(1) as f32);
-    for &(code, probability) in stored {
-        if let Some(index) = moves.iter().position(|legal| legal.0 == code) {
-            policies[start + index] = f32::from(probability) / total;
         }
     }
 }

@@ -64,6 +64,24 @@ impl From<StoredWdl> for Wdl {
     }
 }
 
+/// Appends each legal move's stored probability, or an equal share of what the stored ones leave.
+pub fn spread_policy(stored: &[(u32, u16)], moves: &[MoveCode], policies: &mut Vec<f32>) {
+    if stored.is_empty() || moves.is_empty() {
+        policies.resize(policies.len() + moves.len(), 0.0);
+        return;
+    }
+    let listed: f32 = stored.iter().map(|&(_, probability)| f32::from(probability)).sum();
+    let others = moves.len().saturating_sub(stored.len());
+    let total = if others == 0 { listed } else { listed.max(PROBABILITY_ONE) };
+    let start = policies.len();
+    policies.resize(start + moves.len(), (1.0 - listed / total) / others.max(1) as f32);
+    for &(code, probability) in stored {
+        if let Some(index) = moves.iter().position(|legal| legal.0 == code) {
+            policies[start + index] = f32::from(probability) / total;
+        }
+    }
+}
+
 impl StoredGame {
     /// The most random moves and searched ones that the settings allow together.
     pub const MAX_PLIES: usize = 4200;

@@ -12,7 +12,7 @@ mod shard;
 mod watch;
 
 pub use self::folder::RunFolder;
-pub use self::games::{PROBABILITY_ONE, StoredGame, StoredTurn, StoredWdl};
+pub use self::games::{PROBABILITY_ONE, StoredGame, StoredTurn, StoredWdl, spread_policy};
 pub use self::gate_metrics::{GateMetrics, Rating, Standing, Verdict};
 pub use self::locked::LockedRun;
 pub use self::metrics::{BatchingSpeed, Bottleneck, IterationMetrics, MetricsLine, Speed};

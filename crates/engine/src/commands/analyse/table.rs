@@ -3,10 +3,9 @@
 use std::fmt;
 
 use serde::Serialize;
+use vibria_export::picture::{self, Arrow};
 use vibria_players::{Eval, GameHandle, SearchResult};
 use vibria_rules::{AnyHistory, MoveCode, Wdl};
-
-use crate::board::{self, Arrow};
 
 /// The board would be hidden under more.
 const MAX_ARROWS: usize = 8;
@@ -145,7 +144,7 @@ impl MoveTable {
         if let Some(net) = &self.net {
             notes.push(format!("The net alone says {}: {}.", net.value_text(), net.words));
         }
-        board::svg(&diagram, &format!("{}: {mover} to move", self.history.rules().title), &arrows, &notes)
+        picture::svg(&diagram, &format!("{}: {mover} to move", self.history.rules().title), &arrows, &notes)
     }
 
     fn cells_of(&self, row: &Row) -> Vec<String> {

@@ -12,13 +12,16 @@ const BEST_ARROW: &str = "#1b7837";
 const OTHER_ARROW: &str = "#2166ac";
 
 /// A move to point out. Cells go by their place in the diagram.
-pub(crate) struct Arrow {
+pub struct Arrow {
     /// None for a mark that is placed.
     pub from: Option<usize>,
+    /// Where it ends.
     pub to: usize,
     /// How bold it is, from 0 to 1.
     pub weight: f64,
+    /// The best move has a colour of its own.
     pub is_best: bool,
+    /// A few characters, for its head.
     pub label: String,
 }
 
@@ -124,7 +127,7 @@ impl Layout {
 }
 
 /// `notes` are lines of small print below it.
-pub(crate) fn svg(diagram: &Diagram, title: &str, arrows: &[Arrow], notes: &[String]) -> String {
+pub fn svg(diagram: &Diagram, title: &str, arrows: &[Arrow], notes: &[String]) -> String {
     let layout = Layout::new(diagram);
     let mut body: String = diagram.cells.iter().map(|cell| layout.draw(cell)).collect();
     if let Some(block) = diagram.block.filter(|&block| block > 0) {
@@ -175,6 +178,7 @@ fn label(text: &str, x: f64, y: f64, size: f64, ink: &str) -> String {
     )
 }
 
-pub(crate) fn escaped(text: &str) -> String {
+/// Text that is safe between tags.
+pub fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
