@@ -12,6 +12,7 @@ fn the_runs_and_checkpoints_of_every_format_open_and_resume() {
         ("old/resnet", [290, 378, 332], "bestmove a2"),
         ("old/nnue", [296, 319, 385], "bestmove c1"),
         ("old/quiet", [245, 483, 272], "bestmove c2"),
+        ("old/muzero", [376, 315, 309], "bestmove c2"),
     ] {
         for net in [run.into(), format!("{run}.safetensors")] {
             let answer =

@@ -12,7 +12,7 @@ use vibria_rules::{Connect4, Diagram, Ending, Game, Side};
 
 use crate::sandbox::{Sandbox, number};
 
-const TINY: &str = "--preset muzero --threads 1 --set net.channels=16 --set gate.work_share=0 \
+const QUICK: &str = "--preset muzero --threads 1 --set gate.work_share=0 \
                     --set gate.most_openings=1 --set gate.simulations=2";
 
 thread_local! {
@@ -112,9 +112,9 @@ fn the_search_asks_the_rules_nothing_below_its_root() {
 #[test]
 fn it_learns_tictactoe_and_its_model_follows_the_game() {
     let sandbox = Sandbox::new();
-    let short =
-        "--set selfplay.games_per_iteration=128 --set training.reuse=3 --set replay.least_positions=500";
-    sandbox.run(&format!("train tictactoe --run run --iterations 30 {TINY} {short}"));
+    let short = "--set selfplay.games_per_iteration=128 --set training.reuse=3 --set replay.least_positions=500 \
+                 --set selfplay.simulations=8 --set training.unroll_steps=2";
+    sandbox.run(&format!("train tictactoe --run run --iterations 60 {QUICK} {short}"));
     std::fs::copy(
         sandbox.path("run/checkpoints/latest.safetensors"),
         sandbox.path("run/checkpoints/best.safetensors"),
@@ -136,10 +136,10 @@ fn it_learns_tictactoe_and_its_model_follows_the_game() {
 #[test]
 fn every_game_trains_resumes_and_plays_legal_games() {
     let short = "--set selfplay.games_per_iteration=2 --set selfplay.most_plies=12 --set selfplay.simulations=4 \
-                 --set replay.least_positions=1 --set training.batch_size=4 --set net.position_width=16";
+                 --set replay.least_positions=1 --set training.batch_size=4 --set net.channels=16";
     for game in BUILT_IN_GAMES {
         let sandbox = Sandbox::new();
-        sandbox.run(&format!("train {} --run run --iterations 1 {TINY} {short}", game.name()));
+        sandbox.run(&format!("train {} --run run --iterations 1 {QUICK} {short}", game.name()));
         sandbox.run("train --run run --iterations 1 --threads 1");
         let steps: Vec<_> =
             sandbox.metrics("run", "iteration").iter().map(|line| number(&line["steps"])).collect();

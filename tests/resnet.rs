@@ -160,3 +160,21 @@ fn doctor_describes_the_machine_checks_the_device_and_suggests_settings() {
     }
     assert_eq!(report.matches(" ok ").count(), 8, "{report}");
 }
+
+#[test]
+fn a_batched_search_keeps_to_searchmoves_and_lists_each_move_once() {
+    for preset in ["resnet", "muzero"] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("train connect4 --run run --preset {preset} --iterations 0"));
+        for column in [1, 7] {
+            let answer =
+                sandbox.converse("uci connect4 net:run", &format!("go nodes 20 searchmoves {column}\n"));
+            assert!(answer.contains(&format!("bestmove {column}")), "{answer}");
+        }
+        let table = sandbox.json("analyse connect4 net:run,nodes=1 --json");
+        let mut moves: Vec<_> =
+            table["moves"].as_array().unwrap().iter().map(|row| row["move"].as_str().unwrap()).collect();
+        moves.sort_unstable();
+        assert_eq!(moves, ["1", "2", "3", "4", "5", "6", "7"]);
+    }
+}

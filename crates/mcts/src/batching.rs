@@ -87,7 +87,16 @@ impl<G: Game> Search<G> {
         }
         self.path.clone_from(&leaf.path);
         self.moves.clone_from(&leaf.moves);
-        self.apply_policy(logits);
+        if self.current() == ROOT && !self.search_moves.is_empty() {
+            // The net has read every legal move, as its planes show them.
+            let allowed =
+                leaf.moves.iter().zip(logits).filter(|(legal, _)| self.search_moves.contains(legal));
+            let (moves, logits): (Vec<_>, Vec<f32>) = allowed.unzip();
+            self.moves = moves;
+            self.apply_policy(&logits);
+        } else {
+            self.apply_policy(logits);
+        }
         self.apply_value(wdl);
     }
 }

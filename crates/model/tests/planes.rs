@@ -150,3 +150,32 @@ fn version_1_of_each_game_s_planes_is_unchanged() {
         ]
     );
 }
+
+/// A code's remainder is the move's destination on the real board, whoever sees it.
+fn check_opponents_view<G: Planes>(cells: u32) {
+    let mut position = G::start();
+    let mut recaptures = 0;
+    for ply in 0..60 {
+        let moves = position.legal_moves();
+        for &first in &moves {
+            let next = position.after(first);
+            for reply in next.legal_moves() {
+                if G::move_code(reply) % cells == G::move_code(first) % cells {
+                    let turned = G::GRID.in_opponents_view(position.address(first).destination.into());
+                    assert_eq!(turned, usize::from(next.address(reply).destination));
+                    recaptures += 1;
+                }
+            }
+        }
+        let Some(&played) = moves.get(7 * ply % moves.len().max(1)) else { break };
+        position.play(played);
+    }
+    assert!(recaptures > 10, "{}", G::NAME);
+}
+
+#[test]
+fn a_cell_is_found_in_the_opponents_view() {
+    check_opponents_view::<vibria_rules::Cescacs>(169);
+    check_opponents_view::<vibria_rules::Glinski>(169);
+    check_opponents_view::<vibria_rules::Chess>(64);
+}

@@ -234,7 +234,7 @@ fn check_players(
         return refuse("a teacher's games are played by the trainer alone");
     }
     if settings.replay.reanalyse_share > 0.0 {
-        return refuse("games are reanalysed by the trainer alone");
+        return refuse("games are reanalysed by the trainer alone; add --set replay.reanalyse_share=0");
     }
     Ok(())
 }
