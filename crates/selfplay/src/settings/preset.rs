@@ -54,7 +54,7 @@ pub(super) fn choose(
     Ok((Preset { name, reason }, settings))
 }
 
-/// Adds the settings of `--preset NAME`, and gives their file. The game's own version comes before the general one.
+/// Adds the settings of `--preset NAME`, and gives their last file. The game's own version is laid over the general one.
 pub(super) fn add_named(
     settings: &mut Overrides,
     game: &str,
@@ -69,13 +69,16 @@ pub(super) fn add_named(
             format!("there is no preset '{name}'; expected one of {known}"),
         ));
     };
-    let mut files = vec![format!("{game}-{name}"), format!("{ANY_GAME}/{name}")];
-    if name == "resnet" && has_gpu {
-        files.insert(0, format!("{game}-gpu"));
+    let mut files = vec![format!("{ANY_GAME}/{name}"), format!("{game}-{name}")];
+    if name == "resnet" && has_gpu && text_of(&format!("{game}-gpu")).is_some() {
+        files = vec![format!("{game}-gpu")];
     }
-    let (file, text) = files.iter().find_map(|file| Some((file, text_of(file)?))).expect("the name is known");
-    settings.add_toml(FLAG, text)?;
-    Ok(format!("configs/{file}.toml"))
+    let mut last = String::new();
+    for (file, text) in files.iter().filter_map(|file| Some((file, text_of(file)?))) {
+        settings.add_toml(FLAG, text)?;
+        last = format!("configs/{file}.toml");
+    }
+    Ok(last)
 }
 
 fn names() -> BTreeSet<&'static str> {
