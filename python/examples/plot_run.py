@@ -27,7 +27,7 @@ def main() -> None:
     misses = np.abs(data["search_values"] - data["values"])
     plies = np.unique(data["plies"])
     foresight.plot(plies, [misses[data["plies"] == ply].mean() for ply in plies])
-    foresight.set(xlabel="Ply", ylabel="Mean distance of the search's value from the result")
+    foresight.set(xlabel="Ply", ylabel="Mean error of the search")
     figure.savefig(sys.argv[2])
 
 

@@ -16,7 +16,7 @@ def run(tmp_path, monkeypatch):
 
     def run_command(arguments, *more, text=""):
         command = [os.environ["VIBRIA"], *arguments.split(), *more]
-        done = subprocess.run(command, input=text, capture_output=True, text=True)
+        done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
         return done.stdout
 

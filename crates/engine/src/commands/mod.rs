@@ -33,7 +33,7 @@ use crate::Program;
 #[derive(Subcommand)]
 pub enum Command {
     /// Measure a player against the alpha-beta ladder, or against other players
-    Eval(eval::Eval),
+    Eval(Box<eval::Eval>),
     /// Say whether runs are training, and how strong they are
     Status(status::Status),
     /// Play a game in the terminal
