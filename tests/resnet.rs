@@ -158,7 +158,7 @@ fn doctor_describes_the_machine_checks_the_device_and_suggests_settings() {
     {
         assert!(report.contains(expected), "{report}");
     }
-    assert_eq!(report.matches(" ok ").count(), 8, "{report}");
+    assert_eq!(report.matches(" ok ").count(), 12, "{report}");
 }
 
 #[test]

@@ -28,7 +28,7 @@ impl DeviceArgument {
 
 #[derive(Args)]
 pub(crate) struct SettingsArguments {
-    /// A named set of settings, laid over the game's own: alphazero, resnet or long
+    /// A named set of settings, laid over the game's own: alphazero, resnet, muzero or long
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
     /// A TOML file of settings, laid over the game's preset; see configs/
