@@ -85,7 +85,7 @@ fn after_a_short_cescacs_run_a_queen_up_is_better_than_a_queen_down() {
 fn live_units(sandbox: &Sandbox, run: &str, settings: &str) -> f64 {
     sandbox.run(&format!(
         "train --run {run} --iterations 3 --threads 1 --set gate.work_share=0 --set gate.most_openings=1 \
-         --set gate.simulations=1 {settings}"
+         --set gate.simulations=1 --set selfplay.simulations=4 {settings}"
     ));
     number(&sandbox.metrics(run, "iteration").pop().unwrap()["live_units"])
 }

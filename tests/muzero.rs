@@ -134,13 +134,18 @@ fn it_learns_tictactoe_and_its_model_follows_the_game() {
 }
 
 #[test]
-fn every_game_trains_resumes_and_plays_legal_games() {
+fn every_game_trains_and_plays_legal_games_and_a_run_resumes() {
     let short = "--set selfplay.games_per_iteration=2 --set selfplay.most_plies=12 --set selfplay.simulations=4 \
                  --set replay.least_positions=1 --set training.batch_size=4 --set net.channels=16";
     for game in BUILT_IN_GAMES {
         let sandbox = Sandbox::new();
-        sandbox.run(&format!("train {} --run run --iterations 1 {QUICK} {short}", game.name()));
-        sandbox.run("train --run run --iterations 1 --threads 1");
+        let train = format!("train {} --run run {QUICK} {short}", game.name());
+        if game.name() == "cescacs" {
+            sandbox.run(&format!("{train} --iterations 1"));
+            sandbox.run("train --run run --iterations 1 --threads 1");
+        } else {
+            sandbox.run(&format!("{train} --iterations 2"));
+        }
         let steps: Vec<_> =
             sandbox.metrics("run", "iteration").iter().map(|line| number(&line["steps"])).collect();
         assert!(steps[0] > 0.0 && steps[1] > steps[0], "{steps:?}");

@@ -57,6 +57,8 @@ def test_a_seed_repeats_a_players_chances():
 
 
 def test_other_threads_run_during_a_search_and_ctrl_c_ends_it():
+    # A shell starts a background job with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     main_thread = threading.get_ident()
     player = vibria.Player("cescacs", "alphabeta,ms=60000")
     # The timer's thread needs the interpreter's lock to send this.
