@@ -36,6 +36,7 @@ mod outside;
 mod player;
 mod random;
 mod setting;
+mod slipping;
 mod spec;
 mod tree_player;
 mod tree_search;

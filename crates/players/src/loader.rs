@@ -9,6 +9,7 @@ use vibria_storage::{net_file, read_within};
 use vibria_tables::{Book, Tablebase};
 
 use crate::lookup::LookupPlayer;
+use crate::slipping::SlippingPlayer;
 use crate::varied::VariedPlayer;
 use crate::{GameHandle, PlayerError, PlayerFactory, PlayerKind, PlayerSpec};
 
@@ -68,10 +69,15 @@ impl Loader<'_> {
                 Some(Arc::new(Tablebase::open(game.rules(), folder.as_ref()).map_err(PlayerError::invalid)?));
         }
         let mut factory = self.searcher(game, spec)?;
+        let own_seed = spec.seed.unwrap_or(0);
         if let Some(margin) = spec.variety {
-            let own_seed = spec.seed.unwrap_or(0);
             factory = PlayerFactory::new(spec.limits, move |seed| {
                 Box::new(VariedPlayer::new(game, factory.player(seed), margin, own_seed, seed))
+            });
+        }
+        if let Some(share) = spec.slips {
+            factory = PlayerFactory::new(spec.limits, move |seed| {
+                Box::new(SlippingPlayer::new(factory.player(seed), share, own_seed, seed))
             });
         }
         if book.is_none() && oracle.is_none() {
@@ -82,7 +88,7 @@ impl Loader<'_> {
         }))
     }
 
-    /// The same, without any book, tables or variety that `spec` names.
+    /// The same, without any book, tables, variety or slips that `spec` names.
     pub fn searcher(&self, game: GameHandle, spec: &PlayerSpec) -> Result<PlayerFactory, PlayerError> {
         match &spec.kind {
             PlayerKind::Random => Ok(PlayerFactory::random()),

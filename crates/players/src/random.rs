@@ -1,7 +1,7 @@
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
-use vibria_rules::AnyHistory;
+use vibria_rules::{AnyHistory, mix};
 
 use crate::{Player, SearchRequest, SearchResult};
 
@@ -20,8 +20,21 @@ impl Player for RandomPlayer {
     }
 
     fn search(&mut self, history: &AnyHistory, request: &SearchRequest<'_>) -> SearchResult {
-        let moves =
-            if request.search_moves.is_empty() { &history.legal_moves() } else { request.search_moves };
-        moves.choose(&mut self.0).copied().map(SearchResult::of_move).unwrap_or_default()
+        random_move(history, request, &mut self.0)
     }
+}
+
+/// Any of the moves that the request allows.
+pub(crate) fn random_move(
+    history: &AnyHistory,
+    request: &SearchRequest<'_>,
+    random: &mut Xoshiro256PlusPlus,
+) -> SearchResult {
+    let moves = if request.search_moves.is_empty() { &history.legal_moves() } else { request.search_moves };
+    moves.choose(random).copied().map(SearchResult::of_move).unwrap_or_default()
+}
+
+/// The chances of a player with a `seed=` of its own, in one game.
+pub(crate) fn random_of(own_seed: u64, games_seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(mix(own_seed) ^ games_seed)
 }

@@ -101,7 +101,7 @@ impl PlayerKind {
         let mut names = vec!["depth", "nodes", "ms", "clock", "threads", "book", "tables"];
         names.extend(own);
         if *self != Self::Random {
-            names.extend(["variety", "seed"]);
+            names.extend(["variety", "slips", "seed"]);
         }
         if self.is_alpha_beta() {
             names.extend(Technique::ALL.iter().map(|technique| technique.name()));
@@ -136,6 +136,8 @@ pub struct PlayerSpec {
     pub tables: Option<String>,
     /// The most expected score that an early move may give up, so that its games differ.
     pub variety: Option<f32>,
+    /// The share of its moves that are random, so that a beginner can win.
+    pub slips: Option<f32>,
     /// What those choices follow from, together with each game's own seed.
     pub seed: Option<u64>,
     pub(crate) is_exact: bool,
@@ -167,6 +169,7 @@ impl PlayerSpec {
             book: None,
             tables: None,
             variety: None,
+            slips: None,
             seed: None,
             is_exact: false,
             switches: Vec::new(),
@@ -242,6 +245,7 @@ impl PlayerSpec {
             ("book", _) => self.book = Some(value.into()),
             ("tables", _) => self.tables = Some(value.into()),
             ("variety", _) => self.variety = Some(number(key, value, 0.0..=1.0)?),
+            ("slips", _) => self.slips = Some(number(key, value, 0.0..=1.0)?),
             ("seed", _) => self.seed = Some(number(key, value, 0..=u64::MAX)?),
             ("exact", _) => self.is_exact = switch(key, value)?,
             ("policy", _) => self.uses_policy = switch(key, value)?,

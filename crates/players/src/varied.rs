@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
-use vibria_rules::{AnyHistory, Oracle, mix};
+use vibria_rules::{AnyHistory, Oracle};
 
+use crate::random::random_of;
 use crate::{Eval, GameHandle, Player, SearchRequest, SearchResult};
 
 /// Each costs alpha-beta about a search of its own.
@@ -28,10 +28,6 @@ impl VariedPlayer {
     pub fn new(game: GameHandle, searcher: Box<dyn Player>, margin: f32, own_seed: u64, seed: u64) -> Self {
         Self { game, searcher, margin, own_seed, random: random_of(own_seed, seed), moves_made: 0 }
     }
-}
-
-fn random_of(own_seed: u64, games_seed: u64) -> Xoshiro256PlusPlus {
-    Xoshiro256PlusPlus::seed_from_u64(mix(own_seed) ^ games_seed)
 }
 
 impl Player for VariedPlayer {

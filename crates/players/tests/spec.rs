@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use vibria_players::{Clock, PlayerKind, PlayerSpec, built_in_game};
+use vibria_players::{Clock, Loader, PlayerKind, PlayerSpec, SearchRequest, built_in_game};
 
 #[test]
 fn a_kind_and_its_settings_are_read() {
@@ -44,4 +44,23 @@ fn an_outside_engines_command_may_quote_spaces_and_commas() {
     assert_eq!(engine.command, ["my engine", "net,nodes=9"]);
     assert_eq!(engine.options, [("Skill Level".into(), "3".into())]);
     assert_eq!(spec.limits.clock, Some(Clock::new(Duration::from_secs(1), Duration::from_millis(10))));
+}
+
+/// How many of 1,000 searches take a win in one, which is one of seven moves.
+fn wins_taken(player: &str, is_analysis: bool) -> usize {
+    let game = built_in_game("connect4").unwrap();
+    let spec: PlayerSpec = player.parse().unwrap();
+    let mut player = Loader::of_files(None).player(game, &spec).unwrap().player(0);
+    let history = game.rules().parse("121212").unwrap();
+    let request = SearchRequest { is_analysis, ..SearchRequest::new(spec.limits) };
+    let takes_win = |_: &u32| history.line_in_coordinates(&player.search(&history, &request).pv)[0] == "1";
+    (0..1000).filter(takes_win).count()
+}
+
+#[test]
+fn slips_are_that_share_of_the_moves_but_never_of_analysis() {
+    assert_eq!(wins_taken("alphabeta,depth=1,slips=0", false), 1000);
+    // 700 by search, and a seventh of the other 300.
+    assert!(wins_taken("alphabeta,depth=1,slips=0.3", false).abs_diff(743) < 45);
+    assert_eq!(wins_taken("alphabeta,depth=1,slips=1", true), 1000);
 }

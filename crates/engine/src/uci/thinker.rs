@@ -177,8 +177,8 @@ impl<'a, 'output> Thinker<'a, 'output> {
     }
 }
 
-/// Interfaces often start an engine afresh for each game, and its book or its variety should not give the same line every time.
+/// Interfaces often start an engine afresh for each game, and its book, variety or slips should not give the same line every time.
 fn seed(spec: &PlayerSpec, game: u64) -> u64 {
-    let varies = spec.book.is_some() || spec.variety.is_some();
+    let varies = spec.book.is_some() || spec.variety.is_some() || spec.slips.is_some();
     if varies && spec.seed.is_none() { RandomState::new().hash_one(game) } else { game }
 }
