@@ -51,6 +51,11 @@ impl PlayerFactory {
         Self::alphabeta_as(game, &PlayerSpec::with_limits(PlayerKind::AlphaBeta, limits), None)
     }
 
+    /// Alpha-beta on a net made for this game.
+    pub fn hybrid(game: GameHandle, net: Arc<dyn InlineNet>, limits: Limits) -> Self {
+        Self::alphabeta_as(game, &PlayerSpec::with_limits(PlayerKind::Hybrid(None), limits), Some(net))
+    }
+
     /// Tree search on a net made for this game.
     pub fn net(game: GameHandle, net: Net, limits: Limits) -> Self {
         Self::net_as(game, &PlayerSpec::with_limits(PlayerKind::Net(None), limits), net)

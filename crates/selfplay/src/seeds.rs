@@ -20,6 +20,7 @@ pub(crate) enum Purpose {
     ReanalysisChoice = 7,
     Reanalysis = 8,
     Data = 9,
+    Hybrid = 10,
 }
 
 pub(crate) fn seed(run_seed: u64, purpose: Purpose, number: u64) -> u64 {

@@ -9,7 +9,7 @@ use vibria_net::{Batch, Device, Learner, Losses, NetError, set_threads};
 use vibria_players::GameHandle;
 use vibria_storage::run::{Shard, StoredGame};
 
-use crate::replay::{BatchShape, ReplayBuffer, ReplayGame};
+use crate::replay::{BatchShape, ReplayBuffer, ReplayGame, replay_games};
 use crate::seeds::{self, Purpose};
 use crate::settings::Settings;
 use crate::state::Counters;
@@ -107,9 +107,8 @@ impl<'a> Trainer<'a> {
     pub(crate) fn remember(&mut self, iteration: u64, shard: &Shard) -> Result<(), String> {
         let games_before = (iteration - 1) * self.settings.selfplay.games_per_iteration;
         let lambda = self.settings.training.lambda_after(games_before);
-        let replay = |stored| ReplayGame::new(self.game, stored, lambda);
-        for game in shard.games.par_iter().map(replay).collect::<Vec<_>>() {
-            self.buffer.push(game?);
+        for game in replay_games(shard, |stored| ReplayGame::new(self.game, stored, lambda))? {
+            self.buffer.push(game);
         }
         for game in &shard.reanalysed {
             self.buffer.replace(ReplayGame::new(self.game, game, lambda)?);
@@ -149,9 +148,7 @@ impl<'a> Trainer<'a> {
     fn take_in_data(&mut self, shard: &Shard) -> Result<u64, String> {
         let lambda = self.settings.training.lambda_after(u64::MAX);
         let mut samples = 0;
-        let replay = |stored| ReplayGame::of_data(self.game, stored, lambda);
-        for game in shard.games.par_iter().map(replay).collect::<Vec<_>>() {
-            let game = game?;
+        for game in replay_games(shard, |stored| ReplayGame::of_data(self.game, stored, lambda))? {
             samples += game.sample_count() as u64;
             self.buffer.push(game);
         }

@@ -6,7 +6,8 @@ use vibria_model::InlineNet;
 use vibria_players::{GameHandle, LeafEvaluator};
 
 use super::episode::Episode;
-use super::task::{FinishedGames, Task};
+use super::hybrid::{self, Hybrid};
+use super::task::{FinishedGames, Source, Task};
 use crate::settings::Settings;
 
 /// Does the tasks, or those that it finishes before it is stopped.
@@ -19,7 +20,14 @@ pub(super) fn play(
 ) -> FinishedGames {
     let mut search = game.inline_search(settings.search, LeafEvaluator::Net(Arc::clone(net), 1));
     let mut finished = FinishedGames::default();
+    let mut hybrid = None;
     for task in tasks {
+        if let Task::Play(id, Source::Student) = task
+            && hybrid::plays(settings, id)
+        {
+            hybrid.get_or_insert_with(|| Hybrid::new(game, settings, net, should_stop)).play(id, &mut finished);
+            continue;
+        }
         let mut episode = Episode::begin(game.rules(), task, 0, search.tree(), settings);
         loop {
             while search.step() && !should_stop() {}

@@ -3,6 +3,7 @@
 mod batched;
 mod classical;
 mod episode;
+mod hybrid;
 mod inline;
 mod new_game;
 mod reanalyse;

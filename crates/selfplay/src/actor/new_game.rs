@@ -1,6 +1,7 @@
 //! A game being played for the first time. Whoever searches for it reports each result.
 
 use std::mem;
+use std::ops::RangeInclusive;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
@@ -27,9 +28,19 @@ pub(super) struct NewGame {
 
 impl NewGame {
     pub fn new(rules: &Rules, id: u64, source: Source, settings: &Settings) -> Self {
+        Self::after_random_plies(rules, id, source, settings, 0..=settings.selfplay.random_plies)
+    }
+
+    pub fn after_random_plies(
+        rules: &Rules,
+        id: u64,
+        source: Source,
+        settings: &Settings,
+        random_plies: RangeInclusive<usize>,
+    ) -> Self {
         let mut random = seeds::random(settings.seed, Purpose::Game, id);
         let may_resign = random.random_bool(settings.selfplay.resign_share);
-        let opening_plies = random.random_range(0..=settings.selfplay.random_plies);
+        let opening_plies = random.random_range(random_plies);
         let history = random_opening(settings.selfplay.checked_start(rules), opening_plies, &mut random);
         let opening = history.moves().iter().map(|played| played.0).collect();
         let start = history.first_position_text();

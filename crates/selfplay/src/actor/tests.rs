@@ -233,3 +233,22 @@ fn alphabeta_teaches_varied_games_with_values_for_the_mover() {
     );
     assert!(games.iter().all(|game| game.by_teacher && game.sample_count() == game.turns.len() as u64));
 }
+
+#[test]
+fn hybrid_plays_its_share_of_the_games_once_its_turn_has_come() {
+    let shares = ["selfplay.hybrid_share=0.5", "selfplay.hybrid_after_games=20", "selfplay.hybrid_nodes=50"];
+    let settings = settings("connect4", &shares);
+    let games = played(&settings, 120).games;
+    assert_eq!(games, played(&settings, 120).games);
+    let by_hybrid: Vec<_> = games.iter().filter(|game| game.is_by_hybrid()).collect();
+    assert!((35..=65).contains(&by_hybrid.len()), "{}", by_hybrid.len());
+    for game in by_hybrid {
+        assert!(game.id >= 20);
+        assert!((4..=8).contains(&game.opening.len()));
+        game.history(game_of(&settings).rules()).unwrap();
+        for turn in &game.turns {
+            assert_eq!(turn.policy, [(turn.move_code, u16::MAX)]);
+            assert!(Wdl::from(turn.estimate).probabilities().iter().all(|&chance| chance > -1e-6));
+        }
+    }
+}

@@ -76,6 +76,12 @@ impl ReplayGame {
         Ok(Self { id: stored.id, plies, result, positions: game.positions(&history), samples, policies })
     }
 
+    pub(super) fn leave_out_quiet_value(&mut self) {
+        for sample in &mut self.samples {
+            sample.is_quiet = false;
+        }
+    }
+
     /// How many of its positions had a full search.
     pub fn sample_count(&self) -> usize {
         self.samples.len()

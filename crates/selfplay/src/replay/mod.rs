@@ -7,8 +7,10 @@ mod tests;
 use std::collections::{HashMap, VecDeque};
 
 use rand::{Rng, RngExt};
+use rayon::prelude::*;
 use vibria_model::{Encoding, Inputs};
 use vibria_net::{Batch, Targets};
+use vibria_storage::run::{Shard, StoredGame};
 
 pub use self::game::ReplayGame;
 use crate::settings::Settings;
@@ -35,6 +37,22 @@ impl BatchShape {
             unroll_steps: if settings.net.architecture.has_dynamics() { training.unroll_steps } else { 0 },
         }
     }
+}
+
+/// The new games of an iteration, each as `replay` makes it. If `hybrid` played some, only those teach the quiet value.
+pub(crate) fn replay_games(
+    shard: &Shard,
+    replay: impl Fn(&StoredGame) -> Result<ReplayGame, String> + Sync,
+) -> Result<Vec<ReplayGame>, String> {
+    let has_hybrid_games = shard.games.iter().any(StoredGame::is_by_hybrid);
+    let replay_one = |stored: &StoredGame| {
+        let mut game = replay(stored)?;
+        if has_hybrid_games && !stored.is_by_hybrid() {
+            game.leave_out_quiet_value();
+        }
+        Ok(game)
+    };
+    shard.games.par_iter().map(replay_one).collect()
 }
 
 /// Samples are numbered from the first that was ever added.

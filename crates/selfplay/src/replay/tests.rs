@@ -180,3 +180,23 @@ fn a_reanalysed_game_replaces_its_older_self_and_no_other() {
     let found: Vec<_> = replay.games.iter().map(|(_, game)| (game.id, is_redone(game))).collect();
     assert_eq!(found, [(1, false), (2, true), (3, false)]);
 }
+
+#[test]
+fn where_hybrid_has_played_only_its_games_teach_the_quiet_value() {
+    let teaches_quiet_value = |games: &[StoredGame]| -> Vec<bool> {
+        let shard = Shard { games: games.to_vec(), ..Shard::default() };
+        let mut teaches = Vec::new();
+        for game in replay_games(&shard, |stored| replayed(stored, 0.8)).unwrap() {
+            let encoding = built_in_game("connect4").unwrap().encodings().newest(InputKind::Features);
+            let mut targets = Targets::default();
+            for index in 0..game.sample_count() {
+                game.add_sample(index, false, &mut |_| 0, &mut Inputs::new(encoding), &mut targets);
+            }
+            teaches.push(targets.is_quiet.contains(&true));
+        }
+        teaches
+    };
+    let games = stored_games("connect4", 4, &["selfplay.hybrid_share=1", "selfplay.hybrid_after_games=2"]);
+    assert_eq!(teaches_quiet_value(&games[..2]), [true, true]);
+    assert_eq!(teaches_quiet_value(&games), [false, false, true, true]);
+}

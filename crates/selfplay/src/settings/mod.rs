@@ -80,6 +80,9 @@ pub struct SelfPlay {
     pub resign_threshold: f32,
     pub resign_plies: usize,
     pub tables: String,
+    pub hybrid_share: f64,
+    pub hybrid_after_games: u64,
+    pub hybrid_nodes: u64,
 }
 
 /// Which net plays the self-play games.
@@ -173,6 +176,9 @@ impl Settings {
                 resign_threshold: 0.93,
                 resign_plies: 6,
                 tables: String::new(),
+                hybrid_share: 0.0,
+                hybrid_after_games: 30_000,
+                hybrid_nodes: 400,
             },
             batching: Batching { batch_size: Count::Auto, threads_per_gpu: Count::Auto, cache_megabytes: 64 },
             teacher: Teacher {

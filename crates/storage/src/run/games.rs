@@ -29,7 +29,7 @@ pub struct StoredGame {
     pub by_teacher: bool,
     /// If a side would have resigned but had to play on: whether it went on to lose.
     pub resignation_was_right: Option<bool>,
-    /// For the whole game.
+    /// For the whole game. Only a tree search has any.
     pub simulations: u64,
 }
 
@@ -97,6 +97,11 @@ impl StoredGame {
     /// Whether a worker played it.
     pub fn is_remote(&self) -> bool {
         self.id >= Self::FIRST_REMOTE_ID
+    }
+
+    /// Whether the net played it as `hybrid`, if it is of a run.
+    pub fn is_by_hybrid(&self) -> bool {
+        self.simulations == 0 && !self.by_teacher
     }
 
     /// The game before its first move.
