@@ -43,4 +43,4 @@ pub use model_search::{ModelLeaf, ModelMove, ModelSearch, Question};
 pub use parallel::SearchThread;
 pub use search::Search;
 pub use settings::{Algorithm, Plan, SearchSettings};
-pub use softmax::softmax;
+pub use softmax::{log_sum_exp, softmax};

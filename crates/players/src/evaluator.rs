@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use vibria_alphabeta::score_of_value;
-use vibria_mcts::Evaluator;
+use vibria_mcts::{Evaluator, log_sum_exp};
 use vibria_model::{Encode, FeatureEncoder, IncrementalEncoder, InlineEvaluator, InlineNet};
 use vibria_rules::Wdl;
 
 use crate::Playable;
 
-/// The ordering score of the policy's favourite move, and what each logit less takes off it.
-const BEST_HINT: f32 = 8000.0;
+/// The ordering score of a move that the policy is sure of, and what each factor of e in probability takes off it.
+const CERTAIN_HINT: f32 = 16_400.0;
 const HINT_PER_LOGIT: f32 = 6000.0;
 const MAX_LOGIT_GAP: f32 = 20.0;
 
@@ -84,9 +84,9 @@ impl<G: Playable> vibria_alphabeta::Evaluator<G> for HybridEvaluator<G> {
             return;
         }
         let logits = self.net.policy(position, moves);
-        let best = logits.iter().copied().fold(f32::MIN, f32::max);
+        let total = log_sum_exp(logits);
         for (hint, logit) in hints.iter_mut().zip(logits) {
-            *hint = (BEST_HINT - HINT_PER_LOGIT * (best - logit).min(MAX_LOGIT_GAP)) as i32;
+            *hint = (CERTAIN_HINT - HINT_PER_LOGIT * (total - logit).min(MAX_LOGIT_GAP)) as i32;
         }
     }
 }

@@ -114,7 +114,10 @@ impl<G: Heuristics> SearchThread<'_, G> {
 
         let null_window =
             if self.uses(Technique::Pvs) { Node { beta: node.alpha + 1, ..node } } else { node };
-        let reduction = self.late_move_reduction(node, candidate, moves_searched, gives_check).min(depth - 1);
+        // With a learned policy, a move may be reduced all the way into quiescence.
+        let max_reduction = if self.trusts_evaluator { depth } else { depth - 1 };
+        let reduction =
+            self.late_move_reduction(node, candidate, moves_searched, gives_check).min(max_reduction);
         if reduction > 0 {
             let score = -self.negamax(&child, null_window.child(depth - reduction, gives_check));
             if score <= node.alpha {

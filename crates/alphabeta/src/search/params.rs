@@ -1,4 +1,4 @@
-//! Every constant that shapes the search. A change to any of them needs a new [`VERSION`](crate::VERSION).
+//! Every constant that shapes the search. A change to how the hand-crafted engine plays needs a new [`VERSION`](crate::VERSION).
 //!
 //! Margins are in logits: shares of the lead that multiplies the odds of winning by e. So they suit any game's scale.
 
@@ -10,6 +10,9 @@ pub fn margin<G: Heuristics>(logits: f32) -> i32 {
     (logits * G::POINTS_PER_LOGIT as f32) as i32
 }
 
+/// A learned evaluation swings less from move to move, so its aspiration and futility margins are this share.
+pub const LEARNED_MARGIN_SHARE: f32 = 0.6;
+
 // Aspiration windows. Scores of shallower iterations swing too much for a narrow one.
 pub const ASPIRATION_MIN_DEPTH: i32 = 4;
 pub const ASPIRATION_WINDOW: f32 = 0.15;
@@ -18,7 +21,7 @@ pub const ASPIRATION_WINDOW: f32 = 0.15;
 pub const RFP_MAX_DEPTH: i32 = 7;
 pub const RFP_MARGIN: f32 = 0.45;
 pub const RFP_IMPROVING_MARGIN: f32 = 0.3;
-/// The margin is halved this often for a learned evaluation, which sees threats. Worth about 50 Elo in C'escacs.
+/// The margin is also halved this often for a learned evaluation, which sees threats. Worth about 50 Elo in C'escacs.
 pub const RFP_LEARNED_HALVINGS: u32 = 1;
 
 // Null-move pruning: R = base + depth / divisor + min((eval − beta) / margin, max).
@@ -44,6 +47,14 @@ pub const LMP_MOVE_DIVISOR: usize = 19;
 /// that cost C'escacs's `hybrid` 238 ± 59 Elo at 1,000 nodes.
 pub const LMP_LEARNED_MOVE_DIVISOR: usize = 48;
 
+/// With a learned policy the first iterations prune the root too, after this × (1 + depth²) moves. That is worth
+/// 106 ± 30 Elo at the 400 nodes of self-play in C'escacs. Pruning the later ones lost 37 ± 30 at 7 ms.
+pub const LMP_ROOT_MOVES: i32 = 2;
+pub const LMP_ROOT_MAX_DEPTH: i32 = 3;
+
+// Policy pruning, off the principal variation: a quiet move's ordering score must reach this, for each ply of depth.
+pub const POLICY_MIN_SCORE: i32 = -4000;
+
 // Futility pruning.
 pub const FUTILITY_BASE: f32 = 0.3;
 pub const FUTILITY_MARGIN: f32 = 0.6;
@@ -68,6 +79,8 @@ pub const LMR_MAX_HISTORY_PLIES: i32 = 2;
 
 /// Extensions stop at this multiple of the root's depth.
 pub const EXTENSION_PLY_FACTOR: i32 = 2;
+/// With a learned policy, a quiet move needs this ordering score to be extended.
+pub const EXTENSION_MIN_SCORE: i32 = 4000;
 
 // The history heuristic: bonus = min(slope × depth − offset, max), with gravity towards ±limit.
 pub const HISTORY_BONUS_SLOPE: i32 = 300;

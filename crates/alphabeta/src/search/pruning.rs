@@ -28,10 +28,15 @@ impl<G: Heuristics> SearchThread<'_, G> {
         self.null_move_pruning(position, node, eval)
     }
 
+    /// A margin for how far the evaluation may move.
+    pub(super) fn eval_margin(&self, logits: f32) -> i32 {
+        if self.trusts_evaluator { margin::<G>(logits * LEARNED_MARGIN_SHARE) } else { margin::<G>(logits) }
+    }
+
     fn rfp_margin(&self, node: Node) -> i32 {
-        let mut rfp_margin = margin::<G>(RFP_MARGIN) * node.depth;
+        let mut rfp_margin = self.eval_margin(RFP_MARGIN) * node.depth;
         if self.is_improving(node) {
-            rfp_margin -= margin::<G>(RFP_IMPROVING_MARGIN);
+            rfp_margin -= self.eval_margin(RFP_IMPROVING_MARGIN);
         }
         if self.trusts_evaluator { rfp_margin >> RFP_LEARNED_HALVINGS } else { rfp_margin }
     }
@@ -105,12 +110,21 @@ impl<G: Heuristics> SearchThread<'_, G> {
             let is_late = self.uses(Technique::LateMovePruning)
                 && !is_spared
                 && moves_searched >= self.lmp_threshold(node, picker.len());
-            let futility_margin = margin::<G>(FUTILITY_BASE) + margin::<G>(FUTILITY_MARGIN) * lmr_depth;
+            let futility_margin =
+                self.eval_margin(FUTILITY_BASE) + self.eval_margin(FUTILITY_MARGIN) * lmr_depth;
             let is_futile = self.uses(Technique::Futility) && eval + futility_margin <= node.alpha;
+            let is_unlikely = self.uses(Technique::LateMovePruning)
+                && self.trusts_evaluator
+                && !node.is_pv()
+                && candidate.score < POLICY_MIN_SCORE * lmr_depth;
             // Checks are ordered early, and mate however far behind their side is.
-            if (is_late || is_futile) && !position.after(candidate.game_move).is_in_check() {
+            if (is_late || is_futile || is_unlikely) && !position.after(candidate.game_move).is_in_check() {
                 picker.skip_quiet_moves();
                 return true;
+            }
+            // A learned policy has already weighed what the move leaves hanging.
+            if self.trusts_evaluator {
+                return false;
             }
         }
         // SEE pruning.
@@ -120,6 +134,22 @@ impl<G: Heuristics> SearchThread<'_, G> {
             margin::<G>(SEE_CAPTURE_MARGIN) * node.depth
         };
         self.uses(Technique::See) && position.see(candidate.game_move) < -max_loss
+    }
+
+    /// Whether a root move can be skipped, given that another has already avoided mate.
+    pub(super) fn prune_root_move(
+        &self,
+        root: &G,
+        candidate: ScoredMove<G::Move>,
+        moves_searched: usize,
+    ) -> bool {
+        let threshold = LMP_ROOT_MOVES * (1 + self.root_depth * self.root_depth);
+        self.trusts_evaluator
+            && self.uses(Technique::LateMovePruning)
+            && self.root_depth <= LMP_ROOT_MAX_DEPTH
+            && moves_searched >= threshold as usize
+            && candidate.gain == 0
+            && !root.after(candidate.game_move).is_in_check()
     }
 
     fn lmp_threshold(&self, node: Node, legal_moves: usize) -> usize {
@@ -164,6 +194,9 @@ impl<G: Heuristics> SearchThread<'_, G> {
         let is_forcing = gives_check && self.uses(Technique::CheckExtension)
             || self.uses(Technique::PromotionExtension) && position.nears_promotion(candidate.game_move);
         if !is_forcing || node.ply as i32 >= EXTENSION_PLY_FACTOR * self.root_depth {
+            return 0;
+        }
+        if self.trusts_evaluator && candidate.gain == 0 && candidate.score < EXTENSION_MIN_SCORE {
             return 0;
         }
         i32::from(position.see(candidate.game_move) >= 0)

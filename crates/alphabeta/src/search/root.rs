@@ -104,7 +104,7 @@ impl<G: Heuristics> SearchThread<'_, G> {
 
     /// Widens the window on the side where the score fell outside, until it does not.
     fn aspiration_search(&mut self, root: &G, moves: &mut [RootMove<G::Move>], guess: i32) {
-        let mut delta = margin::<G>(ASPIRATION_WINDOW);
+        let mut delta = self.eval_margin(ASPIRATION_WINDOW);
         let mut alpha = guess - delta;
         let mut beta = guess + delta;
         while !self.is_stopped {
@@ -140,6 +140,9 @@ impl<G: Heuristics> SearchThread<'_, G> {
         let mut node = Node { depth: self.root_depth, alpha, beta, ply: 0, in_check: root.is_in_check() };
         let mut best_score = -MATE;
         for index in 0..moves.len() {
+            if best_score > -MATE_BOUND && self.prune_root_move(root, moves[index].candidate, index) {
+                continue;
+            }
             let score = self.search_move(root, node, moves[index].candidate, index);
             if self.is_stopped {
                 break;
