@@ -25,7 +25,9 @@ pub(super) fn play(
         if let Task::Play(id, Source::Student) = task
             && hybrid::plays(settings, id)
         {
-            hybrid.get_or_insert_with(|| Hybrid::new(game, settings, net, should_stop)).play(id, &mut finished);
+            hybrid
+                .get_or_insert_with(|| Hybrid::new(game, settings, net, should_stop))
+                .play(id, &mut finished);
             continue;
         }
         let mut episode = Episode::begin(game.rules(), task, 0, search.tree(), settings);

@@ -29,13 +29,18 @@ pub(super) fn check(key: &str, number: f64) -> Result<(), String> {
         "net.blocks" => (1.0, NetSize::MAX_BLOCKS as f64),
         "batching.threads_per_gpu" => (1.0, 64.0),
         "batching.cache_megabytes" => (0.0, 100_000.0),
-        "replay.kept_megabytes" | "selfplay.hybrid_after_games" | "teacher.games" | "teacher.fade_games" => (0.0, 1e12),
+        "replay.kept_megabytes" | "selfplay.hybrid_after_games" | "teacher.games" | "teacher.fade_games" => {
+            (0.0, 1e12)
+        }
         "replay.reanalyse_share" => (0.0, 0.8),
         // With these three and `reanalyse_share` at their most, a shard still fits its format's limit.
         "selfplay.games_per_iteration" => (1.0, 4096.0),
         "selfplay.most_plies" => (1.0, 2000.0),
         "replay.policy_moves" | "training.unroll_steps" => (1.0, 64.0),
-        "selfplay.simulations" | "selfplay.fast_simulations" | "selfplay.hybrid_nodes" | "gate.simulations" => (1.0, 1e6),
+        "selfplay.simulations"
+        | "selfplay.fast_simulations"
+        | "selfplay.hybrid_nodes"
+        | "gate.simulations" => (1.0, 1e6),
         "selfplay.full_search_share" => (0.01, 1.0),
         "selfplay.random_plies" | "selfplay.opening_plies" => (0.0, 2000.0),
         "selfplay.opening_temperature" | "selfplay.temperature" => (0.0, 100.0),

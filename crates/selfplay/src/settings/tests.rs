@@ -126,7 +126,9 @@ fn a_named_preset_suits_the_game_and_the_machine_and_lies_beneath_the_users_chan
     assert_eq!(choice("cescacs", "resnet", false).unwrap(), "resnet configs/any-game/resnet.toml");
     assert_eq!(choice("breakthrough", "AlphaZero", false).unwrap(), "resnet configs/any-game/alphazero.toml");
     assert_eq!(choice("cescacs", "long", true).unwrap(), "nnue configs/any-game/long.toml");
-    assert!(choice("chess", "lung", false).unwrap_err().cause.contains("alphazero, long, muzero, resnet"));
+    assert!(
+        choice("chess", "lung", false).unwrap_err().cause.contains("alphazero, long, muzero, polish, resnet")
+    );
 }
 
 #[test]
