@@ -50,6 +50,14 @@ fn a_person_can_move_ask_undo_and_resign() {
 }
 
 #[test]
+fn the_default_player_is_the_game_s_strongest() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.converse("play cescacs", "").contains("against hybrid."));
+    assert!(sandbox.converse("play tictactoe", "").contains("against alphabeta."));
+    assert!(sandbox.converse("uci cescacs", "uci\n").contains("option name NetFile"));
+}
+
+#[test]
 fn a_person_can_take_either_side_and_play_to_the_end() {
     let sandbox = Sandbox::new();
     let lost = sandbox.converse("play tictactoe alphabeta,depth=9 --side o --position a1a2b1b2", "c2\n");

@@ -9,6 +9,7 @@ export interface GameDescription {
   sides: [string, string];
   record_extension: string;
   has_net: boolean;
+  strongest_player: Engine;
 }
 
 export interface RunDescription {

@@ -43,6 +43,18 @@ test("C'escacs, with a castling, a promotion, a save, a load and a link", async 
   assert.deepEqual(await friend.moves(), moves);
 });
 
+test("the first opponent is the net, and at full strength the game's strongest player", async (t) => {
+  const visitor = await visit(t, await serve(""));
+  const search = (engine) =>
+    visitor.page.waitForRequest((request) => request.postData()?.includes(`"engine":"${engine}"`));
+  await Promise.all([search("net"), visitor.click("g7", "g13")]);
+  await visitor.reachesPly(2);
+  await visitor.press("New game");
+  await visitor.reachesPly(0);
+  await visitor.choose("Black level", "Full strength");
+  await Promise.all([search("hybrid"), visitor.click("g7", "g13")]);
+});
+
 test("a resnet's run is watched and played while it trains", async (t) => {
   const settings =
     "net.architecture=resnet net.blocks=1 net.channels=16 selfplay.games_per_iteration=16 replay.least_positions=100 training.batch_size=32 gate.most_openings=2 gate.simulations=8";

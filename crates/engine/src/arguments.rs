@@ -15,6 +15,7 @@ use crate::failure::bad_usage;
 
 pub(crate) const PLAYER_HELP: &str = "random, minimax, alphabeta, rollouts, net[:PATH], hybrid[:PATH] or uci:COMMAND, \
      then settings such as ,depth=4 ,nodes=400 or ,ms=100";
+pub(crate) const STRONGEST_BY_DEFAULT: &str = "[default: the game's strongest]";
 
 #[derive(Args)]
 pub(crate) struct PositionArgument {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use anyhow::Result;
 use serde::Serialize;
-use vibria_players::GameHandle;
+use vibria_players::{GameHandle, strongest_player};
 use vibria_rules::RecordStyle;
 
 pub(crate) const DESCRIPTION_FILE: &str = "site.json";
@@ -88,6 +88,7 @@ struct GameDescription {
     sides: [&'static str; 2],
     record_extension: &'static str,
     has_net: bool,
+    strongest_player: String,
 }
 
 impl Description {
@@ -104,5 +105,6 @@ fn describe(game: GameHandle) -> GameDescription {
         sides: rules.side_names.0,
         record_extension: if rules.record_style == RecordStyle::Ctl { "ctl-pgn" } else { "pgn" },
         has_net: game.shipped_net().is_some(),
+        strongest_player: strongest_player(game).to_string(),
     }
 }

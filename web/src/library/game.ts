@@ -31,7 +31,8 @@ export type Setup = Pick<StoredGame, "seats" | "net" | "isFlipped">;
 
 export function defaultSetup(game: GameDescription, net: string | null): Setup {
   const person: Seat = { player: "person", level: DEFAULT_LEVEL };
-  const opponent: Seat = { player: game.has_net || net ? "net" : "alphabeta", level: DEFAULT_LEVEL };
+  const opponent: Seat = { player: game.has_net ? "vibria" : "alphabeta", level: DEFAULT_LEVEL };
+  if (net) opponent.player = "net";
   return { seats: [person, opponent], net, isFlipped: false };
 }
 

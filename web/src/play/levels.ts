@@ -1,10 +1,11 @@
 // Who can take a side, and how hard an engine tries.
 
-import type { Engine, SearchTerms } from "../protocol";
+import type { Engine, GameDescription, SearchTerms } from "../protocol";
 import { splitNet } from "../runs";
 
 export const PLAYERS = {
   person: "Person",
+  vibria: "Vibria",
   net: "Net",
   hybrid: "Hybrid",
   alphabeta: "Alpha-beta",
@@ -12,7 +13,7 @@ export const PLAYERS = {
 };
 
 export interface Seat {
-  player: "person" | Engine;
+  player: keyof typeof PLAYERS;
   level: number;
 }
 
@@ -39,6 +40,14 @@ export const LEVELS: Level[] = [
 export const DEFAULT_LEVEL = 2;
 const NODES_PER_SIMULATION = 10;
 
+/** Vibria is the net, by which the levels are spaced, and at full strength the game's strongest player. */
+export function engineOf({ player, level }: Seat, game: GameDescription, net?: string): Engine | undefined {
+  if (player === "person") return undefined;
+  if (player !== "vibria") return player;
+  // Only the shipped net has been measured.
+  return LEVELS[level] === FULL_STRENGTH && !net ? game.strongest_player : "net";
+}
+
 export function slips(level: number): boolean {
   return Math.random() < (LEVELS[level]?.slips ?? 0);
 }
@@ -61,6 +70,6 @@ export function netName(net: string, hasFolders = false): string {
 export function seatName({ player, level }: Seat, net: string | null): string {
   if (player === "person") return PLAYERS.person;
   const terms = [LEVELS[level]?.name];
-  if (player === "net" || player === "hybrid") terms.push(net ? netName(net) : "shipped");
+  if (player === "net" || player === "hybrid" || (player === "vibria" && net)) terms.push(net ? netName(net) : "shipped");
   return `${PLAYERS[player]} (${terms.join(", ")})`;
 }

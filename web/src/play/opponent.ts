@@ -1,7 +1,7 @@
 // Lets the engine whose turn it is move.
 
 import { sleep, Task } from "../task";
-import { searchTerms, slips } from "./levels";
+import { engineOf, searchTerms, slips } from "./levels";
 import type { GameSession } from "./session";
 
 /** An engine waits this long, so that its moves can be followed. */
@@ -19,11 +19,12 @@ export class Opponent {
 }
 
 async function choose(session: GameSession, signal: AbortSignal): Promise<string | undefined> {
-  const { player, level } = session.seatToMove;
+  const { level } = session.seatToMove;
   const { legal } = session.view;
-  if (player === "person") return undefined;
+  const engine = engineOf(session.seatToMove, session.game, session.net);
+  if (!engine) return undefined;
   if (slips(level)) return legal[Math.floor(Math.random() * legal.length)]?.text;
-  const analysis = await session.search(searchTerms(player, level), signal);
+  const analysis = await session.search(searchTerms(engine, level), signal);
   return analysis.lines[0]?.first;
 }
 

@@ -12,14 +12,16 @@ use clap::Args;
 use indicatif::ProgressBar;
 use serde_json::json;
 use vibria_arena::search_in_time;
-use vibria_players::{GameHandle, Limits, Opinion, PlayerSpec, SearchRequest, SearchResult};
+use vibria_players::{
+    GameHandle, Limits, Opinion, PlayerSpec, SearchRequest, SearchResult, strongest_player,
+};
 use vibria_rules::AnyHistory;
 use vibria_storage::{FileKind, check_writable, write_bytes};
 
 use self::table::MoveTable;
 use crate::Program;
 use crate::arguments::whole_number;
-use crate::arguments::{PLAYER_HELP, PositionArgument};
+use crate::arguments::{PLAYER_HELP, PositionArgument, STRONGEST_BY_DEFAULT};
 use crate::interrupt;
 use crate::terminal;
 
@@ -31,8 +33,8 @@ const DEFAULT_TREE_LINES: usize = 10;
 pub struct Analyse {
     /// The game
     game: String,
-    #[arg(help = format!("The analyst: {PLAYER_HELP}"), default_value = "alphabeta")]
-    player: PlayerSpec,
+    #[arg(help = format!("The analyst: {PLAYER_HELP} {STRONGEST_BY_DEFAULT}"))]
+    player: Option<PlayerSpec>,
     #[command(flatten)]
     position: PositionArgument,
     /// How many of the best moves to show [default: 3; for a tree search 10, or all with --json]
@@ -58,38 +60,49 @@ pub struct Analyse {
 impl Analyse {
     pub(super) fn run(mut self, program: Program) -> Result<()> {
         let game = program.game(&self.game)?;
-        self.player.tables = self.tables.take().or(self.player.tables);
+        let mut player = match self.player.take() {
+            Some(player) => player,
+            None if self.tree => "alphabeta".parse()?,
+            None => strongest_player(game),
+        };
+        player.tables = self.tables.take().or(player.tables);
         let history = self.position.history(game)?;
         if let Some(path) = &self.record {
-            annotation::annotate_file(program, game, path, &self.player)
+            annotation::annotate_file(program, game, path, &player)
         } else if let Some(announcement) = history.announcement() {
             ensure!(self.svg.is_none(), "there is no move to draw. {announcement}");
             let over = json!({ "game": game.name(), "ending": announcement, "moves": [] });
             Ok(writeln!(terminal::stdout(), "{}", if self.json { over.to_string() } else { announcement })?)
         } else if self.tree {
-            tree::draw(game, &history, &self.player)
+            tree::draw(game, &history, &player)
         } else {
-            self.show_moves(program, game, &history)
+            self.show_moves(program, game, &history, &player)
         }
     }
 
     /// A tree search has a value for every move, while each line costs alpha-beta a search.
-    fn line_count(&self, history: &AnyHistory) -> usize {
+    fn line_count(&self, history: &AnyHistory, spec: &PlayerSpec) -> usize {
         match self.lines {
             Some(lines) => lines.into(),
-            None if !self.player.kind.is_tree_search() => DEFAULT_LINES,
+            None if !spec.kind.is_tree_search() => DEFAULT_LINES,
             None if self.json => history.legal_moves().len(),
             None => DEFAULT_TREE_LINES,
         }
     }
 
-    fn show_moves(&self, program: Program, game: GameHandle, history: &AnyHistory) -> Result<()> {
+    fn show_moves(
+        &self,
+        program: Program,
+        game: GameHandle,
+        history: &AnyHistory,
+        spec: &PlayerSpec,
+    ) -> Result<()> {
         if let Some(path) = &self.svg {
             check_writable(path, FileKind::Picture)?;
         }
-        let factory = program.player(game, &self.player)?;
+        let factory = program.player(game, spec)?;
         let mut net_chances = None;
-        if let Some(net) = program.loader.net_of(game, &self.player)? {
+        if let Some(net) = program.loader.net_of(game, spec)? {
             net_chances = Some(Opinion::of(&net, game, history)?.chances);
         }
 
@@ -100,7 +113,7 @@ impl Analyse {
             status.set_message(format!("depth {depth}, {nodes} nodes; Ctrl-C shows the best so far"));
         };
         let request = SearchRequest {
-            multipv: self.line_count(history),
+            multipv: self.line_count(history, spec),
             is_analysis: true,
             should_stop: &|| interrupt.load(Relaxed),
             on_progress: &on_progress,
@@ -112,10 +125,10 @@ impl Analyse {
         let result = result.with_whole_lines(game, history);
         status.finish_and_clear();
         if let Some(forfeit) = &result.forfeit {
-            bail!("{}: {}", self.player, forfeit.reason);
+            bail!("{spec}: {}", forfeit.reason);
         }
 
-        let table = MoveTable::new(game, self.player.to_string(), history, &result, net_chances, seconds);
+        let table = MoveTable::new(game, spec.to_string(), history, &result, net_chances, seconds);
         if let Some(path) = &self.svg {
             write_bytes(path, FileKind::Picture, table.svg().as_bytes())?;
         }

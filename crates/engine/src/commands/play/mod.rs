@@ -8,12 +8,12 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use vibria_arena::search_in_time;
-use vibria_players::{Limits, Player, PlayerSpec, SearchRequest, SearchResult};
+use vibria_players::{Limits, Player, PlayerSpec, SearchRequest, SearchResult, strongest_player};
 use vibria_rules::{MoveCode, Record, Side};
 
 use super::moves::sorted_moves;
 use crate::Program;
-use crate::arguments::{PLAYER_HELP, PositionArgument};
+use crate::arguments::{PLAYER_HELP, PositionArgument, STRONGEST_BY_DEFAULT};
 use crate::board;
 use crate::terminal;
 
@@ -25,8 +25,8 @@ const HELP: &str = "Type a move, or: moves [FROM], hint, undo, flip, position,\n
 pub struct Play {
     /// The game
     game: String,
-    #[arg(help = format!("Your opponent: {PLAYER_HELP}"), default_value = "alphabeta")]
-    player: PlayerSpec,
+    #[arg(help = format!("Your opponent: {PLAYER_HELP} {STRONGEST_BY_DEFAULT}"))]
+    player: Option<PlayerSpec>,
     /// The side you play [default: the side to move]
     #[arg(long, ignore_case = true)]
     side: Option<SideChoice>,
@@ -54,22 +54,23 @@ impl Play {
             Some(path) => saving::load(game.rules(), path, None)?,
             None => Record::new(self.position.history(game)?),
         };
-        let factory = program.player(game, &self.player)?;
+        let player = self.player.unwrap_or_else(|| strongest_player(game));
+        let factory = program.player(game, &player)?;
         let human = self.side.map_or(record.history.side_to_move(), |choice| Side::BOTH[choice as usize]);
         let by_clock = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_nanos() as u64);
         // A player with a seed of its own plays the same game again.
-        let seed = if self.player.seed.is_some() { 0 } else { by_clock };
+        let seed = if player.seed.is_some() { 0 } else { by_clock };
         let limits = factory.limits.or(Limits::time(DEFAULT_TIME));
         let mut session = GameSession {
             record,
             engine: factory.player(seed),
-            engine_name: self.player.to_string(),
+            engine_name: player.to_string(),
             limits,
             human,
             viewpoint: human,
             output: terminal::stdout(),
         };
-        writeln!(session.output, "You play {} against {}.\n{HELP}", session.side_name(human), self.player)?;
+        writeln!(session.output, "You play {} against {player}.\n{HELP}", session.side_name(human))?;
         Ok(session.play(io::stdin().lock())?)
     }
 }
