@@ -91,8 +91,8 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-/// Gauss–Jordan elimination in place. The matrix is positive definite, so it needs no pivoting.
-pub(crate) fn inverse(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+/// The inverse of a positive definite matrix, by Gauss–Jordan elimination, which then needs no pivoting.
+pub fn inverse(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
     for pivot in 0..matrix.len() {
         let mut pivot_row = std::mem::take(&mut matrix[pivot]);
         let divisor = std::mem::replace(&mut pivot_row[pivot], 1.0);

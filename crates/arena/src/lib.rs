@@ -35,6 +35,7 @@ pub use clock::{MOVE_OVERHEAD, search_in_time, search_with_timer};
 pub use cross_table::CrossTable;
 pub use distinct::DistinctCount;
 pub use equal_time::EqualTime;
+pub use fit::inverse;
 pub use game::{GameResult, fingerprint};
 pub use gauntlet::{Gauntlet, Pair};
 pub use ladder::{Entrant, Ladder};

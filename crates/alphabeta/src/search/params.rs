@@ -47,11 +47,6 @@ pub const LMP_MOVE_DIVISOR: usize = 19;
 /// that cost C'escacs's `hybrid` 238 ± 59 Elo at 1,000 nodes.
 pub const LMP_LEARNED_MOVE_DIVISOR: usize = 48;
 
-/// With a learned policy the first iterations prune the root too, after this × (1 + depth²) moves. That is worth
-/// 106 ± 30 Elo at the 400 nodes of self-play in C'escacs. Pruning the later ones lost 37 ± 30 at 7 ms.
-pub const LMP_ROOT_MOVES: i32 = 2;
-pub const LMP_ROOT_MAX_DEPTH: i32 = 3;
-
 // Policy pruning, off the principal variation: a quiet move's ordering score must reach this, for each ply of depth.
 pub const POLICY_MIN_SCORE: i32 = -4000;
 

@@ -136,22 +136,6 @@ impl<G: Heuristics> SearchThread<'_, G> {
         self.uses(Technique::See) && position.see(candidate.game_move) < -max_loss
     }
 
-    /// Whether a root move can be skipped, given that another has already avoided mate.
-    pub(super) fn prune_root_move(
-        &self,
-        root: &G,
-        candidate: ScoredMove<G::Move>,
-        moves_searched: usize,
-    ) -> bool {
-        let threshold = LMP_ROOT_MOVES * (1 + self.root_depth * self.root_depth);
-        self.trusts_evaluator
-            && self.uses(Technique::LateMovePruning)
-            && self.root_depth <= LMP_ROOT_MAX_DEPTH
-            && moves_searched >= threshold as usize
-            && candidate.gain == 0
-            && !root.after(candidate.game_move).is_in_check()
-    }
-
     fn lmp_threshold(&self, node: Node, legal_moves: usize) -> usize {
         let by_depth = (LMP_BASE + node.depth * node.depth) as usize;
         let divisor = if self.trusts_evaluator { LMP_LEARNED_MOVE_DIVISOR } else { LMP_MOVE_DIVISOR };

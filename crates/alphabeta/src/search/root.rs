@@ -136,13 +136,11 @@ impl<G: Heuristics> SearchThread<'_, G> {
     }
 
     /// A move that beats `alpha` and all before it goes to the front at once, in case time runs out.
+    /// None is pruned, even by a policy: in self-play a net learns by trying the moves that it overvalues.
     fn search_root(&mut self, root: &G, moves: &mut [RootMove<G::Move>], alpha: i32, beta: i32) -> i32 {
         let mut node = Node { depth: self.root_depth, alpha, beta, ply: 0, in_check: root.is_in_check() };
         let mut best_score = -MATE;
         for index in 0..moves.len() {
-            if best_score > -MATE_BOUND && self.prune_root_move(root, moves[index].candidate, index) {
-                continue;
-            }
             let score = self.search_move(root, node, moves[index].candidate, index);
             if self.is_stopped {
                 break;

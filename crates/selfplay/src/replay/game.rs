@@ -8,6 +8,8 @@ use vibria_players::GameHandle;
 use vibria_rules::{MoveCode, Wdl};
 use vibria_storage::run::{StoredGame, spread_policy};
 
+use super::calibration::{Calibration, Evidence, Surplus};
+
 /// A stored game whose moves have proved legal, with its targets.
 pub struct ReplayGame {
     pub(super) id: u64,
@@ -20,6 +22,8 @@ pub struct ReplayGame {
     pub(super) samples: Vec<Sample>,
     /// The policies of all the samples, one after another.
     policies: Vec<(u32, u16)>,
+    /// If `hybrid` played it.
+    pub(super) evidence: Option<Box<Evidence>>,
 }
 
 pub(super) struct Sample {
@@ -28,6 +32,7 @@ pub(super) struct Sample {
     policy: Range<u32>,
     pub value_target: Wdl,
     is_quiet: bool,
+    surplus: Surplus,
 }
 
 impl ReplayGame {
@@ -49,17 +54,29 @@ impl ReplayGame {
     ) -> Result<Self, String> {
         let history = stored.history(game.rules())?;
         let quiet_moves = game.quiet_moves(&history);
+        let mut surpluses = Vec::new();
+        let mut evidence = None;
+        if stored.is_by_hybrid() {
+            surpluses = Surplus::of_game(&history, &quiet_moves);
+            evidence = Some(Box::<Evidence>::default());
+        }
+        let mut final_value = Wdl::from(stored.result).value;
         let mut samples = Vec::new();
         let mut policies = Vec::new();
         // TD(λ): each target blends the position's own search with the target of the next position.
         let mut value_target = Wdl::from(stored.result);
         for (index, turn) in stored.turns.iter().enumerate().rev() {
             value_target = Wdl::from(turn.estimate).towards(value_target.for_opponent(), td_lambda);
+            final_value = final_value.for_opponent();
             if takes_all || !turn.policy.is_empty() {
                 let start = policies.len() as u32;
                 policies.extend(&turn.policy);
                 let ply = (stored.opening.len() + index) as u32;
                 let is_quiet = quiet_moves[ply as usize];
+                let surplus = surpluses.get(ply as usize).copied().unwrap_or_default();
+                if is_quiet && let Some(evidence) = &mut evidence {
+                    evidence.add(surplus, value_target.value, final_value);
+                }
                 let policy = start..policies.len() as u32;
                 samples.push(Sample {
                     ply,
@@ -67,19 +84,35 @@ impl ReplayGame {
                     policy,
                     value_target,
                     is_quiet,
+                    surplus,
                 });
             }
         }
         policies.shrink_to_fit();
         let plies = if stored.ended_by_rule { Some(history.plies() as u32) } else { None };
         let result = stored.result.into();
-        Ok(Self { id: stored.id, plies, result, positions: game.positions(&history), samples, policies })
+        Ok(Self {
+            id: stored.id,
+            plies,
+            result,
+            positions: game.positions(&history),
+            samples,
+            policies,
+            evidence,
+        })
     }
 
     pub(super) fn leave_out_quiet_value(&mut self) {
         for sample in &mut self.samples {
             sample.is_quiet = false;
         }
+    }
+
+    /// The value target of a sample as the results correct it, if `hybrid` played the game.
+    pub(super) fn calibrated_target(&self, index: usize, calibration: &Calibration) -> Option<Wdl> {
+        self.evidence.as_ref()?;
+        let sample = &self.samples[index];
+        Some(calibration.apply(sample.surplus, sample.value_target))
     }
 
     /// How many of its positions had a full search.

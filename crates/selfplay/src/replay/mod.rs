@@ -1,5 +1,6 @@
 //! The replay buffer: the most recent games. Positions are rebuilt and encoded when they are sampled.
 
+mod calibration;
 mod game;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ use vibria_model::{Encoding, Inputs};
 use vibria_net::{Batch, Targets};
 use vibria_storage::run::{Shard, StoredGame};
 
+use self::calibration::Calibration;
 pub use self::game::ReplayGame;
 use crate::settings::Settings;
 
@@ -64,6 +66,7 @@ pub(crate) struct ReplayBuffer {
     end: u64,
     /// For each game's id, the number of its first sample.
     starts: HashMap<u64, u64>,
+    calibration: Calibration,
 }
 
 impl ReplayBuffer {
@@ -96,12 +99,14 @@ impl ReplayBuffer {
         }
     }
 
-    /// Keeps the fewest recent games that hold `capacity` samples.
+    /// Keeps the fewest recent games that hold `capacity` samples, and calibrates their targets.
     pub fn trim(&mut self, capacity: u64) {
         while self.games.get(1).is_some_and(|(next, _)| self.end - next >= capacity) {
             self.starts.remove(&self.games[0].1.id);
             self.games.pop_front();
         }
+        self.calibration =
+            Calibration::fit(self.games.iter().filter_map(|(_, game)| game.evidence.as_deref()));
     }
 
     /// A batch drawn from the `newest` samples, each under a random symmetry.
@@ -118,6 +123,9 @@ impl ReplayBuffer {
                 game.add_unrolled(index, unroll_steps, choose_symmetry, &mut inputs, &mut targets);
             } else {
                 game.add_sample(index, place < policies, choose_symmetry, &mut inputs, &mut targets);
+                if let Some(target) = game.calibrated_target(index, &self.calibration) {
+                    targets.wdl[place] = target.probabilities();
+                }
             }
         }
         Batch::new(inputs, targets)
