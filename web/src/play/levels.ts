@@ -70,6 +70,7 @@ export function netName(net: string, hasFolders = false): string {
 export function seatName({ player, level }: Seat, net: string | null): string {
   if (player === "person") return PLAYERS.person;
   const terms = [LEVELS[level]?.name];
-  if (player === "net" || player === "hybrid" || (player === "vibria" && net)) terms.push(net ? netName(net) : "shipped");
+  if (player === "net" || player === "hybrid" || (player === "vibria" && net))
+    terms.push(net ? netName(net) : "shipped");
   return `${PLAYERS[player]} (${terms.join(", ")})`;
 }
