@@ -29,12 +29,12 @@ interface Level {
 const FULL_STRENGTH: Level = { name: "Full strength", ms: 4000 };
 /** About 500 Elo apart for the C'escacs net; docs/browser.md has their ratings. */
 export const LEVELS: Level[] = [
-  { name: "Beginner", ms: 1000, simulations: 1, slips: 0.35 },
-  { name: "Novice", ms: 1000, simulations: 3, slips: 0.12 },
+  { name: "Beginner", ms: 1000, simulations: 1, slips: 0.2 },
+  { name: "Novice", ms: 1000, simulations: 4, slips: 0.07 },
   { name: "Casual", ms: 1000, simulations: 12, slips: 0.02 },
   { name: "Club", ms: 1000, simulations: 35 },
-  { name: "Strong", ms: 1500, simulations: 250 },
-  { name: "Expert", ms: 2000, simulations: 3000 },
+  { name: "Strong", ms: 1500, simulations: 110 },
+  { name: "Expert", ms: 2000, simulations: 700 },
   FULL_STRENGTH,
 ];
 export const DEFAULT_LEVEL = 2;
