@@ -63,7 +63,11 @@ impl<'a> Progress<'a> {
     fn show(&mut self, event: &Event) {
         match event {
             Event::Started(start) => self.begin(start),
-            Event::Iteration(metrics) => self.recent.add(metrics),
+            Event::Iteration(metrics) => {
+                self.recent.add(metrics);
+                // A short run can end before the first report of speed.
+                self.speed = self.speed.or(metrics.speed);
+            }
             Event::Notice(notice) => self.print(notice),
             Event::Speed(speed) => self.speed = Some(*speed),
             Event::Gate(gate) => {
