@@ -53,11 +53,9 @@ export class Seats {
     this.session = session;
     const { game, view } = session;
     const { seats, net } = session.open.stored;
-    const unavailable = session.hasNet
-      ? hasHybrid(net, runs)
-        ? []
-        : ["hybrid"]
-      : ["vibria", "net", "hybrid"];
+    let unavailable: string[] = [];
+    if (!session.hasNet) unavailable = ["vibria", "net", "hybrid"];
+    else if (!hasHybrid(net, runs)) unavailable = ["hybrid"];
     const players = Object.entries(PLAYERS).filter(([kind]) => !unavailable.includes(kind));
     const levels = LEVELS.map((level, place): [string, string] => [String(place), level.name]);
     for (const { side, name, player, level } of this.rows) {
