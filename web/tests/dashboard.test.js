@@ -86,7 +86,8 @@ test("a replay plays by itself, says why it stops, and replaces no game", async 
 test("engines do not play on behind the dashboard", async (t) => {
   const visitor = await visit(t, await serve("first"));
   await visitor.choose("X player", "Net");
-  await visitor.reachesPly(1);
+  // Both sides are engines now, so any one ply may be gone before it is seen.
+  await visitor.page.locator(".moves button").first().waitFor();
   await visitor.page.getByRole("link", { name: "Training" }).click();
   const plies = async () => {
     await visitor.page.waitForResponse("**/api/run?run=0");
