@@ -30,7 +30,7 @@ pub use game_tree::GameTree;
 pub use limits::{Line, Report, SearchLimits};
 pub use minimax::minimax;
 pub use score::{Bound, Score, score_of_value};
-pub use search::{SearchSettings, Searcher};
+pub use search::{SearchSettings, Searcher, Trust};
 pub use technique::{Technique, Techniques};
 
 /// Changes whenever the search or an evaluation plays differently. Ratings compare only within a version.

@@ -7,7 +7,7 @@ mod ultimate;
 
 use vibria_rules::Game;
 
-use crate::Techniques;
+use crate::{Techniques, Trust};
 
 /// A game's hand-crafted evaluation. Scores are in centipawns, or the game's nearest likeness.
 ///
@@ -17,6 +17,8 @@ pub trait Heuristics: Game {
     const TECHNIQUES: Techniques = Techniques::SOUND;
     /// The lead that multiplies the odds of winning by e. The search's margins are shares of it.
     const POINTS_PER_LOGIT: i32 = 200;
+    /// How far the search leans on a net, when it has one.
+    const TRUST: Trust = Trust::HIGH;
 
     /// How good an unfinished position is for the side to move, within ±25,000.
     fn evaluate(&self) -> i32 {

@@ -8,6 +8,7 @@ mod pruning;
 mod quiescence;
 mod root;
 mod thread;
+mod trust;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -16,6 +17,7 @@ use vibria_rules::{History, Oracle};
 
 use self::ordering::MoveOrdering;
 use self::thread::{SearchThread, Shared};
+pub use self::trust::Trust;
 use crate::table::TranspositionTable;
 use crate::{Evaluator, HandCrafted, Heuristics, Report, SearchLimits, Techniques};
 

@@ -8,12 +8,10 @@ use super::picker::ScoredMove;
 use super::thread::SearchThread;
 use crate::score::{MATE_BOUND, MAX_PLY};
 use crate::table::MoveTag;
-use crate::{Heuristics, Technique};
+use crate::{Heuristics, Technique, Trust};
 
 const SLOTS: usize = 1 << 14;
 const MATE_KILLER: i32 = 1 << 23;
-const KILLER: i32 = 1 << 22;
-const COUNTER_MOVE: i32 = 1 << 21;
 
 #[derive(Clone, Copy)]
 struct Killers {
@@ -67,11 +65,12 @@ impl<G: Heuristics> SearchThread<'_, G> {
         let ordering = &self.data.ordering;
         let Killers { mating, recent } = ordering.killers[ply];
         let counter = self.last_move(ply).map_or(MoveTag::NONE, |last| ordering.counter_moves[slot(last)]);
+        let Trust { history_weight, killer_bonus, .. } = self.trust();
         for ScoredMove { tag, score, .. } in moves {
-            *score += i32::from(ordering.history[slot(*tag)][mover as usize])
+            *score += history_weight * i32::from(ordering.history[slot(*tag)][mover as usize])
                 + MATE_KILLER * i32::from(*tag == mating)
-                + KILLER * i32::from((*tag == recent[0]) | (*tag == recent[1]))
-                + COUNTER_MOVE * i32::from(*tag == counter);
+                + killer_bonus * i32::from((*tag == recent[0]) | (*tag == recent[1]))
+                + killer_bonus / 2 * i32::from(*tag == counter);
         }
     }
 

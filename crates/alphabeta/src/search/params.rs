@@ -1,4 +1,5 @@
-//! Every constant that shapes the search. A change to how the hand-crafted engine plays needs a new [`VERSION`](crate::VERSION).
+//! The constants that shape the search, but for those of [`Trust`](crate::Trust). A change to how the hand-crafted
+//! engine plays needs a new [`VERSION`](crate::VERSION).
 //!
 //! Margins are in logits: shares of the lead that multiplies the odds of winning by e. So they suit any game's scale.
 
@@ -21,8 +22,6 @@ pub const ASPIRATION_WINDOW: f32 = 0.15;
 pub const RFP_MAX_DEPTH: i32 = 7;
 pub const RFP_MARGIN: f32 = 0.45;
 pub const RFP_IMPROVING_MARGIN: f32 = 0.3;
-/// The margin is also halved this often for a learned evaluation, which sees threats. Worth about 50 Elo in C'escacs.
-pub const RFP_LEARNED_HALVINGS: u32 = 1;
 
 // Null-move pruning: R = base + depth / divisor + min((eval − beta) / margin, max).
 pub const NMP_MIN_DEPTH: i32 = 2;
@@ -39,13 +38,10 @@ pub const IIR_MIN_DEPTH: i32 = 4;
 /// Late move, futility and SEE pruning stop beyond this depth, counted after LMR.
 pub const MOVE_PRUNING_MAX_DEPTH: i32 = 7;
 
-// Late move pruning, off the principal variation: after (base + depth²) × (legal moves + offset) / divisor moves.
+// Late move pruning: after (base + depth²) × (legal moves + offset) / the trust's divisor moves. Only a learned
+// policy prunes the principal variation: sparing that cost C'escacs's `hybrid` 238 ± 59 Elo at 1,000 nodes.
 pub const LMP_BASE: i32 = 3;
 pub const LMP_MOVE_OFFSET: usize = 24;
-pub const LMP_MOVE_DIVISOR: usize = 19;
-/// A learned policy puts the good moves first, so fewer are needed. It prunes the principal variation too: sparing
-/// that cost C'escacs's `hybrid` 238 ± 59 Elo at 1,000 nodes.
-pub const LMP_LEARNED_MOVE_DIVISOR: usize = 48;
 
 // Policy pruning, off the principal variation: a quiet move's ordering score must reach this, for each ply of depth.
 pub const POLICY_MIN_SCORE: i32 = -4000;

@@ -38,7 +38,7 @@ impl<G: Heuristics> SearchThread<'_, G> {
         if self.is_improving(node) {
             rfp_margin -= self.eval_margin(RFP_IMPROVING_MARGIN);
         }
-        if self.trusts_evaluator { rfp_margin >> RFP_LEARNED_HALVINGS } else { rfp_margin }
+        rfp_margin * self.trust().rfp_percent / 100
     }
 
     fn null_move_pruning(&mut self, position: &G, node: Node, eval: i32) -> Option<i32> {
@@ -138,8 +138,7 @@ impl<G: Heuristics> SearchThread<'_, G> {
 
     fn lmp_threshold(&self, node: Node, legal_moves: usize) -> usize {
         let by_depth = (LMP_BASE + node.depth * node.depth) as usize;
-        let divisor = if self.trusts_evaluator { LMP_LEARNED_MOVE_DIVISOR } else { LMP_MOVE_DIVISOR };
-        let threshold = by_depth * (legal_moves + LMP_MOVE_OFFSET) / divisor;
+        let threshold = by_depth * (legal_moves + LMP_MOVE_OFFSET) / self.trust().lmp_divisor;
         if self.is_improving(node) { threshold } else { threshold / 2 }
     }
 

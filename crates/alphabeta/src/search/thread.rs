@@ -8,7 +8,7 @@ use super::picker::Lists;
 use super::{SearchSettings, ThreadData};
 use crate::score::{self, MAX_PLY};
 use crate::table::{MoveTag, TranspositionTable};
-use crate::{Heuristics, SearchLimits, Technique, Techniques};
+use crate::{Heuristics, SearchLimits, Technique, Techniques, Trust};
 
 const NODES_BETWEEN_POLLS: u64 = 64;
 
@@ -103,6 +103,11 @@ impl<'a, G: Heuristics> SearchThread<'a, G> {
     #[inline(always)]
     pub fn uses(&self, technique: Technique) -> bool {
         self.techniques.has(technique)
+    }
+
+    #[inline(always)]
+    pub fn trust(&self) -> Trust {
+        if self.trusts_evaluator { G::TRUST } else { Trust::NONE }
     }
 
     pub fn nodes(&self) -> u64 {

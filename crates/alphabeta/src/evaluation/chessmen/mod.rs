@@ -20,7 +20,7 @@ use self::board::{Board, PAWN, Set};
 use self::evaluate::Officers;
 use self::geometry::Geometry;
 use self::weights::Weights;
-use crate::{Heuristics, Technique, Techniques};
+use crate::{Heuristics, Technique, Techniques, Trust};
 
 /// What the evaluation knows of one game.
 pub struct Knowledge<B: Board> {
@@ -39,6 +39,8 @@ impl<G: Weighted> Knowledge<G> {
 pub trait Weighted: Board {
     /// As in [`Heuristics`]. The weights are fitted on this scale.
     const SCALE: i32;
+    /// As in [`Heuristics`].
+    const NET_TRUST: Trust;
     /// What each kind counts for in exchanges and in the game's phase.
     const WORTH: &[i32];
 
@@ -47,9 +49,10 @@ pub trait Weighted: Board {
 }
 
 macro_rules! weighted {
-    ($game:ty, $file:literal, $scale:literal, $worth:expr) => {
+    ($game:ty, $file:literal, $scale:literal, $trust:ident, $worth:expr) => {
         impl Weighted for $game {
             const SCALE: i32 = $scale;
+            const NET_TRUST: Trust = Trust::$trust;
             const WORTH: &[i32] = &$worth;
 
             #[inline(always)]
@@ -65,12 +68,12 @@ macro_rules! weighted {
 }
 
 // The worths in the two large games are those given by the author of C'escacs.
-weighted!(Cescacs, "cescacs.toml", 400, [100, 200, 300, 400, 800, 1000, 1500, 1600, 0]);
-weighted!(GrandCescacs, "grand-cescacs.toml", 400, [100, 200, 200, 300, 400, 800, 1000, 1500, 1600, 0]);
-weighted!(Glinski, "glinski.toml", 260, [100, 300, 400, 750, 1200, 0]);
-weighted!(McCooey, "mccooey.toml", 260, [100, 300, 400, 750, 1200, 0]);
-weighted!(MiniHexchess, "mini-hexchess.toml", 160, [100, 200, 280, 500, 0]);
-weighted!(Chess, "chess.toml", 170, [100, 325, 325, 500, 975, 0]);
+weighted!(Cescacs, "cescacs.toml", 400, HIGH, [100, 200, 300, 400, 800, 1000, 1500, 1600, 0]);
+weighted!(GrandCescacs, "grand-cescacs.toml", 400, HIGH, [100, 200, 200, 300, 400, 800, 1000, 1500, 1600, 0]);
+weighted!(Glinski, "glinski.toml", 260, HIGH, [100, 300, 400, 750, 1200, 0]);
+weighted!(McCooey, "mccooey.toml", 260, HIGH, [100, 300, 400, 750, 1200, 0]);
+weighted!(MiniHexchess, "mini-hexchess.toml", 160, MODERATE, [100, 200, 280, 500, 0]);
+weighted!(Chess, "chess.toml", 170, MODERATE, [100, 325, 325, 500, 975, 0]);
 
 impl<G: Weighted> Heuristics for G {
     const TECHNIQUES: Techniques = {
@@ -78,6 +81,7 @@ impl<G: Weighted> Heuristics for G {
         Techniques::SOUND.and(&[See, NullMove, Futility, Delta, Lmr, LateMovePruning, CheckExtension])
     };
     const POINTS_PER_LOGIT: i32 = G::SCALE;
+    const TRUST: Trust = G::NET_TRUST;
 
     fn evaluate(&self) -> i32 {
         evaluate::evaluate(self, G::knowledge())
