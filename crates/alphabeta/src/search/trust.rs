@@ -21,8 +21,8 @@ impl Trust {
     pub(super) const NONE: Self =
         Self { rfp_percent: 100, lmp_divisor: 19, history_weight: 1, killer_bonus: OVERRIDING_BONUS };
 
-    /// For a net in a game of few moves. It leads [`HIGH`](Self::HIGH) by about 40 Elo in chess, and trails it
-    /// by about 30 in C'escacs.
+    /// For a net in a game of few moves. Against [`HIGH`](Self::HIGH), such settings gain 42 ± 32 Elo in chess,
+    /// and lose 30 ± 37 in C'escacs.
     pub const MODERATE: Self =
         Self { rfp_percent: 75, lmp_divisor: 40, history_weight: 2, killer_bonus: 6000 };
 
