@@ -119,6 +119,7 @@ fn a_dry_run_tries_every_stage_and_writes_nothing() {
         {
             assert!(output.contains(stage) && !output.contains("Learning: 0"), "{arguments}: {output}");
         }
+        assert!(!output.contains("and is now"), "{arguments}: {output}");
     }
     for arguments in
         ["--run run --set net.position_width=16", "--run run/games", "chess --set gate.openings=gone.pgn"]

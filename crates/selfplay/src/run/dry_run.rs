@@ -12,11 +12,13 @@ use super::start::{Beginning, begin};
 use super::train;
 use crate::error::TrainError;
 use crate::events::Event;
-use crate::settings::{Overrides, Settings};
+use crate::settings::{Horizon, Overrides, Settings};
 
 const GAMES: u64 = 2;
 const MAX_PLIES: usize = 12;
 const MAX_SIMULATIONS: u32 = 16;
+/// Covers both parts of the rehearsal, so that resuming changes no setting.
+const HORIZON: Horizon = Horizon::Iterations(2);
 
 /// Tries what [`train`] would do with these options, but for meeting workers. Nothing that it writes remains.
 ///
@@ -82,6 +84,7 @@ fn shrunk(mut settings: Settings) -> Settings {
     settings.replay.min_positions = 1;
     let positions = GAMES as f64 * MAX_PLIES as f64;
     settings.training.reuse = (3.0 * settings.training.batch_size as f64 / positions).min(1000.0);
+    settings.training.horizon = HORIZON;
     settings.gate.work_share = 0.0;
     settings.gate.max_openings = 1;
     settings.gate.simulations = 1;
