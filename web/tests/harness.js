@@ -106,6 +106,10 @@ export async function visit(t, address, { browser = "Chromium", prepare, ...opti
     await profile.close();
     assert.deepEqual([...errors, ...requests.filter((url) => !url.startsWith(new URL(address).origin))], []);
   });
+  // The default level slips now and then, which would skip a search that a test waits for.
+  await profile.addInitScript(() => {
+    Math.random = () => 0.5;
+  });
   await prepare?.(profile);
   return new Visitor(await profile.newPage(), requests).goTo(address);
 }
