@@ -53,6 +53,8 @@ fn a_person_can_move_ask_undo_and_resign() {
 fn the_default_player_is_the_game_s_strongest() {
     let sandbox = Sandbox::new();
     assert!(sandbox.converse("play cescacs", "").contains("against hybrid."));
+    assert!(sandbox.converse("play connect4", "").contains("against net."));
+    assert!(sandbox.converse("play ultimate-tictactoe", "").contains("against net."));
     assert!(sandbox.converse("play tictactoe", "").contains("against alphabeta."));
     assert!(sandbox.converse("uci cescacs", "uci\n").contains("option name NetFile"));
 }

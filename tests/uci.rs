@@ -57,7 +57,7 @@ fn stop_then_go_at_once_gives_one_best_move_for_each_go() {
 #[test]
 fn infinite_and_pondering_searches_hold_their_move_and_a_closed_input_ends_any_search() {
     let sandbox = Sandbox::new();
-    let mut engine = sandbox.start("uci connect4");
+    let mut engine = sandbox.start("uci connect4 alphabeta");
     let mut input = engine.0.stdin.take().unwrap();
     let mut output = BufReader::new(engine.0.stdout.take().unwrap()).lines();
     let mut ask = |command: &str, answer: &str| {

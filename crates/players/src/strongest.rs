@@ -4,7 +4,8 @@ use crate::{GameHandle, PlayerSpec};
 
 /// The games in which a shipped net is measured to beat the classical engine at the times that people play at,
 /// and the player that does it. `docs/benchmarks.md` has the matches.
-const LEARNED_PLAYERS: [(&str, &str); 1] = [("cescacs", "hybrid")];
+const LEARNED_PLAYERS: [(&str, &str); 3] =
+    [("cescacs", "hybrid"), ("ultimate-tictactoe", "net"), ("connect4", "net")];
 
 /// The strongest player that comes with the program.
 pub fn strongest_player(game: GameHandle) -> PlayerSpec {
